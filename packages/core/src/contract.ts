@@ -1,0 +1,153 @@
+import type { Config } from "./config/types.ts";
+import type { CudaTracker, DeviceFrame } from "./device/types.ts";
+
+/** The version of this file's contract. A backend declares the semver range it needs. */
+export const CONTRACT_VERSION = "1.0.0";
+
+/** What a backend package's main module exports. */
+export interface BackendModule {
+  /**
+   * Runs once per registry, at first use and before any socket opens. Throw
+   * `ERR_BACKEND_UNAVAILABLE`, naming the fix, when something the backend needs is missing.
+   */
+  initialize(context: BackendContext): Backend | Promise<Backend>;
+}
+
+export interface BackendContext {
+  /** The registry's settings. Those of one `connect` or `listen` come with the request. */
+  readonly config: Config;
+  /** Where the value of a key such as `ucx.cuda-copy` came from, in words fit for a message. */
+  sourceOf(key: string): string;
+  warn(warning: Warning): void;
+  readonly cuda: CudaTracker;
+}
+
+export interface Warning {
+  /** Stable, such as `COMMYARD_UCX_LEGACY_FALLBACK`. */
+  readonly code: string;
+  readonly message: string;
+  /** A warning comes once per process for each code and subject. */
+  readonly subject?: string;
+  /** Makes it obey `--no-deprecation` and `--throw-deprecation`. */
+  readonly deprecation?: boolean;
+}
+
+export interface Backend {
+  /**
+   * Makes one attempt to connect, and gives up when `request.signal` aborts. Core retries after
+   * `ERR_CONNECT_FAILED` and after any error that is not a CommError; other codes are final.
+   */
+  dial(request: LinkRequest): Promise<Link>;
+  /**
+   * Binds exactly `request.location`, and calls `accept` once for each incoming connection. Rejects
+   * with `ERR_ADDRESS_IN_USE` or Node's `EADDRINUSE` when the location is taken. `drop` reports a
+   * connection that failed before it became a link.
+   */
+  listen(
+    request: LinkRequest,
+    accept: (link: Link) => void,
+    drop: (error: unknown) => void,
+  ): Promise<LinkListener>;
+  /** Facts for `commyard doctor`, such as a library's version and path. */
+  describe?(): Readonly<Record<string, string | readonly string[]>>;
+}
+
+export interface LinkRequest {
+  /** The scheme that was asked for, in lower case. */
+  readonly scheme: string;
+  /** The address after `://`. With `host-port` addressing: a numeric host and a port. */
+  readonly location: string;
+  /** The host as the user wrote it, with `host-port` addressing. */
+  readonly hostname?: string;
+  readonly config: Config;
+  readonly signal: AbortSignal;
+}
+
+export interface LinkListener {
+  /** What was really bound: port 0 has become a port. */
+  readonly location: string;
+  /** Stops accepting and frees the location. Links already accepted stay open. */
+  close(): Promise<void>;
+}
+
+/** One piece of a message: host bytes or, on links that have `sendDevice`, GPU memory. */
+export type Frame = Uint8Array | DeviceFrame;
+
+/**
+ * One connection, carrying messages both ways, whole and in order. A message is one or more
+ * frames; any but the first may be empty. An idle link must not keep the process alive (`unref`
+ * it): core holds the event loop while a user waits.
+ */
+export interface Link {
+  /** Called once, first. Whatever arrived or went wrong before is reported after it. */
+  start(receiver: LinkReceiver): void;
+  /**
+   * Sends one message. The frames stay the caller's: read them only until the promise settles, and
+   * keep it pending while the peer is too far behind. Return nothing if they are already copied and
+   * there is room for more. Core sends one message at a time. Any error ends the comm.
+   */
+  send(frames: readonly Uint8Array[]): Promise<void> | undefined;
+  /**
+   * Stop taking in data, so that the peer's `send` comes to wait. May be called from inside the
+   * receiver's methods. Messages already in memory may still be delivered.
+   */
+  pause(): void;
+  resume(): void;
+  /**
+   * Delivers all that was sent, makes the peer's receiver see `end`, and frees the link. Called at
+   * most once, with no send pending and the link not paused. Core bounds the wait and then aborts.
+   */
+  close(): Promise<void>;
+  /** Frees the link at once and settles a pending `send`. Never throws; may follow anything. */
+  abort(): void;
+  /** Must still answer after the link has ended. */
+  describe(): LinkDescription;
+  /** As `send`, for messages with GPU frames. Without it core copies them through the host. */
+  sendDevice?: ((frames: readonly Frame[]) => Promise<void> | undefined) | undefined;
+  readonly upgrade?: LinkUpgrade;
+}
+
+/** Lets two commyard peers agree on a better wire during the handshake. */
+export interface LinkUpgrade {
+  /** A small JSON value for the peer's `complete`. */
+  readonly offer: unknown;
+  /**
+   * Called once, after both handshake messages and with the link paused. `peerOffer` is untrusted,
+   * and undefined when the peer made none. A rejection fails the connection.
+   */
+  complete(peerOffer: unknown): Promise<void>;
+}
+
+export interface LinkDescription {
+  /** Both without the scheme. */
+  readonly localLocation: string;
+  readonly peerLocation: string;
+  /** What really carries the bytes, such as `["sysv", "tcp"]`. */
+  readonly transports: readonly string[];
+  /** Anything else that a user may want as proof; shown in `comm.info.details`. */
+  readonly details?: Readonly<Record<string, string | number | boolean>>;
+}
+
+/** Core's side of a link. After `end` or `fail` further calls are ignored. */
+export interface LinkReceiver {
+  /**
+   * Call with what the peer claims, before allocating for it: with the count alone, and again when
+   * the size is known. Throws past a limit; hand that error to `fail`. It may pause the link.
+   */
+  admit(frameCount: number, byteLength: number): void;
+  /** Memory for one frame, to be filled completely. It may hold old bytes. May throw as `admit`. */
+  allocate(byteLength: number): Uint8Array;
+  /** As `allocate`, for a frame that the peer sends from a GPU. Host memory if there is no GPU. */
+  allocateDevice(byteLength: number): Promise<Frame>;
+  /**
+   * Delivers one message; never throws. Frames from `allocate` now belong to core. Other frames are
+   * only borrowed for the call, so they may be views into a buffer that the link reuses.
+   */
+  message(frames: readonly Frame[]): void;
+  /** Part of a long message arrived, so the peer is alive. */
+  progress(): void;
+  /** The peer closed, between two messages. */
+  end(): void;
+  /** The connection is lost. A CommError reaches the user as it is; others become its cause. */
+  fail(error: unknown): void;
+}

@@ -1,0 +1,48 @@
+/** GPU memory that a link reads or fills. It stays valid while this object is reachable. */
+export interface DeviceFrame {
+  readonly pointer: bigint;
+  readonly byteLength: number;
+}
+
+/** The process-wide record of CUDA contexts, as a backend's initializer sees it. */
+export interface CudaTracker {
+  /**
+   * Makes the assigned device's context and leaves it current on this thread. Call it before
+   * starting a library that looks for one. `reason` names the setting that asks for CUDA.
+   */
+  ensureContext(reason: string): Promise<void>;
+}
+
+/** The method by which the codec recognises a GPU array and borrows its memory. */
+export const LEASE_DEVICE_ARRAY: unique symbol = Symbol.for("commyard.lease-device-array.v1");
+
+export interface DeviceLayout {
+  /** A NumPy type string, such as `<f4`. */
+  readonly dtype: string;
+  readonly shape: readonly number[];
+}
+
+export interface DeviceArray extends DeviceLayout {
+  /** Throws if the array was disposed. */
+  [LEASE_DEVICE_ARRAY](): DeviceLease;
+}
+
+/** Keeps a GPU array's memory alive, even if it is disposed, until `release`. */
+export interface DeviceLease extends DeviceFrame {
+  /** Waits for work queued on the array's stream. Returns nothing if there is none. */
+  ready(): Promise<void> | undefined;
+  copyTo(host: Uint8Array): Promise<void>;
+  release(): void;
+}
+
+/** Where received GPU frames go. */
+export interface DeviceMemory {
+  allocate(byteLength: number): Promise<DeviceFrame>;
+  /** Turns a filled frame from `allocate` into the value that the user reads. */
+  adopt(frame: DeviceFrame, layout: DeviceLayout): DeviceArray;
+  upload(host: Uint8Array, layout: DeviceLayout): Promise<DeviceArray>;
+  download(frame: DeviceFrame, host: Uint8Array): Promise<void>;
+}
+
+/** Loads GPU support at first need. Gives nothing, after a warning, where there is no GPU. */
+export type DeviceMemoryLoader = () => Promise<DeviceMemory | undefined>;
