@@ -9,6 +9,7 @@ export interface CudaTracker {
   /**
    * Makes the assigned device's context and leaves it current on this thread. Call it before
    * starting a library that looks for one. `reason` names the setting that asks for CUDA.
+   * Without a GPU it warns, or rejects if `cuda.create-context` is on.
    */
   ensureContext(reason: string): Promise<void>;
 }
@@ -29,6 +30,8 @@ export interface DeviceArray extends DeviceLayout {
 
 /** Keeps a GPU array's memory alive, even if it is disposed, until `release`. */
 export interface DeviceLease extends DeviceFrame {
+  /** False for memory that CUDA IPC cannot export, which a link would copy through the host. */
+  readonly shareable: boolean;
   /** Waits for work queued on the array's stream. Returns nothing if there is none. */
   ready(): Promise<void> | undefined;
   copyTo(host: Uint8Array): Promise<void>;
