@@ -1,0 +1,1 @@
+export { loadAddon, type AddonRequest } from "./addon/load.ts";

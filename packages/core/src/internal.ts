@@ -1,0 +1,1 @@
+export { platformTag } from "./addon/platform.ts";

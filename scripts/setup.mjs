@@ -1,0 +1,58 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { ADDONS, buildAddon, missingToolchain } from "./setup/addons.mjs";
+import { compileTypeScript, installPackages } from "./setup/packages.mjs";
+import { setUpMpi, setUpPython } from "./setup/peers.mjs";
+import { main, say } from "./setup/run.mjs";
+import { setUpSecondUcx, setUpUcx } from "./setup/ucx.mjs";
+import { root } from "./setup/workspace.mjs";
+
+const USAGE = `Usage: node scripts/setup.mjs [--tests] [--addon ucx|cuda] [--sanitize]
+
+Installs the npm packages, compiles the TypeScript, finds or unpacks UCX and builds the addons.
+Finished work is skipped.
+
+  --tests       also unpack what the tests talk to: Dask, Open MPI and a second UCX
+  --addon NAME  build this addon alone, and of the TypeScript only core
+  --sanitize    build the addons with ASan and UBSan, beside the ordinary builds`;
+
+/** A peer that cannot be had fails only the tests that need it, and they give the reason. */
+function setUpTestPeers(ucx) {
+  const attempt = (setUp) => {
+    try {
+      return setUp();
+    } catch (error) {
+      say(error.message);
+      return undefined;
+    }
+  };
+  const peers = {
+    ucx: [ucx, ucx && attempt(() => setUpSecondUcx(ucx))].filter(Boolean),
+    ...attempt(setUpPython),
+    ...attempt(setUpMpi),
+  };
+  writeFileSync(join(root, "node_modules/.commyard-peers.json"), JSON.stringify(peers, null, 2));
+}
+
+await main(async () => {
+  const flag = { type: "boolean" };
+  const { values } = parseArgs({
+    options: { tests: flag, sanitize: flag, help: flag, addon: { type: "string" } },
+  });
+  if (values.help) return console.log(USAGE);
+  if (values.addon !== undefined && !Object.hasOwn(ADDONS, values.addon)) {
+    throw new Error(`--addon is ucx or cuda, not ${JSON.stringify(values.addon)}`);
+  }
+
+  installPackages();
+  compileTypeScript(...(values.addon ? ["packages/core"] : []));
+  const missing = missingToolchain();
+  if (missing) say(`going on without the UCX and CUDA addons: ${missing}`);
+  const ucx = missing ? undefined : setUpUcx();
+  if (values.tests) setUpTestPeers(ucx);
+  for (const addon of values.addon ? [values.addon] : Object.keys(ADDONS)) {
+    if (missing || (addon === "ucx" && !ucx)) continue;
+    await buildAddon(addon, { ucx, sanitize: values.sanitize });
+  }
+});

@@ -1,0 +1,47 @@
+// Where `node scripts/setup.mjs --tests` found or unpacked the outside programs that tests use.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+export interface Ucx {
+  /** Major and minor: "1.22". */
+  version: string;
+  /** The folder that holds include/ucp and bin/ucx_info. */
+  prefix: string;
+  /** libucp, for the `ucx.library` setting. It loads without LD_LIBRARY_PATH. */
+  library: string;
+  perftest: string;
+}
+
+export const repositoryRoot = fileURLToPath(new URL("../..", import.meta.url));
+
+const record = join(repositoryRoot, "node_modules/.commyard-peers.json");
+if (!existsSync(record)) throw new Error("Run `node scripts/setup.mjs --tests` before the tests.");
+const peers: { ucx: Ucx[]; python?: string; distributed?: string; mpirun?: string } = JSON.parse(
+  readFileSync(record, "utf8"),
+);
+
+function required<Value>(what: string, value: Value | undefined): Value {
+  if (value !== undefined) return value;
+  throw new Error(
+    `This test needs ${what}. \`node scripts/setup.mjs --tests\` says how to get it.`,
+  );
+}
+
+/** A Python with distributed, numpy, lz4, zstandard and python-snappy. */
+export const python = () => required("Python with Dask", peers.python);
+
+/** The version of that Python's distributed: 2026.8 from conda-forge, older from Debian. */
+export const distributedVersion = () => required("Python with Dask", peers.distributed);
+
+/** Open MPI's launcher. */
+export const mpirun = () => required("Open MPI", peers.mpirun);
+
+/** The UCX that the backends load by default. */
+export const ucx = () => required("UCX", peers.ucx[0]);
+
+/** One UCX of each version at hand, the default first: 1.22 and 1.13 with conda-forge. */
+export const everyUcx = () =>
+  [ucx(), ...peers.ucx].filter(
+    (one, index, all) => all.findIndex((other) => other.version === one.version) === index,
+  );
