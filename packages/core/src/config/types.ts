@@ -1,74 +1,33 @@
+import { defaultsOf, type OptionsOf, type ValuesOf } from "./schema.ts";
+import { addressingKeys } from "./sections/addressing.ts";
+import { connectionKeys } from "./sections/connection.ts";
+import { cudaKeys } from "./sections/cuda.ts";
+import { securityKeys } from "./sections/security.ts";
+import { ucxKeys } from "./sections/ucx.ts";
+
+/** Every built-in key. The types, the defaults, the JSON Schema and the manual's table follow it. */
+export const schema = {
+  ...addressingKeys,
+  ...connectionKeys,
+  ...securityKeys,
+  ...ucxKeys,
+  ...cudaKeys,
+};
+
+type PluginValues = Readonly<Record<string, Readonly<Record<string, unknown>>>>;
+
 /** The effective settings. Durations are in milliseconds and sizes in bytes. */
-export interface Config {
-  readonly socketBacklog: number;
-  readonly timeouts: {
-    /** All attempts to connect, together. */
-    readonly connect: number;
-    readonly handshake: number;
-    readonly close: number;
-    /** How long TCP keepalive lets a peer's host stay silent. */
-    readonly tcp: number;
-  };
-  readonly heartbeat: {
-    /** 0 turns heartbeats off. */
-    readonly interval: number;
-    readonly timeout: number;
-  };
-  readonly limits: {
-    readonly messageSize: number;
-    readonly frames: number;
-    readonly depth: number;
-    readonly receiveQueue: number;
-    /** Connections that one listener lets stay in their handshake at a time. */
-    readonly handshakes: number;
-    /** Released memory kept for reuse. */
-    readonly bufferPool: number;
-  };
-  /** Transports that every comm must use, and `no-staging`, which forbids host copies of GPU data. */
-  readonly require: readonly string[];
-  readonly ucx: {
-    readonly tcp: boolean | null;
-    readonly nvlink: boolean | null;
-    readonly infiniband: boolean | null;
-    readonly rdmacm: boolean | null;
-    readonly cudaCopy: boolean | null;
-    readonly multiBuffer: boolean;
-    readonly environment: Readonly<Record<string, string>>;
-    /** The path of libucp, or of the prefix it is installed under. */
-    readonly library: string | null;
-    /** How long to poll for the next message before sleeping. */
-    readonly spin: number;
-    readonly fastWire: boolean;
-    readonly sharedMemory: boolean;
-    readonly maxPrivateWorkers: number;
-  };
+export interface Config extends ValuesOf<typeof schema> {
+  /** The keys that backends declare for themselves, by the backend's name. */
+  readonly plugins: PluginValues;
 }
 
-export const defaultConfig: Config = {
-  socketBacklog: 2048,
-  timeouts: { connect: 30_000, handshake: 30_000, close: 30_000, tcp: 30_000 },
-  heartbeat: { interval: 15_000, timeout: 300_000 },
-  limits: {
-    messageSize: 16 * 2 ** 30,
-    frames: 2 ** 20,
-    depth: 256,
-    receiveQueue: 16 * 2 ** 20,
-    handshakes: 2048,
-    bufferPool: 2 ** 30,
-  },
-  require: [],
-  ucx: {
-    tcp: null,
-    nvlink: null,
-    infiniband: null,
-    rdmacm: null,
-    cudaCopy: null,
-    multiBuffer: false,
-    environment: {},
-    library: null,
-    spin: 0.1,
-    fastWire: true,
-    sharedMemory: true,
-    maxPrivateWorkers: 64,
-  },
-};
+/**
+ * Settings as code gives them. A duration is milliseconds or text such as `"30s"`; a size is bytes
+ * or text such as `"64MiB"`. Null puts a key back to its default.
+ */
+export interface ConfigOptions extends OptionsOf<typeof schema> {
+  readonly plugins?: PluginValues | undefined;
+}
+
+export const defaultConfig: Config = defaultsOf({ ...schema, plugins: {} });

@@ -1,0 +1,205 @@
+import { warn } from "../diagnostics.ts";
+import { CommError, quote } from "../errors.ts";
+import { nearest } from "./nearest.ts";
+import { kebabCase, keysUnder, type KeyNode, type SchemaNode } from "./schema.ts";
+import type { Origin } from "./value-types.ts";
+
+export const HIDDEN = "(hidden)";
+
+/** One checked value from one layer. */
+export interface Assignment {
+  /** The key's name, followed by the entry's for an entry of a map. */
+  readonly name: string;
+  readonly node: KeyNode;
+  readonly entry: string | undefined;
+  /** Null puts the key back to its default. */
+  readonly value: unknown;
+  readonly source: string;
+  readonly origin: Origin;
+}
+
+/** Something that settings are read from. */
+export interface Layer extends Origin {
+  /** Words for where the value at this path, spelled as it was written, came from. */
+  sourceOf(path: readonly string[]): string;
+  /** Set where other programs may use the same names, so that a name unlike any key only warns. */
+  readonly sharesNames?: boolean;
+  /** How to write a key's name here. */
+  spell?(name: string): string;
+}
+
+export type Tree = Readonly<Record<string, unknown>>;
+
+export function isTree(value: unknown): value is Tree {
+  return Object.prototype.toString.call(value) === "[object Object]";
+}
+
+export function badConfig(message: string, cause?: unknown): CommError {
+  return new CommError("ERR_BAD_CONFIG", message, cause === undefined ? undefined : { cause });
+}
+
+function describeValue(raw: unknown): string {
+  if (typeof raw === "string") return quote(raw);
+  if (Array.isArray(raw)) {
+    const items = raw.slice(0, 8).map((item) => (Array.isArray(item) ? "…" : describeValue(item)));
+    return `[${items.join(", ")}${raw.length > 8 ? ", …" : ""}]`;
+  }
+  if (typeof raw === "function") return "(a function)";
+  return typeof raw === "object" && raw !== null ? "(an object)" : String(raw);
+}
+
+/** Whether a value must stay out of messages and listings. */
+export function isSecret(node: KeyNode, entry: string | undefined, raw: unknown): boolean {
+  if (entry !== undefined && /passw|secret|token|credential/.test(entry)) return true;
+  const hasPassword = typeof raw === "string" && /^(\w+:\/\/)?[^/@\s]*:[^/@\s]+@/.test(raw);
+  return hasPassword || (raw !== null && node.key.type.isSecret?.(raw) === true);
+}
+
+function isNull(raw: unknown, origin: Origin): boolean {
+  const isWord = origin.dialect !== "code" && typeof raw === "string" && /^none$/i.test(raw);
+  return raw === null || isWord;
+}
+
+/** Checks the value for one key, or for one entry of a map. */
+export function assign(
+  node: KeyNode,
+  entry: string | undefined,
+  raw: unknown,
+  source: string,
+  origin: Origin,
+): Assignment {
+  const name = entry === undefined ? node.name : `${node.name}.${entry}`;
+  const { type } = node.key;
+  const parsed = raw === null ? undefined : type.parse(raw, origin);
+  if (parsed === undefined && !isNull(raw, origin)) {
+    const shown = isSecret(node, entry, raw) ? HIDDEN : describeValue(raw);
+    throw badConfig(`Bad value ${shown} for ${name}, from ${source}. It must be ${type.expects}.`);
+  }
+  return { name, node, entry, value: parsed ?? null, source, origin };
+}
+
+function suggestKey(root: SchemaNode, name: string): string | undefined {
+  const keys = keysUnder(root).map((node) => node.name);
+  const sections = keys.map((key) => key.replace(/\.[^.]*$/, ""));
+  const leafOf = (key: string): string => key.slice(key.lastIndexOf(".") + 1);
+  const wordsOf = (key: string): string => key.split(/[.-]/).sort().join("-");
+  // A right name in the wrong section, or the right words in the wrong order.
+  const misplaced = (): string | undefined => {
+    const words = nearest(wordsOf(name), keys.map(wordsOf));
+    return keys.find((key) => wordsOf(key) === words || leafOf(key) === leafOf(name));
+  };
+  return nearest(name, [...keys, ...sections]) ?? misplaced();
+}
+
+class TreeReader {
+  readonly assignments = new Map<string, Assignment>();
+  readonly #root: SchemaNode;
+  readonly #layer: Layer;
+
+  constructor(root: SchemaNode, layer: Layer) {
+    this.#root = root;
+    this.#layer = layer;
+  }
+
+  read(node: SchemaNode, raw: unknown, path: readonly string[]): void {
+    if (raw === undefined) return;
+    if (node.key && !node.key.entryName) return this.#add(node as KeyNode, undefined, raw, path);
+    if (raw === null) return;
+    if (!isTree(raw)) throw this.#notASection(node, raw, path);
+    for (const [written, value] of Object.entries(raw)) {
+      if (value === undefined) continue;
+      if (node.key) this.#readEntry(node as KeyNode, written, value, [...path, written]);
+      else this.#readChild(node, written, value, [...path, written]);
+    }
+  }
+
+  #readEntry(node: KeyNode, written: string, value: unknown, path: readonly string[]): void {
+    const entry = node.key.entryName?.(written) ?? written;
+    if (!/^[a-z\d][a-z\d+.-]*$/.test(entry)) {
+      throw badConfig(
+        `Bad name ${quote(written)} in ${node.name}, from ${this.#layer.sourceOf(path)}. Use letters, digits and hyphens.`,
+      );
+    }
+    this.#add(node, entry, value, path);
+  }
+
+  #readChild(section: SchemaNode, written: string, value: unknown, path: readonly string[]): void {
+    const name = kebabCase(written);
+    const child = section.children.get(written) ?? section.children.get(name);
+    if (child) return this.read(child, value, path);
+    const dot = written.indexOf(".");
+    const head = dot > 0 && section.children.get(kebabCase(written.slice(0, dot)));
+    if (head) return this.read(head, { [written.slice(dot + 1)]: value }, path);
+    this.#reportUnknown(section, name, value, path);
+  }
+
+  #add(node: KeyNode, entry: string | undefined, raw: unknown, path: readonly string[]): void {
+    const assignment = assign(node, entry, raw, this.#layer.sourceOf(path), this.#layer);
+    const earlier = this.assignments.get(assignment.name);
+    if (earlier) {
+      throw badConfig(
+        `${assignment.name} is set twice, by ${earlier.source} and by ${assignment.source}. Remove one.`,
+      );
+    }
+    this.assignments.set(assignment.name, assignment);
+  }
+
+  #notASection(node: SchemaNode, raw: unknown, path: readonly string[]): CommError {
+    const source = this.#layer.sourceOf(path);
+    if (node.name === "")
+      return badConfig(`Bad settings from ${source}: expected keys and values.`);
+    const example = node.key ? `${node.name}.name` : keysUnder(node)[0]?.name;
+    // Text under the name of a section may well be meant for one of its secret keys.
+    const shown =
+      typeof raw === "string" && /^(tls|plugins)/.test(node.name) ? HIDDEN : describeValue(raw);
+    return badConfig(
+      `Bad value ${shown} for ${node.name}, from ${source}. It holds further keys${example ? `, such as ${this.#spell(example)}` : ""}.`,
+    );
+  }
+
+  #reportUnknown(section: SchemaNode, last: string, value: unknown, path: readonly string[]): void {
+    const name = section.name === "" ? last : `${section.name}.${last}`;
+    const problem = `Unknown setting ${quote(name)}, from ${this.#layer.sourceOf(path)}.`;
+    const siblings = [...section.children.keys()];
+    const sibling = section.children.get(nearest(last, siblings) ?? "");
+    const suggestion = sibling?.name ?? suggestKey(this.#root, name);
+    if (section.name === "plugins") {
+      // One site-wide file may serve applications that have different backends.
+      const hint = sibling ? ` Did you mean ${this.#spell(sibling.name)}?` : "";
+      const message = `${problem} No installed backend of that name declares settings, so it has no effect.${hint}`;
+      return warn({ code: "COMMYARD_UNKNOWN_SETTING", subject: name, message });
+    }
+    if (suggestion !== undefined) {
+      throw badConfig(`${problem} Did you mean ${this.#spell(suggestion)}?`);
+    }
+    if (section.name !== "") {
+      throw badConfig(`${problem} The keys of ${section.name} are ${siblings.join(", ")}.`);
+    }
+    const advice = "`commyard config` lists the keys.";
+    if (!this.#layer.sharesNames || isTree(value)) throw badConfig(`${problem} ${advice}`);
+    const message = `${problem} It has no effect; ${advice}`;
+    warn({ code: "COMMYARD_UNKNOWN_SETTING", subject: name, message });
+  }
+
+  #spell(name: string): string {
+    return this.#layer.spell?.(name) ?? name;
+  }
+}
+
+/** Checks a tree of settings, whose names may be in any letter case, with `-`, `_` or dots. */
+export function readTree(root: SchemaNode, tree: unknown, layer: Layer): Assignment[] {
+  const reader = new TreeReader(root, layer);
+  reader.read(root, tree, []);
+  return [...reader.assignments.values()];
+}
+
+export const optionsLayer: Layer = {
+  dialect: "code",
+  sourceOf: (path) => (path.length > 0 ? `the option ${path.map(plain).join(".")}` : "the options"),
+  spell: (name) => name.replace(/-(.)/g, (_, first: string) => first.toUpperCase()),
+};
+
+/** Outside text for a source: as it is when that is safe, and quoted otherwise. */
+export function plain(text: string): string {
+  return /^[\p{L}\p{N}_./@+~-]+$/u.test(text) ? text : quote(text);
+}

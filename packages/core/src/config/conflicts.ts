@@ -1,0 +1,60 @@
+import { warn } from "../diagnostics.ts";
+import { badConfig, type Assignment } from "./assignments.ts";
+import type { Config } from "./types.ts";
+
+const UCX_TRANSPORT_FLAGS = ["ucx.tcp", "ucx.nvlink", "ucx.infiniband", "ucx.rdmacm"];
+
+export interface RankedAssignment extends Assignment {
+  /** Higher for a stronger layer. */
+  readonly strength: number;
+}
+
+/** The assignment in force for each key that has one. */
+type InForce = ReadonlyMap<string, RankedAssignment>;
+
+function describe(name: string, inForce: InForce): string {
+  const assignment = inForce.get(name);
+  if (!assignment) return `${name} (the default)`;
+  const value = String(assignment.node.key.type.format(assignment.value));
+  return `${name} (${value}, from ${assignment.source})`;
+}
+
+function refuseAbove(lower: string, upper: string, inForce: InForce): never {
+  throw badConfig(
+    `${describe(lower, inForce)} is above ${describe(upper, inForce)}. Change one of them.`,
+  );
+}
+
+function checkPool({ poolSize, maximumPoolSize }: Config["cuda"], inForce: InForce): void {
+  if (!poolSize || !maximumPoolSize) return;
+  // Bytes and a share can only be compared once the device is known.
+  const isAbove =
+    "bytes" in poolSize
+      ? "bytes" in maximumPoolSize && poolSize.bytes > maximumPoolSize.bytes
+      : "fraction" in maximumPoolSize && poolSize.fraction > maximumPoolSize.fraction;
+  if (isAbove) refuseAbove("cuda.pool-size", "cuda.maximum-pool-size", inForce);
+}
+
+function checkUcxFlags(config: Config, inForce: InForce): void {
+  const protocol = inForce.get("protocol");
+  if (!protocol || config.protocol.some((name) => name.startsWith("ucx"))) return;
+  for (const name of UCX_TRANSPORT_FLAGS) {
+    const flag = inForce.get(name);
+    if (flag?.value !== true) continue;
+    const message = `${describe(name, inForce)} asks for UCX, but ${describe("protocol", inForce)} does not. Add ucx to protocol, or turn the flag off.`;
+    // A site's flags must not stop one program from choosing TCP, and Dask allows the pair.
+    const isOverruled = flag.origin.dialect === "dask" || protocol.strength > flag.strength;
+    if (!isOverruled) throw badConfig(message);
+    return warn({ code: "COMMYARD_UCX_FLAGS_UNUSED", subject: name, message });
+  }
+}
+
+/** Refuses values that are each valid but cannot hold together. */
+export function checkConflicts(config: Config, inForce: InForce): void {
+  const { minVersion, maxVersion } = config.tls;
+  if (maxVersion !== null && minVersion > maxVersion) {
+    refuseAbove("tls.min-version", "tls.max-version", inForce);
+  }
+  checkPool(config.cuda, inForce);
+  checkUcxFlags(config, inForce);
+}

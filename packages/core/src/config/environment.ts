@@ -1,0 +1,52 @@
+import { optionsLayer, plain, readTree, type Assignment } from "./assignments.ts";
+import { parsePythonLiteral } from "./python-literal.ts";
+import type { SchemaNode } from "./schema.ts";
+import type { Written } from "./value-types.ts";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+const PREFIX = "COMMYARD_";
+const NOT_A_KEY = /^COMMYARD_(CONFIG$|TEST_|CLUSTER_|SETUP_)/;
+
+function variableFor(name: string): string {
+  return PREFIX + name.replaceAll(".", "__").replaceAll("-", "_").toUpperCase();
+}
+
+/** Numbers stay text, so that `1.10` or `0x10` reach a text key as they were written. */
+function decode(text: string): unknown {
+  const trimmed = text.trim();
+  if (/^(null|none)$/i.test(trimmed)) return null;
+  return /^["'[{]/.test(trimmed) ? parsePythonLiteral(trimmed) : text;
+}
+
+function encode(value: Written): string {
+  return typeof value === "string" && decode(value) === value ? value : JSON.stringify(value);
+}
+
+/** The `COMMYARD_*` variables. An empty one counts as unset. */
+export function readVariables(root: SchemaNode, env: Environment): Assignment[] {
+  // Sorted, so that COMMYARD_UCX__TCP refines COMMYARD_UCX whichever was exported first.
+  const variables = Object.keys(env).filter((name) => name.startsWith(PREFIX));
+  return variables.sort().flatMap((variable) => {
+    const text = env[variable] ?? "";
+    if (NOT_A_KEY.test(variable) || text.trim() === "") return [];
+    const segments = variable.slice(PREFIX.length).toLowerCase().split("__");
+    const tree = segments.reduceRight((value, segment) => ({ [segment]: value }), decode(text));
+    return readTree(root, tree, {
+      dialect: "commyard",
+      sharesNames: true,
+      sourceOf: () => plain(variable),
+      spell: variableFor,
+    });
+  });
+}
+
+/** The variables that `readVariables` reads as these options. */
+export function writeVariables(root: SchemaNode, options: unknown): Record<string, string> {
+  return Object.fromEntries(
+    readTree(root, options, optionsLayer).map(({ name, node, value }) => [
+      variableFor(name),
+      encode(value === null ? null : node.key.type.format(value)),
+    ]),
+  );
+}

@@ -1,0 +1,99 @@
+import { CommError, messageOf, quote } from "../errors.ts";
+import { isTree } from "./assignments.ts";
+import { kebabCase, key, optionalKey, type Key, type Section } from "./schema.ts";
+import {
+  choice,
+  decimal,
+  duration,
+  flag,
+  integer,
+  list,
+  path,
+  size,
+  text,
+  type ValueType,
+} from "./value-types.ts";
+
+/** The keys that a backend declares for itself, by kebab-case name. */
+export type PluginSettings = Readonly<Record<string, PluginKey>>;
+
+export interface PluginKey {
+  readonly type:
+    | "boolean"
+    | "integer"
+    | "number"
+    | "string"
+    | "path"
+    | "duration"
+    | "size"
+    | "list";
+  /** As an option in code would give it. Without one the value is null until it is set. */
+  readonly default?: string | number | boolean | readonly string[] | null;
+  readonly description?: string;
+  /** The only values that a `string` key takes. */
+  readonly choices?: readonly string[];
+  /** Keeps the value out of messages and of `commyard config`. */
+  readonly secret?: boolean;
+}
+
+const TYPES = new Map<unknown, ValueType>([
+  ["boolean", flag],
+  ["integer", integer(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER)],
+  ["number", decimal],
+  ["string", text()],
+  ["path", path],
+  ["duration", duration({ allowZero: true })],
+  ["size", size(0)],
+  ["list", list(text())],
+]);
+const FIELDS = ["type", "default", "description", "choices", "secret"];
+
+function typeOf({ type, choices }: Readonly<Record<string, unknown>>): ValueType {
+  const named = TYPES.get(type);
+  if (!named) throw new TypeError(`its type must be one of ${[...TYPES.keys()].join(", ")}`);
+  if (choices === undefined) return named;
+  if (type === "string" && Array.isArray(choices)) return choice(choices.map(String));
+  throw new TypeError("choices must be a list, on a key of type string");
+}
+
+function declareKey(name: string, declared: unknown): Key {
+  if (!/^[a-z][a-z\d]*(-[a-z][a-z\d]*)*$/.test(kebabCase(name))) {
+    throw new TypeError("its name must be words joined by hyphens");
+  }
+  if (!isTree(declared)) throw new TypeError('it must be an object such as { "type": "integer" }');
+  const stray = Object.keys(declared).find((field) => !FIELDS.includes(field));
+  if (stray) throw new TypeError(`${quote(stray)} is not one of ${FIELDS.join(", ")}`);
+  const type = { ...typeOf(declared), isSecret: () => Boolean(declared.secret) };
+  const description = typeof declared.description === "string" ? declared.description : "";
+  return (declared.default ?? null) === null
+    ? optionalKey(type, { description })
+    : key(type, { description, default: declared.default });
+}
+
+function declareSection(backend: string, settings: unknown): Section {
+  const section: Record<string, Key> = {};
+  let subject = "its settings";
+  try {
+    if (!isTree(settings)) throw new TypeError("they must be an object of keys");
+    for (const [name, declared] of Object.entries(settings)) {
+      subject = `the setting ${quote(name)}`;
+      const property = kebabCase(name).replace(/-(.)/g, (_, first: string) => first.toUpperCase());
+      section[property] = declareKey(name, declared);
+    }
+  } catch (error) {
+    throw new CommError(
+      "ERR_BAD_CONFIG",
+      `The backend ${quote(backend)} declares ${subject} wrongly: ${messageOf(error)}. Correct "settings" in its manifest, or remove the backend.`,
+    );
+  }
+  return section;
+}
+
+/** The `plugins` section, from manifests that nobody has checked yet. */
+export function pluginsSection(manifests: Readonly<Record<string, unknown>>): Section {
+  return Object.fromEntries(
+    Object.entries(manifests)
+      .filter(([, settings]) => settings !== undefined)
+      .map(([backend, settings]) => [backend, declareSection(backend, settings)]),
+  );
+}
