@@ -4,3 +4,6 @@ engineStrict: true
 # msgpackr's optional accelerator is native code, which core must not load.
 ignoredOptionalDependencies:
   - msgpackr-extract
+# Its binary comes in a package of its own; the script only checks it.
+ignoredBuiltDependencies:
+  - esbuild

@@ -5,6 +5,7 @@ export default defineConfig({
   oxc: { target: "node20" },
   test: {
     include: ["packages/*/src/**/*.test.ts", "test/**/*.test.ts"],
+    globalSetup: "test/support/scratch-root.ts",
     env: { UCX_NET_DEVICES: "lo" },
     testTimeout: 60_000,
     hookTimeout: 120_000,

@@ -1,0 +1,36 @@
+import { cpSync, existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, join, relative } from "node:path";
+import { packageFolders } from "../setup/packages.mjs";
+import { run } from "../setup/run.mjs";
+import { makePublishable } from "./publishable.mjs";
+
+/** Leaves out dependencies, and what tsc emitted for a source that has since been removed. */
+function belongs(folder, path) {
+  const name = relative(folder, path);
+  const emitted = /^dist[\\/](.+?)\.(?:d\.ts|js)$/.exec(name);
+  return emitted ? existsSync(join(folder, "src", `${emitted[1]}.ts`)) : name !== "node_modules";
+}
+
+/**
+ * Writes a tarball of each built package to `destination`, and returns their paths. It works on
+ * copies; `amend(staging)` may change those first.
+ */
+export async function writeTarballs(destination, amend) {
+  const staging = mkdtempSync(join(tmpdir(), "commyard-pack-"));
+  try {
+    const copies = packageFolders().map((folder) => {
+      const copy = join(staging, basename(folder));
+      cpSync(folder, copy, { recursive: true, filter: (path) => belongs(folder, path) });
+      makePublishable(copy);
+      return copy;
+    });
+    await amend?.(staging);
+    mkdirSync(destination, { recursive: true });
+    const args = ["pack", "--json", "--pack-destination", destination, ...copies];
+    const packed = Object.values(JSON.parse(run("npm", args, { cwd: staging })));
+    return packed.map(({ filename }) => join(destination, filename));
+  } finally {
+    rmSync(staging, { recursive: true, force: true });
+  }
+}
