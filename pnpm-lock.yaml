@@ -4,6 +4,19 @@ settings:
   autoInstallPeers: true
   excludeLinksFromLockfile: false
 
+overrides:
+  '@commyard/cli': workspace:*
+  '@commyard/cluster': workspace:*
+  '@commyard/conformance': workspace:*
+  '@commyard/core': workspace:*
+  '@commyard/cuda': workspace:*
+  '@commyard/dask': workspace:*
+  '@commyard/tcp': workspace:*
+  '@commyard/ucx-common': workspace:*
+  '@commyard/ucx-legacy': workspace:*
+  '@commyard/ucxx': workspace:*
+  '@commyard/ws': workspace:*
+
 importers:
 
   .:
@@ -41,6 +54,27 @@ importers:
       '@commyard/ws':
         specifier: workspace:*
         version: link:packages/ws
+      commander:
+        specifier: ^14.0.3
+        version: 14.0.3
+      msgpackr:
+        specifier: ^2.1.4
+        version: 2.1.4
+      node-addon-api:
+        specifier: ^8.9.2
+        version: 8.9.2
+      reflect-metadata:
+        specifier: ^0.2.2
+        version: 0.2.2
+      semver:
+        specifier: ^7.8.6
+        version: 7.8.6
+      tsyringe:
+        specifier: ^4.10.0
+        version: 4.10.0
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
     devDependencies:
       '@arethetypeswrong/cli':
         specifier: 0.18.5
@@ -60,9 +94,6 @@ importers:
       fast-check:
         specifier: 4.11.1
         version: 4.11.1
-      node-addon-api:
-        specifier: 8.9.2
-        version: 8.9.2
       oxfmt:
         specifier: 0.83.0
         version: 0.83.0
@@ -93,6 +124,9 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
+      node-addon-api:
+        specifier: ^8.9.2
+        version: 8.9.2
 
   packages/cluster:
     devDependencies:

@@ -7,3 +7,16 @@ ignoredOptionalDependencies:
 # Its binary comes in a package of its own; the script only checks it.
 ignoredBuiltDependencies:
   - esbuild
+# Manifests name siblings in ways that npm understands too, for `npm install git+…`. Here they are links.
+overrides:
+  "@commyard/cli": workspace:*
+  "@commyard/cluster": workspace:*
+  "@commyard/conformance": workspace:*
+  "@commyard/core": workspace:*
+  "@commyard/cuda": workspace:*
+  "@commyard/dask": workspace:*
+  "@commyard/tcp": workspace:*
+  "@commyard/ucx-common": workspace:*
+  "@commyard/ucx-legacy": workspace:*
+  "@commyard/ucxx": workspace:*
+  "@commyard/ws": workspace:*

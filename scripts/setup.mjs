@@ -1,11 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
-import { ADDONS, buildAddon, missingToolchain } from "./setup/addons.mjs";
+import { ADDONS, buildAddons } from "./setup/addons.mjs";
 import { compileTypeScript, installPackages } from "./setup/packages.mjs";
 import { setUpMpi, setUpPython } from "./setup/peers.mjs";
 import { main, say } from "./setup/run.mjs";
-import { setUpSecondUcx, setUpUcx } from "./setup/ucx.mjs";
+import { setUpSecondUcx } from "./setup/ucx.mjs";
 import { root } from "./setup/workspace.mjs";
 
 const USAGE = `Usage: node scripts/setup.mjs [--tests] [--addon ucx|cuda] [--sanitize]
@@ -47,12 +47,7 @@ await main(async () => {
 
   installPackages();
   compileTypeScript(...(values.addon ? ["packages/core"] : []));
-  const missing = missingToolchain();
-  if (missing) say(`going on without the UCX and CUDA addons: ${missing}`);
-  const ucx = missing ? undefined : setUpUcx();
+  const addons = values.addon && [values.addon];
+  const ucx = await buildAddons({ addons, sanitize: values.sanitize });
   if (values.tests) setUpTestPeers(ucx);
-  for (const addon of values.addon ? [values.addon] : Object.keys(ADDONS)) {
-    if (missing || (addon === "ucx" && !ucx)) continue;
-    await buildAddon(addon, { ucx, sanitize: values.sanitize });
-  }
 });

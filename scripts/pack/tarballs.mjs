@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { basename, join, relative } from "node:path";
 import { packageFolders } from "../setup/packages.mjs";
 import { run } from "../setup/run.mjs";
-import { makePublishable } from "./publishable.mjs";
+import { addNativeSources } from "./native-sources.mjs";
 
 /** Leaves out dependencies, and what tsc emitted for a source that has since been removed. */
 function belongs(folder, path) {
@@ -22,9 +22,9 @@ export async function writeTarballs(destination, amend) {
     const copies = packageFolders().map((folder) => {
       const copy = join(staging, basename(folder));
       cpSync(folder, copy, { recursive: true, filter: (path) => belongs(folder, path) });
-      makePublishable(copy);
       return copy;
     });
+    addNativeSources(staging);
     await amend?.(staging);
     mkdirSync(destination, { recursive: true });
     const args = ["pack", "--json", "--pack-destination", destination, ...copies];

@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { run, say, which } from "./run.mjs";
 import { digestOf, once } from "./stamps.mjs";
+import { setUpUcx } from "./ucx.mjs";
 import { root, tool } from "./workspace.mjs";
 
 const native = join(root, "native");
@@ -19,7 +20,7 @@ function sourcesOf(addon) {
 }
 
 /** Why no addon can be built here, if so. */
-export function missingToolchain() {
+function missingToolchain() {
   if (process.platform !== "linux") return "they run on Linux only";
   if (!which("cmake")) return "cmake is not on PATH";
   if (!process.env.CXX && !["c++", "g++", "clang++"].some(which))
@@ -28,7 +29,7 @@ export function missingToolchain() {
 }
 
 /** Builds an addon if its inputs changed, and puts it where `loadAddon` looks. Needs core built. */
-export async function buildAddon(addon, { ucx, sanitize = false }) {
+async function buildAddon(addon, { ucx, sanitize = false }) {
   const sources = sourcesOf(addon);
   if (!sources.some((file) => file.startsWith(join(native, addon)))) return;
   const platform = pathToFileURL(join(root, "packages/core/dist/addon/platform.js"));
@@ -63,4 +64,18 @@ export async function buildAddon(addon, { ucx, sanitize = false }) {
   // Writing into a library that a process has loaded would crash that process.
   copyFileSync(join(build, "out", file), `${target}.new`);
   renameSync(`${target}.new`, target);
+}
+
+/** Builds the addons that can be built here. Returns the UCX that it used, if any. */
+export async function buildAddons({ addons = Object.keys(ADDONS), sanitize = false } = {}) {
+  const missing = missingToolchain();
+  if (missing) {
+    say(`going on without the UCX and CUDA addons: ${missing}`);
+    return undefined;
+  }
+  const ucx = setUpUcx();
+  for (const addon of addons) {
+    if (addon !== "ucx" || ucx) await buildAddon(addon, { ucx, sanitize });
+  }
+  return ucx;
 }
