@@ -70,6 +70,9 @@ export function assign(
 ): Assignment {
   const name = entry === undefined ? node.name : `${node.name}.${entry}`;
   const { type } = node.key;
+  if (node.key.entryName && entry === undefined) {
+    throw badConfig(`Bad value for ${name}, from ${source}. It must map names to values.`);
+  }
   const parsed = raw === null ? undefined : type.parse(raw, origin);
   if (parsed === undefined && !isNull(raw, origin)) {
     const shown = isSecret(node, entry, raw) ? HIDDEN : describeValue(raw);
@@ -201,5 +204,5 @@ export const optionsLayer: Layer = {
 
 /** Outside text for a source: as it is when that is safe, and quoted otherwise. */
 export function plain(text: string): string {
-  return /^[\p{L}\p{N}_./@+~-]+$/u.test(text) ? text : quote(text);
+  return /^[\w./@+~-]+$/.test(text) ? text : quote(text);
 }

@@ -1,5 +1,7 @@
 import { optionsLayer, readTree } from "./assignments.ts";
+import { readDaskSettings } from "./dask.ts";
 import { readVariables, writeVariables, type Environment } from "./environment.ts";
+import { readSettingsFile } from "./file.ts";
 import { pluginsSection } from "./plugins.ts";
 import { defaultsOf, indexSchema } from "./schema.ts";
 import { LayeredSettings, type Settings } from "./settings.ts";
@@ -22,10 +24,12 @@ export interface SettingsRequest {
 
 /** Reads and checks every layer. Throws `ERR_BAD_CONFIG`, naming the key, value and source. */
 export function loadSettings(request: SettingsRequest): Settings {
-  const { options, env = process.env, plugins = {} } = request;
+  const { root, options, env = process.env, plugins = {} } = request;
   const tree = { ...schema, plugins: pluginsSection(plugins) };
   const keys = indexSchema(tree);
   return new LayeredSettings(keys, defaultsOf(tree) as Config).under([
+    readDaskSettings(keys, env),
+    readSettingsFile(keys, root, env),
     readVariables(keys, env),
     readTree(keys, options, optionsLayer),
   ]);

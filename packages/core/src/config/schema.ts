@@ -37,7 +37,8 @@ export function key<Value, Input>(
   details: Details & { readonly default: NoInfer<Input> },
 ): Key<Value, Input> {
   const value = type.parse(details.default, { dialect: "code" });
-  if (value === undefined) throw new TypeError(`its default must be ${type.expects}`);
+  if (value === undefined || value === null)
+    throw new TypeError(`its default must be ${type.expects}`);
   return { ...details, type, default: value };
 }
 

@@ -1,4 +1,4 @@
-const QUANTITY = /^([+-]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*(\p{L}*)$/iu;
+const QUANTITY = /^([+-]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*([a-zµμ]*)$/i;
 
 const BYTES_PER_UNIT = new Map<string, number>([
   ["", 1],

@@ -16,8 +16,8 @@ export interface ValueType<Value = unknown, Input = unknown> {
   /** Completes "It must be …". */
   readonly expects: string;
   readonly jsonSchema: Readonly<Record<string, unknown>>;
-  /** Gives undefined for a bad value. Any value may arrive as text, since variables are text. */
-  parse(raw: unknown, origin: Origin): Value | undefined;
+  /** Undefined for a bad value, null for one that means "unset". Any value may arrive as text. */
+  parse(raw: unknown, origin: Origin): Value | null | undefined;
   /** `parse` reads the result back. */
   format(value: Value): Written;
   isSecret?(raw: unknown): boolean;
@@ -168,7 +168,7 @@ export function list(
             .replace(/^\[(.*)\]$/, "$1")
             .split(",");
       const values = Array.from(items, (each) => item.parse(each, origin));
-      if (!values.every((value) => value !== undefined)) return undefined;
+      if (!values.every((value) => typeof value === "string")) return undefined;
       return values.length > 0 || allowEmpty ? Object.freeze(values) : undefined;
     },
     format: same,

@@ -29,12 +29,21 @@ const deviceSize: ValueType<DeviceSize, number | string> = {
     if (bare !== undefined && bare > 0 && bare < 1) return { fraction: bare };
     if (bare !== undefined && (bare === 1 || !Number.isInteger(bare))) return undefined;
     const count = bytes.parse(raw, origin);
-    return count === undefined ? undefined : { bytes: count };
+    return typeof count === "number" ? { bytes: count } : undefined;
   },
   format: (value) =>
     "bytes" in value
       ? formatBytes(value.bytes)
       : `${Number((value.fraction * 100).toPrecision(15))}%`,
+};
+
+/** 0 lifts the limit, as it does in dask-cuda. */
+const deviceLimit: typeof deviceSize = {
+  ...deviceSize,
+  parse(raw, origin) {
+    const value = deviceSize.parse(raw, origin);
+    return value && "bytes" in value && value.bytes === 0 ? null : value;
+  },
 };
 
 export const cudaKeys = {
@@ -48,7 +57,7 @@ export const cudaKeys = {
       description: "GPU memory to reserve at the start: a size, or a share such as `50%`.",
       dask: ["distributed-ucxx.rmm.pool-size", "distributed.rmm.pool-size"],
     }),
-    maximumPoolSize: optionalKey(deviceSize, {
+    maximumPoolSize: optionalKey(deviceLimit, {
       description: "The most GPU memory that the pool may grow to: a size or a share.",
     }),
   },
@@ -56,5 +65,5 @@ export const cudaKeys = {
 
 /** Reads one such value as an option in code would give it. Undefined if it is bad. */
 export function parseDeviceSize(value: number | string): DeviceSize | undefined {
-  return deviceSize.parse(value, { dialect: "code" });
+  return deviceSize.parse(value, { dialect: "code" }) ?? undefined;
 }

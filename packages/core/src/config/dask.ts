@@ -1,0 +1,127 @@
+import { warn } from "../diagnostics.ts";
+import { quote } from "../errors.ts";
+import { assign, isTree, type Assignment } from "./assignments.ts";
+import { readDaskFiles, readDaskVariables, readInheritedConfig } from "./dask-sources.ts";
+import type { Document } from "./document.ts";
+import type { Environment } from "./environment.ts";
+import { nearest } from "./nearest.ts";
+import { keysUnder, type KeyNode, type SchemaNode } from "./schema.ts";
+
+/** Everything under these is about comms, so it is either honoured or reported. */
+const COMM_SECTIONS = [
+  "distributed.comm",
+  "distributed.ucx",
+  "distributed.rmm",
+  "distributed-ucxx",
+];
+
+const OLD_NAMES = new Map([
+  ["compression", "distributed.comm.compression"],
+  ["default-scheme", "distributed.comm.default-scheme"],
+  ["socket-backlog", "distributed.comm.socket-backlog"],
+  ["connect-timeout", "distributed.comm.timeouts.connect"],
+  ["tcp-timeout", "distributed.comm.timeouts.tcp"],
+  ["rmm", "distributed.rmm"],
+  ["ucx", "distributed.comm.ucx"],
+]);
+
+/** Keys with no counterpart, at Dask's defaults: a copy of its stock file asks for nothing. */
+const STOCK_VALUES = new Map<string, unknown>([
+  ["distributed.comm.retry.count", 0],
+  ["distributed.comm.retry.delay.min", "1s"],
+  ["distributed.comm.retry.delay.max", "20s"],
+  ["distributed.comm.offload", "10MiB"],
+  ["distributed.comm.zstd.level", 3],
+  ["distributed.comm.zstd.threads", 0],
+  ["distributed-ucxx.version", 1],
+]);
+
+/** Deeper than any comm key; it also ends a cycle of YAML aliases. */
+const MAX_DEPTH = 6;
+const ORIGIN = { dialect: "dask" } as const;
+
+interface Leaf {
+  readonly name: string;
+  readonly raw: unknown;
+  readonly source: string;
+  readonly hasOldName: boolean;
+}
+
+function isWithin(name: string, section: string): boolean {
+  return name === section || name.startsWith(`${section}.`);
+}
+
+/** The values within `sections`, under their current names. */
+function leavesOf(document: Document, sections: readonly string[]): Leaf[] {
+  const visit = (raw: unknown, path: readonly string[]): Leaf[] => {
+    const written = path.join(".").replaceAll("_", "-").toLowerCase();
+    const name = written.replace(/^[^.]+/, (first) => OLD_NAMES.get(first) ?? first);
+    const isInside = sections.some((section) => isWithin(name, section));
+    const leadsInside = path.length === 0 || sections.some((section) => isWithin(section, name));
+    if (isTree(raw) && path.length < MAX_DEPTH && (isInside || leadsInside)) {
+      return Object.entries(raw).flatMap(([child, value]) => visit(value, [...path, child]));
+    }
+    if (!isInside) return [];
+    return [{ name, raw, source: document.sourceOf(path), hasOldName: name !== written }];
+  };
+  return visit(document.tree, []);
+}
+
+/** The value that Dask would use for each comm key that is set. */
+function collect(env: Environment, sections: readonly string[]): Leaf[] {
+  const topNames = [...sections, ...OLD_NAMES.keys()].map((name) => name.replace(/\..*/, ""));
+  const layers = [
+    ...readDaskFiles(env, topNames).map((file) => [file]),
+    readInheritedConfig(env),
+    readDaskVariables(env),
+  ];
+  const merged = new Map<string, Leaf>();
+  for (const layer of layers) {
+    const leaves = layer.flatMap((document) => leavesOf(document, sections));
+    // Within one layer an old name beats the new one.
+    leaves.sort((one, other) => Number(one.hasOldName) - Number(other.hasOldName));
+    for (const leaf of leaves) merged.set(leaf.name, leaf);
+  }
+  return [...merged.values()].filter(({ raw }) => raw !== null);
+}
+
+/** The first of the key's Dask names that is set gives the value, a map as a whole. */
+function translate(node: KeyNode, leaves: readonly Leaf[]): Assignment[] {
+  for (const daskName of node.key.dask ?? []) {
+    const assignments = leaves
+      .filter(({ name }) => isWithin(name, daskName))
+      .map(({ name, raw, source }) => {
+        const rest = name.slice(daskName.length + 1);
+        const value = rest === "" || node.key.entryName ? raw : { [rest]: raw };
+        const entry = rest === "" ? undefined : node.key.entryName?.(rest);
+        const where = source.startsWith("DASK_") ? source : `${source} (${daskName})`;
+        return assign(node, entry, value, where, ORIGIN);
+      });
+    if (assignments.length > 0) return assignments;
+  }
+  return [];
+}
+
+function reportIgnored({ name, source }: Leaf, honoured: readonly string[]): void {
+  const meant = nearest(name.replace("distributed.ucx.", "distributed.comm.ucx."), honoured);
+  const reason = meant ? `Did you mean ${meant}?` : "It has no such setting.";
+  warn({
+    code: "COMMYARD_DASK_SETTING_IGNORED",
+    subject: name,
+    message: `Dask's ${quote(name)}, from ${source}, has no effect on commyard. ${reason}`,
+  });
+}
+
+/** Dask's own files and `DASK_*` variables, mapped onto our keys. */
+export function readDaskSettings(root: SchemaNode, env: Environment): Assignment[] {
+  const keys = keysUnder(root);
+  const honoured = keys.flatMap(({ key }) => key.dask ?? []);
+  const outside = honoured.filter((name) => !COMM_SECTIONS.some((each) => isWithin(name, each)));
+  const leaves = collect(env, [...COMM_SECTIONS, ...outside]);
+  if (leaves.length === 0) return [];
+  for (const leaf of leaves) {
+    const isHonoured = honoured.some((name) => isWithin(leaf.name, name));
+    if (!isHonoured && STOCK_VALUES.get(leaf.name) !== leaf.raw) reportIgnored(leaf, honoured);
+  }
+  return keys.flatMap((node) => translate(node, leaves));
+}
