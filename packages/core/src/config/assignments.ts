@@ -1,7 +1,7 @@
 import { warn } from "../diagnostics.ts";
 import { CommError, quote } from "../errors.ts";
 import { nearest } from "./nearest.ts";
-import { kebabCase, keysUnder, type KeyNode, type SchemaNode } from "./schema.ts";
+import { camelCase, kebabCase, keysUnder, type KeyNode, type SchemaNode } from "./schema.ts";
 import type { Origin } from "./value-types.ts";
 
 export const HIDDEN = "(hidden)";
@@ -39,7 +39,7 @@ export function badConfig(message: string, cause?: unknown): CommError {
 }
 
 function describeValue(raw: unknown): string {
-  if (typeof raw === "string") return quote(raw);
+  if (typeof raw === "string") return raw.includes("-----BEGIN") ? HIDDEN : quote(raw);
   if (Array.isArray(raw)) {
     const items = raw.slice(0, 8).map((item) => (Array.isArray(item) ? "…" : describeValue(item)));
     return `[${items.join(", ")}${raw.length > 8 ? ", …" : ""}]`;
@@ -91,7 +91,8 @@ function suggestKey(root: SchemaNode, name: string): string | undefined {
     const words = nearest(wordsOf(name), keys.map(wordsOf));
     return keys.find((key) => wordsOf(key) === words || leafOf(key) === leafOf(name));
   };
-  return nearest(name, [...keys, ...sections]) ?? misplaced();
+  const daskKey = keysUnder(root).find(({ key }) => key.dask?.map(leafOf).includes(leafOf(name)));
+  return nearest(name, [...keys, ...sections]) ?? misplaced() ?? daskKey?.name;
 }
 
 class TreeReader {
@@ -130,9 +131,9 @@ class TreeReader {
     const name = kebabCase(written);
     const child = section.children.get(written) ?? section.children.get(name);
     if (child) return this.read(child, value, path);
-    const dot = written.indexOf(".");
-    const head = dot > 0 && section.children.get(kebabCase(written.slice(0, dot)));
-    if (head) return this.read(head, { [written.slice(dot + 1)]: value }, path);
+    const [first = "", ...rest] = written.split(".");
+    const head = section.children.get(kebabCase(first));
+    if (head) return this.read(head, { [rest.join(".")]: value }, path.with(-1, first));
     this.#reportUnknown(section, name, value, path);
   }
 
@@ -199,7 +200,7 @@ export function readTree(root: SchemaNode, tree: unknown, layer: Layer): Assignm
 export const optionsLayer: Layer = {
   dialect: "code",
   sourceOf: (path) => (path.length > 0 ? `the option ${path.map(plain).join(".")}` : "the options"),
-  spell: (name) => name.replace(/-(.)/g, (_, first: string) => first.toUpperCase()),
+  spell: (name) => name.replace(/[^.]+$/, camelCase),
 };
 
 /** Outside text for a source: as it is when that is safe, and quoted otherwise. */

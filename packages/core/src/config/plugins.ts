@@ -1,6 +1,6 @@
 import { CommError, messageOf, quote } from "../errors.ts";
 import { isTree } from "./assignments.ts";
-import { kebabCase, key, optionalKey, type Key, type Section } from "./schema.ts";
+import { camelCase, kebabCase, key, optionalKey, type Key, type Section } from "./schema.ts";
 import {
   choice,
   decimal,
@@ -77,8 +77,7 @@ function declareSection(backend: string, settings: unknown): Section {
     if (!isTree(settings)) throw new TypeError("they must be an object of keys");
     for (const [name, declared] of Object.entries(settings)) {
       subject = `the setting ${quote(name)}`;
-      const property = kebabCase(name).replace(/-(.)/g, (_, first: string) => first.toUpperCase());
-      section[property] = declareKey(name, declared);
+      section[camelCase(name)] = declareKey(name, declared);
     }
   } catch (error) {
     throw new CommError(

@@ -70,6 +70,10 @@ export function kebabCase(name: string): string {
     .toLowerCase();
 }
 
+export function camelCase(name: string): string {
+  return kebabCase(name).replace(/-(.)/g, (_, first: string) => first.toUpperCase());
+}
+
 /** A key or a section, in its place in the tree. */
 export interface SchemaNode {
   /** As files and messages spell it, such as `ucx.cuda-copy`. Empty at the root. */

@@ -1,4 +1,4 @@
-const QUANTITY = /^([+-]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:e[+-]?\d+)?)\s*([a-zµμ]*)$/i;
+const QUANTITY = /^([+-]?(?:\d+(?:_\d+)*\.?\d*|\.\d+)(?:e[+-]?\d+)?)([a-zµμ]*)$/i;
 
 const BYTES_PER_UNIT = new Map<string, number>([
   ["", 1],
@@ -27,7 +27,7 @@ for (const [nanoseconds, word, ...abbreviations] of [
 
 /** Splits text such as `1.5 GiB` into its number and its unit, in lower case and perhaps empty. */
 export function splitQuantity(text: string): { amount: number; unit: string } | undefined {
-  const [, digits, unit] = QUANTITY.exec(text.trim()) ?? [];
+  const [, digits, unit] = QUANTITY.exec(text.replace(/\s/g, "")) ?? [];
   if (digits === undefined || unit === undefined) return undefined;
   return { amount: Number(digits.replaceAll("_", "")), unit: unit.toLowerCase() };
 }
