@@ -140,6 +140,11 @@ test("a comm key that cannot be honoured warns once", () => {
   ]);
 });
 
+test("the stock default-scheme is not a choice of protocol", () => {
+  const files = { [USER_FILE]: "distributed: {comm: {default-scheme: tcp}}" };
+  expect(settingsIn({ files }).isSet("protocol")).toBe(false);
+});
+
 test("a broken file that may hold comm keys is an error, as it is to Dask", () => {
   expect(refusalOf({ files: { [USER_FILE]: "distributed:\n  comm: {" } })).toMatch(/yaml:\d/);
 });

@@ -25,8 +25,12 @@ const OLD_NAMES = new Map([
   ["ucx", "distributed.comm.ucx"],
 ]);
 
-/** Keys with no counterpart, at Dask's defaults: a copy of its stock file asks for nothing. */
+/**
+ * A copy of Dask's stock file asks for nothing. So these give no warning, and its `tcp` still
+ * yields to certificates, as it does in Dask.
+ */
 const STOCK_VALUES = new Map<string, unknown>([
+  ["distributed.comm.default-scheme", "tcp"],
   ["distributed.comm.retry.count", 0],
   ["distributed.comm.retry.delay.min", "1s"],
   ["distributed.comm.retry.delay.max", "20s"],
@@ -82,7 +86,9 @@ function collect(env: Environment, sections: readonly string[]): Leaf[] {
     leaves.sort((one, other) => Number(one.hasOldName) - Number(other.hasOldName));
     for (const leaf of leaves) merged.set(leaf.name, leaf);
   }
-  return [...merged.values()].filter(({ raw }) => raw !== null);
+  return [...merged.values()].filter(
+    ({ name, raw }) => raw !== null && raw !== STOCK_VALUES.get(name),
+  );
 }
 
 /** The first of the key's Dask names that is set gives the value, a map as a whole. */
@@ -121,7 +127,7 @@ export function readDaskSettings(root: SchemaNode, env: Environment): Assignment
   if (leaves.length === 0) return [];
   for (const leaf of leaves) {
     const isHonoured = honoured.some((name) => isWithin(leaf.name, name));
-    if (!isHonoured && STOCK_VALUES.get(leaf.name) !== leaf.raw) reportIgnored(leaf, honoured);
+    if (!isHonoured) reportIgnored(leaf, honoured);
   }
   return keys.flatMap((node) => translate(node, leaves));
 }

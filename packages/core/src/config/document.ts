@@ -23,12 +23,19 @@ function loadYaml(): typeof Yaml {
   }
 }
 
+/** A line's indentation, and its key or dash with the spaces after it. */
+const LINE_START = /^[ \u00a0]*(?:(?:-|"?[\w.-]+"?\u00a0*:)[ \u00a0]+)?/gm;
+
 /** A file's text, with `\n` line ends. A byte order mark selects UTF-16. */
 export function readText(file: string): string {
   const bytes = readFileSync(file);
   const mark = bytes.length >= 2 ? bytes.readUInt16BE() : 0;
   const encoding = mark === 0xfffe ? "utf-16le" : mark === 0xfeff ? "utf-16be" : "utf-8";
-  return new TextDecoder(encoding).decode(bytes).replace(/\r+\n?/g, "\n");
+  // Text copied from a web page has no-break spaces, which YAML would take for part of a name.
+  return new TextDecoder(encoding)
+    .decode(bytes)
+    .replace(/\r\r\n|\r\n?/g, "\n")
+    .replace(LINE_START, (start) => start.replaceAll("\u00a0", " "));
 }
 
 /** JSON is YAML once its comments are gone. Line numbers stay as they were. */
@@ -36,6 +43,12 @@ function blankJsonComments(text: string): string {
   return text.replace(JSON_STRING_OR_COMMENT, (match) =>
     match.startsWith("/") ? match.replace(/./g, " ") : match,
   );
+}
+
+function adviceFor(text: string, isJson: boolean): string {
+  if (text.includes("\0")) return "Save it as UTF-8";
+  if (/^```/m.test(text)) return "Remove the Markdown fence (```)";
+  return `Correct the ${isJson ? "JSON" : "YAML"}`;
 }
 
 /** The offset of each key, by its dotted path. */
@@ -90,10 +103,7 @@ export function parseDocument(
   } catch (error) {
     // The parser's own message quotes the file, which may hold a private key.
     const { reason = messageOf(error), mark } = error as Partial<Yaml.YAMLException>;
-    const fix = text.includes("\0")
-      ? "Save it as UTF-8"
-      : `Correct the ${isJson ? "JSON" : "YAML"}`;
-    return refuse(mark?.position, `${reason}. ${fix}`);
+    return refuse(mark?.position, `${reason}. ${adviceFor(text, isJson)}`);
   }
 
   for (const event of events) {

@@ -11,6 +11,7 @@ test.each([
   ["UTF-16", "commyard.yaml", utf16],
   ["big-endian UTF-16", "commyard.yaml", Buffer.from(utf16).swap16()],
   ["a Latin-1 comment", "commyard.yaml", Buffer.from(`# café\n${YAML}`, "latin1")],
+  ["no-break spaces", "commyard.yaml", YAML.replaceAll(" ", "\u00a0")],
   ["underscores", "commyard.yml", YAML.replaceAll("-", "_")],
   [
     "other letter cases",
@@ -50,6 +51,7 @@ test.each([
   ["a repeated key", "shard: 1MB\nshard: 2MB", /commyard.yaml:2: duplicate/],
   ["one key in two spellings", "port-range: 1\nport_range: 2", /twice, by .*:1 and by .*:2/],
   ["two documents", "shard: 1MB\n---\nshard: 2MB", /several documents/],
+  ["a Markdown fence", "```yaml\nshard: 1MB\n```", /Markdown fence/],
   ["no keys", "protocol=tcp", /keys and values/],
   ["a bad value", "ucx:\n  tcp: [1]\n  nvlink: 1", /\[1\] for ucx.tcp, from .*commyard.yaml:2/],
   [

@@ -114,6 +114,7 @@ describe("values", () => {
     ["PORT_RANGE", "9000-99999", "65535"],
     ["PORT_RANGE", "9100-9000", "lowest first"],
     ["PROTOCOL", "tcp://host", "protocol's name"],
+    ["PROTOCOL", "tls.", "protocol's name"],
     ["COMPRESSION", "true", "lz4"],
     ["UCX", "true", "COMMYARD_UCX__TCP"],
   ])("COMMYARD_%s=%s is refused with value, source and cure", (name, value, cure) => {

@@ -30,7 +30,7 @@ const portRange: ValueType<PortRange, string | number | PortRange> = {
 const protocolName: ValueType<string, string> = {
   ...text("a protocol's name, such as tcp"),
   // Dask's launchers take `tcp://` for `tcp`.
-  parse: (raw) => /^([a-z][a-z\d+.-]*)(?::\/\/)?$/.exec(textOf(raw).toLowerCase())?.[1],
+  parse: (raw) => /^([a-z](?:[a-z\d+.-]*[a-z\d])?)(?::\/\/)?$/.exec(textOf(raw).toLowerCase())?.[1],
 };
 
 const address = text("an address or a host, without spaces", /^\S+$/);
