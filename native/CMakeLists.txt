@@ -8,6 +8,7 @@ set(COMMYARD_ADDONS "ucx;cuda" CACHE STRING "The addons to build, of those whose
 set(COMMYARD_NODE "node" CACHE STRING "The Node executable whose headers to use")
 set(UCX_PREFIX "" CACHE PATH "The folder that holds include/ucp; empty searches the system")
 option(COMMYARD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(COMMYARD_PORTABLE "Link the C++ runtime statically, and strip" OFF)
 option(COMMYARD_WERROR "Treat warnings as errors" ON)
 
 set(CMAKE_CXX_STANDARD 17)
@@ -46,8 +47,12 @@ function(add_addon name)
 
   set(outside_headers "${NODE_ADDON_API_DIR}" "${NODE_API_INCLUDE_DIR}" "${UV_INCLUDE_DIR}")
   if(name STREQUAL "ucx")
-    find_path(UCX_INCLUDE_DIR ucp/api/ucp.h HINTS "${UCX_PREFIX}/include" NO_CMAKE_FIND_ROOT_PATH)
-    if(NOT UCX_INCLUDE_DIR)
+    if(UCX_PREFIX)
+      set(UCX_INCLUDE_DIR "${UCX_PREFIX}/include")
+    else()
+      find_path(UCX_INCLUDE_DIR ucp/api/ucp.h)
+    endif()
+    if(NOT EXISTS "${UCX_INCLUDE_DIR}/ucp/api/ucp.h")
       message(FATAL_ERROR "UCX's headers (ucp/api/ucp.h) were not found. Install them "
         "(libucx-dev on Debian, ucx-devel on Fedora, ucx on conda-forge), or name UCX's prefix.")
     endif()
@@ -64,6 +69,9 @@ function(add_addon name)
   target_link_options(${target} PRIVATE "LINKER:-z,nodelete" "LINKER:--as-needed"
     "LINKER:--version-script=${PROJECT_SOURCE_DIR}/exports.map")
 
+  if(COMMYARD_PORTABLE)
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc -s)
+  endif()
   if(COMMYARD_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=undefined)
     target_compile_options(${target} PRIVATE ${sanitizers} -O1 -g -fno-omit-frame-pointer)

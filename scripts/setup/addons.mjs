@@ -1,5 +1,13 @@
-import { copyFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+} from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { run, say, which } from "./run.mjs";
 import { digestOf, once } from "./stamps.mjs";
@@ -28,21 +36,23 @@ function missingToolchain() {
   return undefined;
 }
 
-/** Builds an addon if its inputs changed, and puts it where `loadAddon` looks. Needs core built. */
-async function buildAddon(addon, { ucx, sanitize = false }) {
-  const sources = sourcesOf(addon);
-  if (!sources.some((file) => file.startsWith(join(native, addon)))) return;
-  const platform = pathToFileURL(join(root, "packages/core/dist/addon/platform.js"));
-  const tag = (await import(platform)).platformTag();
-  const file = `commyard_${addon}.node`;
-  const folder = join(root, "packages", ADDONS[addon]);
-  const build = join(native, "build", sanitize ? `${addon}-sanitized` : addon);
-  const settings = [
-    `--CDCOMMYARD_ADDONS=${addon}`,
-    `--CDCOMMYARD_NODE=${process.execPath}`,
-    `--CDCOMMYARD_SANITIZE=${sanitize ? "ON" : "OFF"}`,
-    ...(addon === "ucx" ? [`--CDUCX_PREFIX=${ucx.prefix}`] : []),
-  ];
+/** The folder name of this platform's addons. Needs core built. */
+export async function platformTag() {
+  const platform = await import(pathToFileURL(join(root, "packages/core/dist/addon/platform.js")));
+  return platform.platformTag();
+}
+
+/**
+ * Compiles an addon unless its inputs are unchanged, and returns the file. Each `variant` has its
+ * own build folder, and `definitions` are for CMake.
+ */
+export function compileAddon(addon, { variant, definitions }) {
+  const build = join(native, "build", `${addon}-${variant}`);
+  const settings = Object.entries({
+    COMMYARD_ADDONS: addon,
+    COMMYARD_NODE: process.execPath,
+    ...definitions,
+  }).map(([name, value]) => `--CD${name}=${value}`);
   const cmakeJs = (command) =>
     run(tool("cmake-js"), [command, "--directory", native, "--out", build, ...settings]);
 
@@ -51,19 +61,26 @@ async function buildAddon(addon, { ucx, sanitize = false }) {
     rmSync(build, { recursive: true, force: true });
     cmakeJs("configure");
   });
-  const inputs = digestOf([...sources, join(native, "CMakeLists.txt")]);
+  const inputs = digestOf([...sourcesOf(addon), join(native, "CMakeLists.txt")]);
   once(join(build, "built.json"), inputs, () => {
-    say(`compiling ${file}${sanitize ? " with sanitizers" : ""}`);
+    say(`compiling the ${addon} addon (${variant})`);
     cmakeJs("build");
-    // An older result of `commyard build-native` would be loaded in its place.
-    if (!sanitize) rmSync(join(folder, "build", tag), { recursive: true, force: true });
   });
+  return join(build, "out", `commyard_${addon}.node`);
+}
 
-  const target = join(folder, sanitize ? "build/sanitized" : `prebuilds/${tag}`, file);
+/** Puts an addon where `loadAddon` looks for it. */
+async function install(addon, file, sanitized) {
+  const tag = await platformTag();
+  const folder = join(root, "packages", ADDONS[addon]);
+  const target = join(folder, sanitized ? "build/sanitized" : `prebuilds/${tag}`, basename(file));
+  if (existsSync(target) && readFileSync(target).equals(readFileSync(file))) return;
   mkdirSync(dirname(target), { recursive: true });
   // Writing into a library that a process has loaded would crash that process.
-  copyFileSync(join(build, "out", file), `${target}.new`);
+  copyFileSync(file, `${target}.new`);
   renameSync(`${target}.new`, target);
+  // An older result of `commyard build-native` would be loaded in its place.
+  if (!sanitized) rmSync(join(folder, "build", tag), { recursive: true, force: true });
 }
 
 /** Builds the addons that can be built here. Returns the UCX that it used, if any. */
@@ -75,7 +92,15 @@ export async function buildAddons({ addons = Object.keys(ADDONS), sanitize = fal
   }
   const ucx = setUpUcx();
   for (const addon of addons) {
-    if (addon !== "ucx" || ucx) await buildAddon(addon, { ucx, sanitize });
+    if (!existsSync(join(native, addon)) || (addon === "ucx" && !ucx)) continue;
+    const file = compileAddon(addon, {
+      variant: sanitize ? "sanitized" : "release",
+      definitions: {
+        COMMYARD_SANITIZE: sanitize ? "ON" : "OFF",
+        ...(addon === "ucx" && { UCX_PREFIX: ucx.prefix }),
+      },
+    });
+    await install(addon, file, sanitize);
   }
   return ucx;
 }

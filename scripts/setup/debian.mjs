@@ -1,4 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { machine } from "node:os";
 import { join, relative } from "node:path";
 import { run, which } from "./run.mjs";
 import { depsPath } from "./workspace.mjs";
@@ -38,20 +39,26 @@ export const debian = {
   },
 };
 
-const triplet = (directory) =>
-  readdirSync(join(directory, "usr/lib")).find((name) => name.includes("-linux-"));
+const TRIPLET = `${machine().replace("ppc", "powerpc")}-linux-gnu`;
 
-export const libraryFolder = (directory) => join(directory, "usr/lib", triplet(directory));
+export const libraryFolder = (directory) => join(directory, "usr/lib", TRIPLET);
+
+/** The folders of the unpacked libraries. Older packages still install outside /usr. */
+export const libraryPath = (directory) => [
+  libraryFolder(directory),
+  join(directory, "lib", TRIPLET),
+];
 
 /**
  * Debian's binaries look for their libraries in the system's folders. This points them at the
  * unpacked ones, so that they load without LD_LIBRARY_PATH. Needs patchelf among the packages.
  */
 export function relocate(directory, folders) {
-  const searchPath = [libraryFolder(directory), join(directory, "lib", triplet(directory))];
   const patchelf = join(directory, "usr/bin/patchelf");
   for (const folder of folders.filter(existsSync)) {
-    const origin = searchPath.map((path) => `$ORIGIN/${relative(folder, path)}`).join(":");
+    const origin = libraryPath(directory)
+      .map((path) => `$ORIGIN/${relative(folder, path)}`)
+      .join(":");
     const binaries = readdirSync(folder, { withFileTypes: true })
       .filter((entry) => entry.isFile() && /\.so(\.|$)|^ucx_/.test(entry.name))
       .map((entry) => join(folder, entry.name));
@@ -59,12 +66,17 @@ export function relocate(directory, folders) {
   }
 }
 
-/** Writes a script that starts an unpacked program with the variables it needs to find its files. */
+/**
+ * Writes a script that starts an unpacked program with the variables it needs to find its files.
+ * A search path goes in front of the caller's.
+ */
 export function writeLauncher(file, program, variables) {
   const word = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
-  const exports = Object.entries(variables).map(([key, value]) => `export ${key}=${word(value)}\n`);
-  writeFileSync(file, `#!/bin/sh\n${exports.join("")}exec ${word(program)} "$@"\n`, {
-    mode: 0o755,
+  const exports = Object.entries(variables).map(([name, value]) => {
+    const inherited = name.endsWith("PATH") ? `"\${${name}:+:$${name}}"` : "";
+    return `export ${name}=${word(value)}${inherited}\n`;
   });
+  const script = `#!/bin/sh\n${exports.join("")}exec ${word(program)} "$@"\n`;
+  writeFileSync(file, script, { mode: 0o755 });
   return file;
 }
