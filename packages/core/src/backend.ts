@@ -1,1 +1,21 @@
 export { loadAddon, type AddonRequest } from "./addon/load.ts";
+export { formatHostPort, parseHostPort } from "./address/host-port.ts";
+export type { Config } from "./config/types.ts";
+export { CONTRACT_VERSION } from "./contract.ts";
+export type {
+  Backend,
+  BackendContext,
+  BackendModule,
+  Frame,
+  Link,
+  LinkDescription,
+  LinkListener,
+  LinkReceiver,
+  LinkRequest,
+  LinkUpgrade,
+  Warning,
+} from "./contract.ts";
+export type { CudaTracker, DeviceFrame } from "./device/types.ts";
+export { CommError, type CommErrorCode } from "./errors.ts";
+export { BurstFlusher } from "./stream/burst.ts";
+export { type DirectRead, streamLink, type StreamLinkOptions } from "./stream/stream-link.ts";

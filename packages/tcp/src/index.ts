@@ -1,1 +1,12 @@
-export {};
+import type { Backend } from "@commyard/core/backend";
+import { tcp } from "./tcp.ts";
+
+const BY_SCHEME: Readonly<Record<string, Backend>> = { tcp };
+
+export function initialize(): Backend {
+  return {
+    dial: (request) => (BY_SCHEME[request.scheme] ?? tcp).dial(request),
+    listen: (request, accept, drop) =>
+      (BY_SCHEME[request.scheme] ?? tcp).listen(request, accept, drop),
+  };
+}

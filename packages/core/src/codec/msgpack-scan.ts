@@ -1,0 +1,107 @@
+import { malformed } from "./session.ts";
+
+/** What a scan found. One instance is reused: read it before the next scan. */
+export interface Scan {
+  /** Every map key is a string that is neither a marker nor `__proto__`. */
+  plainKeys: boolean;
+  hasInt64: boolean;
+  /** Where each string that begins with a byte order mark has its type byte and its text. */
+  markedStrings: { readonly typeAt: number; readonly textAt: number }[] | undefined;
+}
+
+const scan: Scan = { plainKeys: true, hasInt64: false, markedStrings: undefined };
+const UNDERSCORE = 0x5f;
+/** The bytes that follow each type byte from 0xca (float 32) to 0xd3 (int 64). */
+const NUMBER_WIDTHS = [4, 8, 1, 2, 4, 8, 1, 2, 4, 8];
+const NOTHING = Buffer.alloc(0);
+
+let source: Buffer = NOTHING;
+let end = 0;
+
+/**
+ * Checks untrusted msgpack before the library sees it: claimed lengths must be there, nesting is
+ * bounded, and extension types, which Dask never sends and msgpackr would act on, are refused.
+ */
+export function scanMsgpack(bytes: Buffer, length: number, maxDepth: number): Scan {
+  source = bytes;
+  end = length;
+  scan.plainKeys = true;
+  scan.hasInt64 = false;
+  scan.markedStrings = undefined;
+  try {
+    const next = skipValue(0, maxDepth);
+    if (next > end) throw truncated();
+    if (next < end) throw malformed("bytes follow the end of its msgpack value");
+    return scan;
+  } finally {
+    source = NOTHING;
+  }
+}
+
+function skipValue(at: number, depthLeft: number): number {
+  if (at >= end) throw truncated();
+  const type = source[at]!;
+  if (type < 0x80 || type >= 0xe0) return at + 1;
+  if (type < 0x90) return skipMap(at + 1, type - 0x80, depthLeft);
+  if (type < 0xa0) return skipArray(at + 1, type - 0x90, depthLeft);
+  if (type < 0xc0) return at + 1 + (type - 0xa0);
+  if (type === 0xc0 || type === 0xc2 || type === 0xc3) return at + 1;
+  if (type >= 0xca && type <= 0xd3) {
+    if (type === 0xcf || type === 0xd3) scan.hasInt64 = true;
+    return at + 1 + NUMBER_WIDTHS[type - 0xca]!;
+  }
+  if (type >= 0xc4 && type <= 0xc6) {
+    const width = 1 << (type - 0xc4);
+    return at + 1 + width + readLength(at + 1, width);
+  }
+  if (type >= 0xd9 && type <= 0xdb) return skipLongString(at, 1 << (type - 0xd9));
+  if (type >= 0xdc) {
+    const width = type % 2 === 0 ? 2 : 4;
+    const skip = type < 0xde ? skipArray : skipMap;
+    return skip(at + 1 + width, readLength(at + 1, width), depthLeft);
+  }
+  throw malformed(`it has msgpack type 0x${type.toString(16)}, which Dask does not use`);
+}
+
+function skipLongString(typeAt: number, width: number): number {
+  const length = readLength(typeAt + 1, width);
+  const textAt = typeAt + 1 + width;
+  if (length >= 3 && textAt + 3 <= end && source.readUIntBE(textAt, 3) === 0xefbbbf) {
+    (scan.markedStrings ??= []).push({ typeAt, textAt });
+  }
+  return textAt + length;
+}
+
+function skipArray(at: number, count: number, depthLeft: number): number {
+  if (depthLeft === 0) throw tooDeep();
+  for (let index = 0; index < count; index++) at = skipValue(at, depthLeft - 1);
+  return at;
+}
+
+function skipMap(at: number, count: number, depthLeft: number): number {
+  if (depthLeft === 0) throw tooDeep();
+  for (let index = 0; index < count; index++) {
+    if (!isPlainKey(at)) scan.plainKeys = false;
+    at = skipValue(skipValue(at, depthLeft - 1), depthLeft - 1);
+  }
+  return at;
+}
+
+function isPlainKey(at: number): boolean {
+  const type = source[at] ?? 0;
+  if (type >= 0xa0 && type < 0xc0) return source[at + 1] !== UNDERSCORE;
+  return type === 0xd9 && source[at + 2] !== UNDERSCORE;
+}
+
+function readLength(at: number, width: number): number {
+  if (at + width > end) throw truncated();
+  return width === 1 ? source[at]! : source.readUIntBE(at, width);
+}
+
+function truncated(): Error {
+  return malformed("its msgpack value is cut short");
+}
+
+function tooDeep(): Error {
+  return malformed("it is nested deeper than limits.depth allows");
+}

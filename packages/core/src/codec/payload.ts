@@ -1,0 +1,111 @@
+import { constants } from "node:buffer";
+import { types } from "node:util";
+import { CommError } from "../errors.ts";
+import { decodeDeviceArray, encodeDeviceArray, isDeviceArray, isDevicePayload } from "./device.ts";
+import { decodeNDArray, dtypeOf, encodeNDArray, type NDArray, type TypedArray } from "./ndarray.ts";
+import { Opaque, payloadOf } from "./opaque.ts";
+import {
+  asBuffer,
+  type CodecSession,
+  type Decoding,
+  type EncodedMessage,
+  isHostFrame,
+  type Payload,
+  Unsendable,
+} from "./session.ts";
+
+const BYTES_CLASS = Buffer.from("cbuiltins\nbytes\n.");
+/** A header key, for commyard peers, naming a JavaScript type that Python has no twin of. */
+const JS_TYPE = "js-type";
+
+export function looksLikeNDArray(value: object): value is NDArray {
+  const { data, shape, dtype } = value as Record<string, unknown>;
+  return (
+    ArrayBuffer.isView(data) &&
+    Array.isArray(shape) &&
+    typeof dtype === "string" &&
+    Object.keys(value).length === 3
+  );
+}
+
+/** Encodes a value that travels outside the first frame. */
+export function encodePayload(value: object, session: CodecSession, out: EncodedMessage): Payload {
+  if (ArrayBuffer.isView(value)) return encodeView(value);
+  if (types.isAnyArrayBuffer(value)) return named("ArrayBuffer", encodeBytes(bytesOf(value)));
+  if (isDeviceArray(value)) return encodeDeviceArray(value, session, out);
+  if (value instanceof Opaque) {
+    const payload = payloadOf(value);
+    const frames = payload.frames.map((frame) => (isHostFrame(frame) ? bytesOf(frame) : frame));
+    return { ...payload, frames };
+  }
+  if (looksLikeNDArray(value)) return encodeNDArray(bytesOf(value.data), value.dtype, value.shape);
+  const name = (value.constructor as { name?: string } | undefined)?.name ?? "unknown class";
+  throw new Unsendable(`it is an instance of ${name}; convert it to plain data`);
+}
+
+function encodeView(view: ArrayBufferView): Payload {
+  const bytes = bytesOf(view);
+  if (Buffer.isBuffer(view)) return encodeBytes(bytes);
+  if (view instanceof DataView) return named("DataView", encodeBytes(bytes));
+  const dtype = dtypeOf(view);
+  if (dtype === undefined) throw new Unsendable("this kind of typed array is not supported");
+  const payload = encodeNDArray(bytes, dtype, [(view as TypedArray).length]);
+  return view instanceof Uint8ClampedArray ? named("Uint8ClampedArray", payload) : payload;
+}
+
+function encodeBytes(bytes: Uint8Array): Payload {
+  const header = {
+    serializer: "dask",
+    type: "bytes",
+    "type-serialized": BYTES_CLASS,
+    "sub-header": {},
+  };
+  return { marker: "__Serialized__", header, frames: [bytes] };
+}
+
+function named(jsType: string, payload: Payload): Payload {
+  return { ...payload, header: { ...payload.header, [JS_TYPE]: jsType } };
+}
+
+function bytesOf(source: ArrayBufferView | ArrayBufferLike): Uint8Array {
+  try {
+    if (source.byteLength > constants.MAX_LENGTH) {
+      throw new CommError(
+        "ERR_MESSAGE_TOO_LARGE",
+        `Cannot send a buffer of ${source.byteLength} bytes: this Node version's limit is ` +
+          `${constants.MAX_LENGTH}. Send it in parts, or use Node 22 or later.`,
+      );
+    }
+    return ArrayBuffer.isView(source)
+      ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
+      : new Uint8Array(source, 0, source.byteLength);
+  } catch (error) {
+    if (error instanceof CommError) throw error;
+    throw new Unsendable("its buffer is detached; write a message before you release it");
+  }
+}
+
+/** Gives the payload's value, or a promise of it. What needs Python stays opaque. */
+export function decodePayload(payload: Payload, decoding: Decoding): unknown {
+  if (isDevicePayload(payload)) return decodeDeviceArray(payload, decoding.session);
+  return decodeHostPayload(payload) ?? new Opaque(payload);
+}
+
+function decodeHostPayload({ marker, header, frames }: Payload): unknown {
+  const [bytes] = frames;
+  if (marker !== "__Serialized__" || header.serializer !== "dask") return undefined;
+  if (frames.length !== 1 || bytes === undefined || !isHostFrame(bytes)) return undefined;
+  if (Array.isArray(header.compression) && header.compression.some(Boolean)) return undefined;
+  const { buffer, byteOffset, length } = bytes;
+  switch (header[JS_TYPE]) {
+    case "ArrayBuffer":
+      return buffer.byteLength === length ? buffer : buffer.slice(byteOffset, byteOffset + length);
+    case "DataView":
+      return new DataView(buffer, byteOffset, length);
+    case "Uint8ClampedArray":
+      return new Uint8ClampedArray(buffer, byteOffset, length);
+  }
+  if (header.type === "bytes" || header.type === "bytearray") return asBuffer(bytes);
+  if (header.type !== "numpy.ndarray") return undefined;
+  return decodeNDArray((header["sub-header"] ?? {}) as Record<string, unknown>, bytes);
+}

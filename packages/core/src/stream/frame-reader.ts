@@ -1,0 +1,166 @@
+import type { LinkReceiver } from "../contract.ts";
+import { CommError } from "../errors.ts";
+
+const WORD = 8;
+const PREFIX_BYTES = 2 * WORD;
+/** With at least this much of a frame to come, it is read straight into place. */
+const DIRECT_BYTES = 16 * 1024;
+/** Some system calls refuse 2 GiB. */
+const MAX_READ_BYTES = 2 ** 30;
+const NOTHING = new Uint8Array(0);
+
+/** `admitted`: the lengths are known and accepted, and nothing is allocated yet. */
+type Step = "prefix" | "lengths" | "admitted" | "frames";
+
+/**
+ * Cuts a byte stream in Dask's TCP framing into messages: a word that a reader may ignore, the
+ * frame count, each frame's length, and the frames. All words are 64-bit little-endian.
+ */
+export class FrameReader {
+  /** While set, `push` stops before the next message's frames. */
+  paused = false;
+  readonly #receiver: LinkReceiver;
+  #step: Step = "prefix";
+  #firstMessage = true;
+  #frameCount = 0;
+  #lengths: number[] = [];
+  #frames: Uint8Array[] = [];
+  /** Collects a prefix or a length that is split between chunks. */
+  readonly #words = new Uint8Array(PREFIX_BYTES);
+  #wordBytes = 0;
+  /** The frame being filled, and how much of it is. */
+  #frame: Uint8Array = NOTHING;
+  #filled = 0;
+
+  constructor(receiver: LinkReceiver) {
+    this.#receiver = receiver;
+  }
+
+  get betweenMessages(): boolean {
+    return this.#step === "prefix" && this.#wordBytes === 0;
+  }
+
+  /** Where the next bytes belong, if enough are to come to be worth a read of their own. */
+  directTarget(): Uint8Array | undefined {
+    if (this.#frame.length - this.#filled < DIRECT_BYTES) return undefined;
+    return this.#frame.subarray(this.#filled, this.#filled + MAX_READ_BYTES);
+  }
+
+  /** `count` bytes were read into the last `directTarget`. */
+  advance(count: number): void {
+    this.#filled += count;
+    this.#receiver.progress();
+    if (this.#filled === this.#frame.length) this.push(NOTHING, 0);
+  }
+
+  /** Reads `chunk` up to `end`, keeping no view of it. Returns how far it got before a pause. */
+  push(chunk: Uint8Array, end: number): number {
+    let at = 0;
+    for (;;) {
+      if (this.#step === "prefix" || this.#step === "lengths") {
+        if (at === end || (this.paused && this.betweenMessages)) return at;
+        at = this.#readWords(chunk, at, end);
+      } else if (this.#step === "admitted") {
+        if (this.paused) return at;
+        at = this.#startFrames(chunk, at, end);
+      } else {
+        at = this.#fillFrames(chunk, at, end);
+        if (this.#step === "frames") return at;
+      }
+    }
+  }
+
+  #readWords(chunk: Uint8Array, at: number, end: number): number {
+    const wanted = this.#step === "prefix" ? PREFIX_BYTES : WORD;
+    if (this.#wordBytes === 0 && end - at >= wanted) {
+      this.#takeWords(chunk, at);
+      return at + wanted;
+    }
+    while (at < end && this.#wordBytes < wanted) this.#words[this.#wordBytes++] = chunk[at++]!;
+    if (this.#wordBytes === wanted) {
+      this.#wordBytes = 0;
+      this.#takeWords(this.#words, 0);
+    }
+    return at;
+  }
+
+  #takeWords(bytes: Uint8Array, at: number): void {
+    if (this.#step === "prefix") {
+      if (this.#firstMessage) refuseOtherProtocols(bytes.subarray(at, at + PREFIX_BYTES));
+      this.#firstMessage = false;
+      this.#frameCount = readWord(bytes, at + WORD);
+      this.#receiver.admit(this.#frameCount, 0);
+      if (this.#frameCount === 0) {
+        throw new CommError("ERR_PROTOCOL", "The peer sent a message with no frames.");
+      }
+      this.#lengths = [];
+      this.#step = "lengths";
+    } else if (this.#lengths.push(readWord(bytes, at)) === this.#frameCount) {
+      this.#step = "admitted";
+      this.#receiver.admit(this.#frameCount, sum(this.#lengths));
+    }
+  }
+
+  #startFrames(chunk: Uint8Array, at: number, end: number): number {
+    if (sum(this.#lengths) > end - at) {
+      this.#step = "frames";
+      this.#frame = this.#receiver.allocate(this.#lengths[0]!);
+      return at;
+    }
+    // The whole message is here, so it is lent as it lies.
+    const frames = this.#lengths.map((length) => chunk.subarray(at, (at += length)));
+    this.#step = "prefix";
+    this.#receiver.message(frames);
+    return at;
+  }
+
+  #fillFrames(chunk: Uint8Array, at: number, end: number): number {
+    for (;;) {
+      const count = Math.min(end - at, this.#frame.length - this.#filled);
+      if (count > 0) this.#frame.set(chunk.subarray(at, (at += count)), this.#filled);
+      this.#filled += count;
+      if (this.#filled < this.#frame.length) {
+        this.#receiver.progress();
+        return at;
+      }
+      this.#filled = 0;
+      if (this.#frames.push(this.#frame) === this.#frameCount) break;
+      this.#frame = this.#receiver.allocate(this.#lengths[this.#frames.length]!);
+    }
+    const frames = this.#frames;
+    this.#frames = [];
+    this.#frame = NOTHING;
+    this.#step = "prefix";
+    this.#receiver.message(frames);
+    return at;
+  }
+}
+
+function readWord(bytes: Uint8Array, at: number): number {
+  let value = 0;
+  for (let index = at + WORD - 1; index >= at; index--) value = value * 256 + bytes[index]!;
+  return value;
+}
+
+function sum(lengths: readonly number[]): number {
+  let total = 0;
+  for (let index = 0; index < lengths.length; index++) total += lengths[index]!;
+  return total;
+}
+
+/** Names what a stranger most likely speaks. A handshake's first word is far too small to match. */
+function refuseOtherProtocols(prefix: Uint8Array): void {
+  const text = String.fromCharCode(...prefix);
+  let guess: string | undefined;
+  if (/^([A-Z]{3,7} [/*h]|CONNECT |HTTP\/)/.test(text)) guess = "HTTP or WebSocket";
+  else if (text.startsWith("SSH-")) guess = "SSH";
+  else if ((prefix[0] === 0x16 || prefix[0] === 0x15) && prefix[1] === 3 && prefix[2] !== 0) {
+    guess = "TLS";
+  }
+  if (guess === undefined) return;
+  throw new CommError(
+    "ERR_PROTOCOL",
+    `The peer seems to speak ${guess}, not Dask's framing. Check that both ends use the same ` +
+      "scheme and port.",
+  );
+}

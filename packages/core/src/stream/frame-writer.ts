@@ -1,0 +1,112 @@
+import type { Writable } from "node:stream";
+import { totalBytes } from "../codec/session.ts";
+import { BurstFlusher } from "./burst.ts";
+
+const WORD = 8;
+/** A message up to this size is copied, so that its sender need not wait. */
+const COPIED_BYTES = 16 * 1024;
+const MIN_ARENA_BYTES = 8 * 1024;
+const MAX_ARENA_BYTES = 64 * 1024;
+/** With this much unsent, even a copied message makes its sender wait. */
+const BACKLOG_BYTES = 256 * 1024;
+const NOTHING = Buffer.alloc(0);
+
+/** Writes messages to a byte stream in Dask's TCP framing. */
+export class FrameWriter {
+  readonly burst: BurstFlusher = new BurstFlusher(() => this.flush());
+  readonly #stream: Writable;
+  readonly #sliceBytes: number;
+  /** Small messages are laid end to end here. The stream may keep any part, so none is reused. */
+  #arena = NOTHING;
+  #flushed = 0;
+  #used = 0;
+  #rejectPending: ((error: unknown) => void) | undefined;
+
+  /** No single write is longer than `sliceBytes`: TLS and the system fail near 2 GiB. */
+  constructor(stream: Writable, sliceBytes: number) {
+    this.#stream = stream;
+    this.#sliceBytes = sliceBytes;
+  }
+
+  send(frames: readonly Uint8Array[]): Promise<void> | undefined {
+    const size = (2 + frames.length) * WORD + totalBytes(frames);
+    const copied = size <= Math.min(COPIED_BYTES, this.#sliceBytes);
+    if (!copied || this.#stream.writableLength >= BACKLOG_BYTES) return this.#sendInPlace(frames);
+    if (this.#used + size > this.#arena.length) this.#renewArena(size);
+    let at = writeHeader(this.#arena, this.#used, frames);
+    for (let index = 0; index < frames.length; index++) {
+      this.#arena.set(frames[index]!, at);
+      at += frames[index]!.length;
+    }
+    this.#used = at;
+    this.burst.sent();
+    return undefined;
+  }
+
+  flush(): void {
+    while (this.#flushed < this.#used && this.#stream.writable) {
+      const start = this.#flushed;
+      this.#flushed = Math.min(this.#used, start + this.#sliceBytes);
+      this.#stream.write(this.#arena.subarray(start, this.#flushed));
+    }
+  }
+
+  /** Settles a pending send, since not every stream calls back once it is destroyed. */
+  cancel(error: unknown): void {
+    this.#rejectPending?.(error);
+  }
+
+  #renewArena(needed: number): void {
+    const inBurst = this.#used - this.#flushed > 0;
+    this.flush();
+    const size = inBurst ? MAX_ARENA_BYTES : Math.max(MIN_ARENA_BYTES, needed);
+    this.#arena = Buffer.allocUnsafeSlow(size);
+    this.#flushed = this.#used = 0;
+  }
+
+  async #sendInPlace(frames: readonly Uint8Array[]): Promise<void> {
+    this.flush();
+    const header = Buffer.allocUnsafe((2 + frames.length) * WORD);
+    writeHeader(header, 0, frames);
+    let slice: Uint8Array[] = [];
+    let room = this.#sliceBytes;
+    for (let rest of [header, ...frames]) {
+      while (rest.length > room) {
+        await this.#write([...slice, rest.subarray(0, room)]);
+        rest = rest.subarray(room);
+        slice = [];
+        room = this.#sliceBytes;
+      }
+      if (rest.length > 0) slice.push(rest);
+      room -= rest.length;
+    }
+    await this.#write(slice);
+  }
+
+  #write(pieces: readonly Uint8Array[]): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#rejectPending = reject;
+      const done = (error?: Error | null): void => (error ? reject(error) : resolve());
+      this.#stream.cork();
+      pieces.forEach((piece, index) => {
+        this.#stream.write(piece, index === pieces.length - 1 ? done : undefined);
+      });
+      this.#stream.uncork();
+    });
+  }
+}
+
+/** The first word covers the whole message, which every version of Dask accepts. */
+function writeHeader(target: Buffer, at: number, frames: readonly Uint8Array[]): number {
+  at = writeWord(target, at, (1 + frames.length) * WORD + totalBytes(frames));
+  at = writeWord(target, at, frames.length);
+  for (let index = 0; index < frames.length; index++) {
+    at = writeWord(target, at, frames[index]!.length);
+  }
+  return at;
+}
+
+function writeWord(target: Buffer, at: number, value: number): number {
+  target.writeUInt32LE(value >>> 0, at);
+  return target.writeUInt32LE(Math.floor(value / 2 ** 32), at + 4);
+}
