@@ -3,3 +3,9 @@ export { defaultConfig, loadSettings, optionsToEnvironment } from "./config/inde
 export type { SettingEntry, Settings } from "./config/index.ts";
 export { parseDeviceSize, type DeviceSize } from "./config/sections/cuda.ts";
 export { formatBytes, formatDuration, parseBytes, parseDuration } from "./config/units.ts";
+export type { CudaProvider, PoolSetting } from "./device/provider.ts";
+export { LEASE_DEVICE_ARRAY } from "./device/types.ts";
+export type { DeviceFrame, DeviceLayout, DeviceLease, DeviceMemory } from "./device/types.ts";
+export { warn } from "./diagnostics.ts";
+export { abortedError, codeOf, messageOf, quote } from "./errors.ts";
+export { processState } from "./process-state.ts";

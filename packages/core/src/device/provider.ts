@@ -1,8 +1,6 @@
+import type { DeviceSize } from "../config/sections/cuda.ts";
 import type { Warning } from "../contract.ts";
 import type { DeviceMemory } from "./types.ts";
-
-/** Bytes, or a share of the device's memory. */
-export type DeviceSize = number | { readonly fraction: number };
 
 export interface PoolSetting {
   readonly size: DeviceSize;

@@ -1,16 +1,11 @@
+import type { DeviceSize } from "../config/sections/cuda.ts";
 import type { Config } from "../config/types.ts";
 import type { Warning } from "../contract.ts";
 import { CommError, messageOf } from "../errors.ts";
-import type { CudaProvider, DeviceSize, PoolSetting } from "./provider.ts";
+import type { CudaProvider, PoolSetting } from "./provider.ts";
 import type { CudaTracker, DeviceMemoryLoader } from "./types.ts";
 
 const CUDA_PACKAGE = "@commyard/cuda";
-
-interface CudaSettings {
-  readonly createContext: boolean | null;
-  readonly poolSize: DeviceSize | null;
-  readonly maximumPoolSize: DeviceSize | null;
-}
 
 export interface DeviceSupportOptions {
   readonly config: Config;
@@ -30,14 +25,12 @@ export interface DeviceSupport {
 /** One registry's way to the GPU. Loads nothing until a setting or a message needs it. */
 export function createDeviceSupport(options: DeviceSupportOptions): DeviceSupport {
   const { config, sourceOf, warn, importPackage } = options;
-  const settings = (config as { cuda?: CudaSettings }).cuda ?? {
-    createContext: null,
-    poolSize: null,
-    maximumPoolSize: null,
-  };
+  const settings = config.cuda;
   const nameOf = (key: string) => `${key} (${sourceOf(key)})`;
   const poolSetting = (key: string, size: DeviceSize | null): PoolSetting | undefined =>
-    size === null ? undefined : { size, name: nameOf(key) };
+    size === null || ("bytes" in size && size.bytes === 0)
+      ? undefined
+      : { size, name: nameOf(key) };
 
   async function open(): Promise<CudaProvider> {
     const cuda = (await importPackage(CUDA_PACKAGE)) as { provider?: CudaProvider } | undefined;

@@ -1,0 +1,17 @@
+#include "binding.h"
+
+namespace {
+
+// Raise it, here and in packages/cuda/src/addon.ts, whenever a function changes.
+constexpr int kInterfaceVersion = 1;
+
+Napi::Object initialize(Napi::Env, Napi::Object exports) {
+  exports["interfaceVersion"] = kInterfaceVersion;
+  commyard::cuda::exportDeviceFunctions(exports);
+  commyard::cuda::exportMemoryFunctions(exports);
+  return exports;
+}
+
+}  // namespace
+
+NODE_API_MODULE(commyard_cuda, initialize)

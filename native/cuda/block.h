@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+
+#include "pending_work.h"
+
+namespace commyard::cuda {
+
+// The memory behind one DeviceBuffer. Copies in flight share it, so it outlives a dispose.
+class Block {
+ public:
+  // Null if the pool cannot supply it.
+  static std::shared_ptr<Block> fromPool(size_t size, bool mayGrow);
+  // Someone else's memory. Throws unless all of it is on our device.
+  static std::shared_ptr<Block> borrow(Address start, size_t size);
+
+  Block(Address start, size_t size, bool pooled, bool shareable)
+      : start(start), size(size), shareable(shareable), pooled_(pooled) {}
+  ~Block();
+
+  // Both copy `size` bytes, and block until that is done.
+  void upload(const void* host) const;
+  void download(void* host) const;
+
+  const Address start;
+  const size_t size;
+  // Whether CUDA IPC can export it.
+  const bool shareable;
+  PendingWork work;
+
+ private:
+  const bool pooled_;
+};
+
+}  // namespace commyard::cuda
