@@ -1,0 +1,76 @@
+import { setTimeout } from "node:timers/promises";
+import { CommError } from "@commyard/core/backend";
+import { abortedError } from "@commyard/core/internal";
+import { addon, type Block } from "./addon.ts";
+import { Allocation } from "./allocation.ts";
+import { isContextOpen, openContext, openContextSync } from "./context.ts";
+import { collectForgotten } from "./memory-pressure.ts";
+import { describeBytes } from "./sizes.ts";
+
+const RETRY_MS = 2;
+const COLLECT_EVERY_MS = 500;
+
+/** May block, to make the context or to grow the pool. */
+export function allocateSync(byteLength: number): Allocation {
+  openContextSync();
+  return allocationOf(addon().takeSync(byteLength, true), byteLength);
+}
+
+interface Patience {
+  /** Asked while the pool is full, with the time spent so far. */
+  readonly keepWaiting: (elapsedMs: number) => boolean;
+  readonly holdsProcess: boolean;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** Never blocks. Before it gives up it frees buffers that were dropped without a dispose. */
+export async function allocate(byteLength: number, patience: Patience): Promise<Allocation> {
+  if (!isContextOpen()) await openContext();
+  const block =
+    addon().takeSync(byteLength, false) ??
+    (await addon().takeOrGrow(byteLength)) ??
+    (await waitForRoom(byteLength, patience));
+  return allocationOf(block, byteLength);
+}
+
+async function waitForRoom(byteLength: number, patience: Patience): Promise<Block | undefined> {
+  const { keepWaiting, holdsProcess, signal } = patience;
+  const ceiling = addon().poolStatistics().maximumBytes ?? openContextSync().totalBytes;
+  if (byteLength > ceiling) return undefined;
+
+  const start = performance.now();
+  let nextCollection = start;
+  for (;;) {
+    if (performance.now() >= nextCollection) {
+      await collectForgotten();
+      nextCollection = performance.now() + COLLECT_EVERY_MS;
+    }
+    // Asked before the attempt, so that what is freed in between still gets its chance.
+    const isLastAttempt = !keepWaiting(performance.now() - start);
+    const block = addon().takeSync(byteLength, false) ?? (await addon().takeOrGrow(byteLength));
+    if (block !== undefined || isLastAttempt) return block;
+    await setTimeout(RETRY_MS, undefined, { ref: holdsProcess });
+    if (signal?.aborted) throw abortedError("The wait for GPU memory", signal);
+  }
+}
+
+function allocationOf(block: Block | undefined, byteLength: number): Allocation {
+  if (block !== undefined) return new Allocation(block, byteLength);
+  const pool = addon().poolStatistics();
+  const { name, totalBytes } = openContextSync();
+  const facts = [
+    `${pool.liveBuffers} live buffers hold ${describeBytes(pool.usedBytes)}`,
+    pool.pendingBytes > 0 ? `${describeBytes(pool.pendingBytes)} wait for GPU work` : [],
+    `the largest free block is ${describeBytes(pool.largestFreeBytes)}`,
+    pool.maximumBytes === undefined
+      ? []
+      : `the pool's maximum is ${describeBytes(pool.maximumBytes)}`,
+    `${name} has ${describeBytes(addon().freeDeviceBytes())} free of ${describeBytes(totalBytes)}`,
+  ];
+  throw new CommError(
+    "ERR_OUT_OF_MEMORY",
+    `Cannot allocate ${describeBytes(byteLength)} of GPU memory: ${facts.flat().join("; ")}. ` +
+      "Dispose the buffers you are done with" +
+      (pool.maximumBytes === undefined ? "." : ", or raise cuda.maximum-pool-size."),
+  );
+}

@@ -1,0 +1,97 @@
+import { setImmediate, setTimeout } from "node:timers/promises";
+import { abortedError, type DeviceFrame } from "@commyard/core/internal";
+import { addon, type Block } from "./addon.ts";
+import { trackAllocation, untrackAllocation } from "./memory-pressure.ts";
+
+/** Short kernels are caught at once; after this long a wait costs one poll per millisecond. */
+const EAGER_POLLING_MS = 1;
+
+/** What keeps memory from another addon valid, and how to say that we are done with it. */
+export interface Lender {
+  readonly owner?: unknown;
+  readonly onRelease?: (() => void) | undefined;
+}
+
+/** Device memory, freed when its buffer and every transfer have let go of it. */
+export class Allocation implements DeviceFrame {
+  readonly block: Block;
+  readonly pointer: bigint;
+  readonly byteLength: number;
+  readonly shareable: boolean;
+  readonly #lender: Lender | undefined;
+  #holders = 1;
+  #mayHaveWork = false;
+
+  constructor(block: Block, byteLength: number, lender?: Lender) {
+    this.block = block;
+    this.pointer = addon().pointerOf(block);
+    this.byteLength = byteLength;
+    this.shareable = lender === undefined || addon().isShareable(block);
+    this.#lender = lender;
+    if (lender === undefined) trackAllocation(this, byteLength);
+  }
+
+  hold(): void {
+    this.#holders++;
+  }
+
+  release(): void {
+    if (--this.#holders > 0) return;
+    addon().release(this.block);
+    if (this.#lender === undefined) untrackAllocation(this, this.byteLength);
+    // On a tick of its own, so that an error from it cannot break the transfer that ended.
+    else if (this.#lender.onRelease) process.nextTick(this.#lender.onRelease);
+  }
+
+  recordWork(stream: bigint): void {
+    if (this.byteLength === 0) return;
+    addon().recordWork(this.block, stream);
+    this.#mayHaveWork = true;
+  }
+
+  /**
+   * Waits for the recorded work; returns nothing if there is none. It polls, because a blocked
+   * thread could not be cancelled and would starve Node's small thread pool.
+   */
+  ready(signal?: AbortSignal): Promise<void> | undefined {
+    return this.isBusy() ? this.#poll(signal) : undefined;
+  }
+
+  /** For memory that nobody else has yet: it is released if the copy fails. */
+  async fill(host: Uint8Array): Promise<void> {
+    try {
+      await addon().upload(this.block, host);
+    } catch (error) {
+      this.release();
+      throw error;
+    }
+  }
+
+  async download(host: Uint8Array, signal?: AbortSignal): Promise<void> {
+    this.hold();
+    try {
+      await this.ready(signal);
+      await addon().download(this.block, host);
+    } finally {
+      this.release();
+    }
+  }
+
+  isBusy(): boolean {
+    this.#mayHaveWork &&= !addon().workFinished(this.block);
+    return this.#mayHaveWork;
+  }
+
+  async #poll(signal: AbortSignal | undefined): Promise<void> {
+    const start = performance.now();
+    this.hold();
+    try {
+      do {
+        if (signal?.aborted) throw abortedError("The wait for GPU work", signal);
+        await (performance.now() - start < EAGER_POLLING_MS ? setImmediate() : setTimeout(1));
+      } while (this.isBusy());
+    } finally {
+      this.release();
+    }
+  }
+}

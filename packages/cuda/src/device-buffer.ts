@@ -1,0 +1,191 @@
+import { inspect } from "node:util";
+
+import { CommError } from "@commyard/core/backend";
+import { abortedError, LEASE_DEVICE_ARRAY } from "@commyard/core/internal";
+import type { DeviceLayout, DeviceLease } from "@commyard/core/internal";
+import { addon } from "./addon.ts";
+import { allocate, allocateSync } from "./allocate.ts";
+import { Allocation } from "./allocation.ts";
+import { badArgument, checkHandle, refuseUnknownOptions } from "./arguments.ts";
+import { openContextSync } from "./context.ts";
+import { Lease } from "./lease.ts";
+import { bytesOf, dtypeOf, hostArrayOf, layoutOf, type HostArray } from "./layout.ts";
+
+export interface DeviceBufferLayout {
+  /** A NumPy type string, such as `<f4`. The default is `|u1`, plain bytes. */
+  readonly dtype?: string | undefined;
+  /** In C order. */
+  readonly shape: readonly number[];
+}
+
+export interface WrapOptions extends DeviceBufferLayout {
+  /** A `CUdeviceptr` on this process's device. */
+  readonly pointer: bigint;
+  /** The `CUstream` whose queued work produces the contents. `0n` is the default stream. */
+  readonly stream?: bigint | undefined;
+  /** Kept from the garbage collector for as long as the memory is in use. */
+  readonly owner?: unknown;
+  /** Called once the buffer is disposed and no transfer uses it: the memory may then be freed. */
+  readonly onRelease?: (() => void) | undefined;
+}
+
+type WaitOptions = { readonly signal?: AbortSignal | undefined };
+
+const CONSTRUCTING = Symbol("constructing");
+
+/** Hands filled memory to a new buffer. */
+export let bufferOf: (allocation: Allocation, layout: DeviceLayout) => DeviceBuffer;
+
+/** An array in GPU memory, which a message can carry. */
+export class DeviceBuffer implements Disposable {
+  /** A NumPy type string, such as `<f4`. */
+  readonly dtype: string;
+  readonly shape: readonly number[];
+  readonly byteLength: number;
+  #allocation: Allocation | undefined;
+
+  private constructor(key: symbol, allocation: Allocation, layout: DeviceLayout) {
+    if (key !== CONSTRUCTING) {
+      throw new CommError("ERR_BAD_ARGUMENT", "Use DeviceBuffer.allocate, .from or .wrap.");
+    }
+    this.dtype = layout.dtype;
+    this.shape = Object.freeze([...layout.shape]);
+    this.byteLength = allocation.byteLength;
+    this.#allocation = allocation;
+    Object.freeze(this);
+  }
+
+  static {
+    bufferOf = (allocation, layout) => new DeviceBuffer(CONSTRUCTING, allocation, layout);
+  }
+
+  /** Holds for buffers made by any installed copy of this package. */
+  static [Symbol.hasInstance](value: unknown): value is DeviceBuffer {
+    return typeof value === "object" && value !== null && LEASE_DEVICE_ARRAY in value;
+  }
+
+  /**
+   * Uninitialised memory from the device pool: so many bytes, or an array. It blocks only to make
+   * the context or to grow the pool. Throws `ERR_OUT_OF_MEMORY` if the pool is full.
+   */
+  static allocate(size: number | DeviceBufferLayout): DeviceBuffer {
+    const request = typeof size === "number" ? { shape: [size] } : size;
+    refuseUnknownOptions("DeviceBuffer.allocate", request, ["dtype", "shape"]);
+    const layout = layoutOf(request);
+    return bufferOf(allocateSync(layout.byteLength), layout);
+  }
+
+  /** A copy of `data`, made off the event loop. Leave `data` alone until the promise settles. */
+  static async from(
+    data: HostArray,
+    options: Partial<DeviceBufferLayout> & WaitOptions = {},
+  ): Promise<DeviceBuffer> {
+    refuseUnknownOptions("DeviceBuffer.from", options, ["dtype", "shape", "signal"]);
+    const { shape, signal } = options;
+    const ownDtype = dtypeOf(data);
+    const dtype = options.dtype ?? ownDtype;
+    const itemSize = layoutOf({ dtype, shape: [] }).byteLength;
+    const layout = layoutOf({ dtype, shape: shape ?? [Math.ceil(data.byteLength / itemSize)] });
+    if (layout.byteLength !== data.byteLength) {
+      throw new CommError(
+        "ERR_BAD_ARGUMENT",
+        `A ${layout.dtype} array of shape [${layout.shape.join(", ")}] takes ` +
+          `${layout.byteLength} bytes, but the data has ${data.byteLength}.`,
+      );
+    }
+    if (signal?.aborted) throw abortedError("DeviceBuffer.from", signal);
+    const host = bytesOf(data);
+    const allocation = await allocate(layout.byteLength, {
+      keepWaiting: () => addon().poolStatistics().pendingBytes > 0,
+      holdsProcess: true,
+      signal,
+    });
+    await allocation.fill(host);
+    return bufferOf(allocation, layout);
+  }
+
+  /** Another addon's GPU memory, without a copy. Disposing the buffer does not free it. */
+  static wrap(options: WrapOptions): DeviceBuffer {
+    const known = ["pointer", "dtype", "shape", "stream", "owner", "onRelease"];
+    refuseUnknownOptions("DeviceBuffer.wrap", options, known);
+    const { stream, owner, onRelease } = options;
+    const pointer = checkHandle("pointer", options.pointer);
+    if (onRelease !== undefined && typeof onRelease !== "function") {
+      throw badArgument("onRelease", onRelease, "a function");
+    }
+    const layout = layoutOf(options);
+    openContextSync();
+    const block = addon().borrow(pointer, layout.byteLength);
+    const buffer = bufferOf(new Allocation(block, layout.byteLength, { owner, onRelease }), layout);
+    if (stream !== undefined) buffer.recordStream(stream);
+    return buffer;
+  }
+
+  /** The `CUdeviceptr`, for another addon. Valid until the buffer is disposed or collected. */
+  get pointer(): bigint {
+    return this.#live().pointer;
+  }
+
+  get disposed(): boolean {
+    return this.#allocation === undefined;
+  }
+
+  /**
+   * Call it after queueing work on `stream` that reads or writes this buffer. Sends and copies then
+   * wait for that work, and so does reuse of the memory after a dispose.
+   */
+  recordStream(stream: bigint): void {
+    this.#live().recordWork(checkHandle("stream", stream));
+  }
+
+  /** Makes what is queued on `stream` from now on run after the recorded work. Does not block. */
+  orderStream(stream: bigint): void {
+    addon().orderAfterWork(this.#live().block, checkHandle("stream", stream));
+  }
+
+  /** Waits for the recorded work. */
+  async ready(options: WaitOptions = {}): Promise<void> {
+    await this.#live().ready(options.signal);
+  }
+
+  /** The elements in C order, copied off the event loop once the recorded work has finished. */
+  async toHost(options: WaitOptions = {}): Promise<HostArray> {
+    const allocation = this.#live();
+    const { signal } = options;
+    if (signal?.aborted) throw abortedError("toHost", signal);
+    const host = hostArrayOf(this.dtype, this.byteLength);
+    await allocation.download(bytesOf(host), signal);
+    return host;
+  }
+
+  /** Returns the memory to the pool, after any send or copy in progress. May be repeated. */
+  dispose(): void {
+    const allocation = this.#allocation;
+    this.#allocation = undefined;
+    allocation?.release();
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  [inspect.custom](): string {
+    return `DeviceBuffer(${this.dtype} [${this.shape.join(", ")}]${this.disposed ? ", disposed" : ""})`;
+  }
+
+  /** @internal */
+  [LEASE_DEVICE_ARRAY](): DeviceLease {
+    const allocation = this.#live();
+    // UCX works in the calling thread's context, and may have started before there was one.
+    addon().makeCurrent(false);
+    return new Lease(allocation);
+  }
+
+  #live(): Allocation {
+    if (this.#allocation !== undefined) return this.#allocation;
+    throw new CommError(
+      "ERR_BAD_ARGUMENT",
+      "This DeviceBuffer has been disposed, by dispose() or by release() of its message.",
+    );
+  }
+}

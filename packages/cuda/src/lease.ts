@@ -1,0 +1,40 @@
+import type { DeviceLease } from "@commyard/core/internal";
+import type { Allocation } from "./allocation.ts";
+
+/** One transfer's hold on a buffer's memory. Releasing it also ends its waits. */
+export class Lease implements DeviceLease {
+  readonly pointer: bigint;
+  readonly byteLength: number;
+  readonly shareable: boolean;
+  readonly #allocation: Allocation;
+  #waits: AbortController | undefined;
+  #released = false;
+
+  constructor(allocation: Allocation) {
+    allocation.hold();
+    this.#allocation = allocation;
+    this.pointer = allocation.pointer;
+    this.byteLength = allocation.byteLength;
+    this.shareable = allocation.shareable;
+  }
+
+  ready(): Promise<void> | undefined {
+    return this.#allocation.ready(this.#signalIfBusy());
+  }
+
+  copyTo(host: Uint8Array): Promise<void> {
+    return this.#allocation.download(host, this.#signalIfBusy());
+  }
+
+  release(): void {
+    if (this.#released) return;
+    this.#released = true;
+    this.#waits?.abort();
+    this.#allocation.release();
+  }
+
+  /** A controller costs microseconds, and most sends never wait. */
+  #signalIfBusy(): AbortSignal | undefined {
+    return this.#allocation.isBusy() ? (this.#waits ??= new AbortController()).signal : undefined;
+  }
+}
