@@ -66,14 +66,14 @@ importers:
       node-addon-api:
         specifier: ^8.9.2
         version: 8.9.2
-      reflect-metadata:
-        specifier: ^0.2.2
-        version: 0.2.2
+      resolve.exports:
+        specifier: ^2.0.4
+        version: 2.0.4
       semver:
         specifier: ^7.8.6
         version: 7.8.6
       tsyringe:
-        specifier: ^4.10.0
+        specifier: 4.10.0
         version: 4.10.0
     devDependencies:
       '@arethetypeswrong/cli':
@@ -151,14 +151,14 @@ importers:
       msgpackr:
         specifier: ^2.1.4
         version: 2.1.4
-      reflect-metadata:
-        specifier: ^0.2.2
-        version: 0.2.2
+      resolve.exports:
+        specifier: ^2.0.4
+        version: 2.0.4
       semver:
         specifier: ^7.8.6
         version: 7.8.6
       tsyringe:
-        specifier: ^4.10.0
+        specifier: 4.10.0
         version: 4.10.0
 
   packages/cuda:
@@ -1502,9 +1502,6 @@ packages:
     resolution: {integrity: sha512-y3bGgqKj3QBdxLbLkomlohkvsA8gdAiUQlSBJnBhfn+BPxg4bc62d8TcBW15wavDfgexCgccckhcZvywyQYPOw==}
     hasBin: true
 
-  reflect-metadata@0.2.2:
-    resolution: {integrity: sha512-urBwgfrvVP/eAyXx4hluJivBKzuEbSQs9rKWCrCkbSxNv8mxPcUZKeuoF3Uy4mJl3Lwprp6yy5/39VWigZ4K6Q==}
-
   require-directory@2.1.1:
     resolution: {integrity: sha512-fGxEI7+wsG9xrvdjsrlmL22OMTTiHRwAMroiEeMgq8gzoLC/PQr7RsRDSTLUg/bZAZtF+TVIkHc6/4RIKrui+Q==}
     engines: {node: '>=0.10.0'}
@@ -1512,6 +1509,10 @@ packages:
   require-from-string@2.0.2:
     resolution: {integrity: sha512-Xf0nWe6RseziFMu+Ap9biiUbmplq6S9/p+7w7YXP/JBHhrUDDUhwa+vANyubuqfZWTveU//DYVGsDG7RKL/vEw==}
     engines: {node: '>=0.10.0'}
+
+  resolve.exports@2.0.4:
+    resolution: {integrity: sha512-zepuGL0ulf+nt+XaFrlKeaiTJeyPFPLLY62+ncq1/VTHBdt3HsfXOH60priZ6tnXQozdGcDeIF5JVTanvIcYWQ==}
+    engines: {node: '>=10'}
 
   resolve@1.22.14:
     resolution: {integrity: sha512-1ZjYvR9sbkiwC5+9QHetqW5HmA2pHRMaoupD01t2HlYnV/vydC2zPwLixhsMieSWVZt0JJRg5LVIk0Ow1D/TrA==}
@@ -2755,11 +2756,11 @@ snapshots:
       minimist: 1.2.8
       strip-json-comments: 2.0.1
 
-  reflect-metadata@0.2.2: {}
-
   require-directory@2.1.1: {}
 
   require-from-string@2.0.2: {}
+
+  resolve.exports@2.0.4: {}
 
   resolve@1.22.14:
     dependencies:

@@ -1,1 +1,40 @@
-export {};
+import { readFileSync } from "node:fs";
+import { Command } from "commander";
+import { addDoctorCommand } from "./commands/doctor.ts";
+import { addPingCommand } from "./commands/ping.ts";
+import { addResolveCommand } from "./commands/resolve.ts";
+import { reportFailure } from "./output.ts";
+
+/** In the order of `--help`. Each one imports what is heavy only when it runs. */
+const COMMANDS: readonly ((program: Command) => void)[] = [
+  // One command a line.
+  addDoctorCommand,
+  addResolveCommand,
+  addPingCommand,
+];
+
+/** Runs the commyard command for a `process.argv`, and sets `process.exitCode`. */
+export async function run(argv: readonly string[]): Promise<void> {
+  const packageJson = readFileSync(new URL("../package.json", import.meta.url), "utf8");
+  const program = new Command("commyard")
+    .description("Inspect, test and launch commyard transports.")
+    .version((JSON.parse(packageJson) as { version: string }).version)
+    .showHelpAfterError("(add --help for usage)")
+    .enablePositionalOptions()
+    .addHelpText("after", "\nExample:\n  commyard doctor");
+  for (const addCommand of COMMANDS) addCommand(program);
+
+  let json = false;
+  program.hook("preAction", (_program, command) => {
+    json = command.opts().json === true;
+  });
+  // A reader such as `head` may leave early.
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code !== "EPIPE") throw error;
+  });
+  try {
+    await program.parseAsync(argv);
+  } catch (error) {
+    reportFailure(error, json);
+  }
+}

@@ -9,3 +9,12 @@ export type { DeviceFrame, DeviceLayout, DeviceLease, DeviceMemory } from "./dev
 export { warn } from "./diagnostics.ts";
 export { abortedError, codeOf, messageOf, quote } from "./errors.ts";
 export { processState } from "./process-state.ts";
+export { parseAddress } from "./address/address.ts";
+export { listInterfaces, resolveInterface } from "./address/interfaces.ts";
+export { defaultRegistry, settingsOf } from "./registry/default-registry.ts";
+export { FIRST_PARTY_BACKENDS } from "./registry/first-party.ts";
+export { BackendRegistry } from "./registry/registry.ts";
+export { type Choice, defectOf } from "./registry/resolver.ts";
+export { certificateKey } from "./registry/scheme.ts";
+export { warn } from "./diagnostics.ts";
+export { abortedError, codeOf, messageOf, quote } from "./errors.ts";

@@ -1,0 +1,30 @@
+import type { BackendRegistry } from "@commyard/core/internal";
+
+export type Facts = Readonly<Record<string, string | readonly string[]>>;
+
+export interface Finding {
+  /** What was looked at, such as `tcp://`. */
+  readonly subject: string;
+  /** A `note` is something absent or untested. Only `failed` makes the command fail. */
+  readonly status: "ok" | "note" | "warning" | "failed";
+  readonly summary: string;
+  /** What to do, unless the summary is an error's message, which already says so. */
+  readonly fix?: string | undefined;
+  readonly code?: string | undefined;
+  readonly facts?: Facts | undefined;
+}
+
+export interface DoctorContext {
+  readonly registry: BackendRegistry;
+  /** Gives a child process the same settings. Native code belongs in one: it may abort. */
+  readonly env: NodeJS.ProcessEnv;
+  /** The protocols named on the command line. Empty means all. */
+  readonly protocols: readonly string[];
+  readonly timeoutMs: number;
+}
+
+/** One section of the report. If `run` throws, the error becomes a failed finding. */
+export interface Check {
+  readonly title: string;
+  run(context: DoctorContext): Iterable<Finding> | AsyncIterable<Finding>;
+}

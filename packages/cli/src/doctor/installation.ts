@@ -1,0 +1,69 @@
+import { defectOf, FIRST_PARTY_BACKENDS, listInterfaces, resolveInterface } from "@commyard/core/internal";
+import type { Check } from "./finding.ts";
+
+export const applicationCheck: Check = {
+  title: "Application",
+  *run({ registry }) {
+    const { root, anchors } = registry.catalog.application;
+    const platform = `${process.version} on ${process.platform}-${process.arch}`;
+    yield { subject: "node", status: "ok", summary: platform };
+    const problem = anchors[0]?.problem;
+    yield problem === undefined
+      ? { subject: "folder", status: "ok", summary: root }
+      : { subject: "folder", status: "failed", summary: problem, fix: "Correct the file: backends are found through it." };
+
+    const set = registry.settings.entries().filter(({ isSet }) => isSet);
+    yield {
+      subject: "settings",
+      status: "ok",
+      summary: set.length === 0 ? "all defaults" : `${set.length} set`,
+      facts: Object.fromEntries(
+        set.map(({ key, value, source }) => [key, `${JSON.stringify(value)} (from ${source})`]),
+      ),
+    };
+  },
+};
+
+export const backendsCheck: Check = {
+  title: "Backends",
+  async *run({ registry }) {
+    const { declarations } = registry.catalog;
+    for (const declaration of declarations) {
+      const { name: subject, label, protocols } = declaration;
+      const defect = await defectOf(declaration);
+      const schemes = [...protocols.keys()].map((scheme) => `${scheme}://`).join(" ");
+      yield defect === undefined
+        ? { subject, status: "ok", summary: `${label} offers ${schemes}` }
+        : { subject, status: "failed", summary: `${defect}.`, code: "ERR_BACKEND_UNAVAILABLE" };
+    }
+    for (const backend of FIRST_PARTY_BACKENDS) {
+      if (declarations.some(({ name }) => name === backend.name)) continue;
+      const schemes = backend.protocols.map((scheme) => `${scheme}://`).join(" ");
+      const fix = `For ${schemes}, run "npm install ${backend.package}".`;
+      yield { subject: backend.name, status: "note", summary: "not installed", fix };
+    }
+  },
+};
+
+export const interfacesCheck: Check = {
+  title: "Interfaces",
+  *run({ registry }) {
+    const present = listInterfaces();
+    for (const subject of new Set(present.map(({ name }) => name))) {
+      const addresses = present.filter(({ name }) => name === subject).map(({ address }) => address);
+      yield { subject, status: "ok", summary: addresses.join(", ") };
+    }
+    if (!present.some(({ reach }) => reach === "network")) {
+      yield {
+        subject: "network",
+        status: "note",
+        summary: "No interface has an address that other machines can reach.",
+        fix: "Bring one up if peers run elsewhere.",
+      };
+    }
+    const { settings } = registry;
+    if (settings.config.interface.length === 0) return;
+    const [{ name, address }] = resolveInterface(settings.config.interface, settings.sourceOf("interface"));
+    yield { subject: "interface", status: "ok", summary: `the setting selects ${name} (${address})` };
+  },
+};

@@ -1,0 +1,16 @@
+import type { Failure } from "../output.ts";
+import type { Facts } from "./finding.ts";
+
+/** `both` listens and dials in one process, for locations that may not reach beyond it. */
+export type ProbeRole = "listen" | "dial" | "both";
+
+/** What a probe process tells the doctor, as it goes. */
+export type ProbeReport =
+  | { readonly kind: "step"; readonly step: string }
+  | { readonly kind: "facts"; readonly facts: Facts }
+  | { readonly kind: "warning"; readonly code: string; readonly message: string }
+  | { readonly kind: "listening"; readonly address: string }
+  | { readonly kind: "passed"; readonly transports: readonly string[] }
+  | { readonly kind: "failed"; readonly failure: Failure };
+
+

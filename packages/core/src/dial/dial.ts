@@ -1,0 +1,207 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { formatHostPort, parseHostPort } from "../address/host-port.ts";
+import { isWildcard, lookUpHost } from "../address/hosts.ts";
+import { establishComm } from "../comm/handshake.ts";
+import type { Comm } from "../comm/types.ts";
+import type { Link } from "../contract.ts";
+import { channels } from "../diagnostics.ts";
+import { abortedError, codeOf, CommError, messageOf, quote } from "../errors.ts";
+import { bounded } from "./bounded.ts";
+import {
+  isUnusableProtocol,
+  noChoiceLeft,
+  type PassedOver,
+  reportPassedOver,
+  type Route,
+} from "./route.ts";
+
+/** One of the addresses given to `connect`. */
+export interface Target {
+  readonly address: string;
+  readonly location: string;
+  /** Called only when this address's turn comes, so that a fallback's backend may never run. */
+  openRoute(): Promise<Route>;
+}
+
+interface Progress {
+  readonly target: Target;
+  route?: Route;
+  lastCause?: unknown;
+  /** Set once no further attempt on this address can help. */
+  finalError?: CommError;
+}
+
+const FIRST_PAUSE_MS = 10;
+const LONGEST_PAUSE_MS = 1000;
+const FIRST_PATIENCE_MS = 5000;
+
+/** One `connect`: rounds of attempts over the addresses, in order, under one deadline. */
+export class Dialer {
+  readonly #progress: readonly Progress[];
+  readonly #timeoutMs: number;
+  readonly #signal: AbortSignal | undefined;
+  readonly #operation: string;
+  #deadline: number;
+  /** How long a silent address may keep the next one waiting. It doubles each time it runs out. */
+  #patienceMs = FIRST_PATIENCE_MS;
+
+  constructor(targets: readonly Target[], timeoutMs: number, signal: AbortSignal | undefined) {
+    this.#progress = targets.map((target) => ({ target }));
+    this.#timeoutMs = timeoutMs;
+    this.#signal = signal;
+    this.#operation = `Connecting to ${targets.map(({ address }) => quote(address)).join(" or ")}`;
+    this.#deadline = performance.now() + timeoutMs;
+  }
+
+  async connect(): Promise<Comm> {
+    for (let round = 1; ; round++) {
+      for (const [index, progress] of this.#progress.entries()) {
+        if (progress.finalError !== undefined || (round > 1 && this.#remainingMs <= 0)) continue;
+        const comm = await this.#tryAddress(progress, index);
+        if (comm === undefined) continue;
+        reportPassedOver(this.#progress.slice(0, index).map(failureOf), quote(progress.target.address));
+        return comm;
+      }
+      if (this.#live.length === 0) throw noChoiceLeft(this.#progress.map(failureOf));
+      await this.#pause(round);
+      if (this.#remainingMs <= 0) throw this.#timeoutError(round);
+    }
+  }
+
+  get #remainingMs(): number {
+    return this.#deadline - performance.now();
+  }
+
+  get #live(): Progress[] {
+    return this.#progress.filter(({ finalError }) => finalError === undefined);
+  }
+
+  async #tryAddress(progress: Progress, index: number): Promise<Comm | undefined> {
+    try {
+      const route = (progress.route ??= await this.#offTheClock(progress.target.openRoute()));
+      const later = this.#progress.slice(index + 1).filter(({ finalError }) => !finalError).length;
+      const link = await this.#dial(progress, route, later);
+      return link && (await this.#offTheClock(establishComm(link, route.context, this.#signal)));
+    } catch (error) {
+      if (!(error instanceof CommError) || endsTheCall(error, progress)) throw error;
+      progress.finalError = error;
+      return undefined;
+    }
+  }
+
+  /** Starting a backend and shaking hands have deadlines of their own. */
+  async #offTheClock<Result>(work: Promise<Result>): Promise<Result> {
+    const started = performance.now();
+    try {
+      return await work;
+    } finally {
+      this.#deadline += performance.now() - started;
+    }
+  }
+
+  /** Tries each numeric address of the target once. `later` counts the targets that still wait. */
+  async #dial(progress: Progress, route: Route, later: number): Promise<Link | undefined> {
+    const { scheme, config } = route.context;
+    const { location } = progress.target;
+    let hostname: string | undefined;
+    let locations = [location];
+    if (route.terms.addressing === "host-port") {
+      const { host, port } = parsePeer(location);
+      hostname = host;
+      const ips = await this.#attempt(progress, later, () => lookUpHost(host));
+      locations = (ips ?? []).map((ip) => formatHostPort(ip, port));
+    }
+    for (const [index, numeric] of locations.entries()) {
+      const link = await this.#attempt(
+        progress,
+        later + locations.length - index - 1,
+        (signal) => route.backend.dial({ scheme, location: numeric, hostname, config, signal }),
+        (late) => late.abort(),
+      );
+      if (link !== undefined) return link;
+    }
+    return undefined;
+  }
+
+  /** Gives nothing after a failure that is worth another try. */
+  async #attempt<Result>(
+    progress: Progress,
+    waiting: number,
+    work: (signal: AbortSignal) => Promise<Result>,
+    discard?: (late: Result) => void,
+  ): Promise<Result | undefined> {
+    const share = Math.max(this.#remainingMs / (waiting + 1), 1);
+    const alone = waiting === 0 && this.#live.length === 1;
+    const timeoutMs = Math.ceil(alone ? share : Math.min(share, this.#patienceMs));
+    let silence: CommError | undefined;
+    try {
+      return await bounded(work, {
+        operation: this.#operation,
+        signal: this.#signal,
+        timeoutMs,
+        timeoutError: () =>
+          (silence = new CommError("ERR_CONNECT_FAILED", `no answer within ${timeoutMs} ms`)),
+        discard,
+      });
+    } catch (error) {
+      if (error instanceof CommError && error.code !== "ERR_CONNECT_FAILED") throw error;
+      if (error === silence) this.#patienceMs *= 2;
+      // An attempt that the deadline cut short says less than the refusal before it.
+      if (error !== silence || progress.lastCause === undefined) progress.lastCause = error;
+      return undefined;
+    }
+  }
+
+  /** A random share of a doubling pause keeps a thousand workers from retrying in step. */
+  async #pause(round: number): Promise<void> {
+    const ceiling = Math.min(FIRST_PAUSE_MS * 2 ** round, LONGEST_PAUSE_MS);
+    const delayMs = Math.ceil(Math.min(Math.random() * ceiling, this.#remainingMs));
+    if (delayMs <= 0) return;
+    for (const { target, lastCause } of this.#live) {
+      const { address } = target;
+      channels.connectRetry.publish({ address, attempt: round, delayMs, error: lastCause });
+    }
+    await sleep(delayMs, undefined, { signal: this.#signal }).catch(() => {
+      throw abortedError(this.#operation, this.#signal as AbortSignal);
+    });
+  }
+
+  #timeoutError(rounds: number): CommError {
+    const reasons = this.#progress.map(failureOf).map(({ error }) => error.message);
+    return new CommError(
+      "ERR_CONNECT_TIMEOUT",
+      `${this.#operation} timed out after ${this.#timeoutMs} ms and ${rounds} ` +
+        `${rounds === 1 ? "attempt" : "attempts"}. ${reasons.join(" ")} ` +
+        "Check that a listener is running there, or allow more time with timeoutMs or timeouts.connect.",
+      { cause: this.#live.at(-1)?.lastCause },
+    );
+  }
+}
+
+function parsePeer(location: string): { host: string; port: number } {
+  const { host, port } = parseHostPort(location);
+  if (port === 0) {
+    throw new CommError(
+      "ERR_BAD_ADDRESS",
+      `Cannot connect to ${quote(location)}: port 0 is only for listening. Use the listener's contactAddress.`,
+    );
+  }
+  if (!isWildcard(host)) return { host, port };
+  return { host: host === "" ? "localhost" : host === "0.0.0.0" ? "127.0.0.1" : "::1", port };
+}
+
+/** A mistake of the caller's must not hide behind the next address of a list. */
+function endsTheCall(error: CommError, { route }: Progress): boolean {
+  if (route === undefined) return !isUnusableProtocol(error);
+  return ["ERR_ABORTED", "ERR_BAD_ADDRESS", "ERR_BAD_CONFIG"].includes(error.code);
+}
+
+function failureOf({ target, finalError, lastCause }: Progress): PassedOver {
+  const choice = quote(target.address);
+  if (finalError !== undefined) return { choice, error: finalError };
+  const code = lastCause instanceof CommError ? undefined : codeOf(lastCause);
+  const message = messageOf(lastCause).replace(/\.$/, "");
+  const why = code === undefined || message.includes(code) ? message : `${message} (${code})`;
+  const error = new CommError("ERR_CONNECT_FAILED", `The last attempt on ${choice} failed: ${why}.`);
+  return { choice, error };
+}

@@ -1,0 +1,51 @@
+import type { CommContext } from "../comm/handshake.ts";
+import type { Backend } from "../contract.ts";
+import { warn } from "../diagnostics.ts";
+import { CommError, type CommErrorCode } from "../errors.ts";
+import type { ProtocolTerms } from "../registry/manifest.ts";
+
+/** A protocol whose backend is running and ready to dial or listen. */
+export interface Route {
+  readonly backend: Backend;
+  readonly terms: ProtocolTerms;
+  readonly context: CommContext;
+}
+
+/** An entry of a user's list of protocols or addresses that could not be used. */
+export interface PassedOver {
+  readonly choice: string;
+  readonly error: CommError;
+}
+
+const UNUSABLE: readonly CommErrorCode[] = [
+  "ERR_BACKEND_UNAVAILABLE",
+  "ERR_ENCRYPTION_REQUIRED",
+  "ERR_UNKNOWN_PROTOCOL",
+];
+
+/** Whether an error only rules out one protocol. A mistake in the settings rules out the call. */
+export function isUnusableProtocol(error: unknown): error is CommError {
+  return error instanceof CommError && UNUSABLE.includes(error.code);
+}
+
+export function reportPassedOver(passedOver: readonly PassedOver[], used: string): void {
+  for (const { choice, error } of passedOver) {
+    warn({
+      code: "COMMYARD_CHOICE_PASSED_OVER",
+      subject: choice,
+      message: `Using ${used} in place of ${choice}. ${error.message}`,
+    });
+  }
+}
+
+/** One error for a list in which nothing worked. It has the code of the first choice. */
+export function noChoiceLeft(failures: readonly PassedOver[]): CommError {
+  const [first, ...rest] = failures as [PassedOver, ...PassedOver[]];
+  if (rest.length === 0) return first.error;
+  const reasons = failures.map(({ choice, error }) => `\n  ${choice}: ${error.message}`);
+  return new CommError(
+    first.error.code,
+    `None of the ${failures.length} choices can be used.${reasons.join("")}`,
+    { cause: new AggregateError(failures.map(({ error }) => error)) },
+  );
+}

@@ -1,0 +1,79 @@
+import type { Settings } from "../config/index.ts";
+import { warn } from "../diagnostics.ts";
+import { CommError } from "../errors.ts";
+import type { Declaration } from "./catalog.ts";
+import { FIRST_PARTY_BACKENDS } from "./first-party.ts";
+import type { ProtocolTerms } from "./manifest.ts";
+import { certificateKey } from "./scheme.ts";
+import { isWithin, leavesOf } from "./setting-keys.ts";
+
+/** What core itself reads once for a registry, in the form of a manifest's `config`. */
+export const REGISTRY_WIDE: ProtocolTerms["config"] = { cuda: "initialize" };
+
+export interface ProtocolUse {
+  readonly settings: Settings;
+  /** The keys that this one call overrides. */
+  readonly overridden: readonly string[];
+  /** Every protocol that the call may come to use. */
+  readonly schemes: readonly string[];
+  /** Whether the addresses name the protocols, so that configuration had no say. */
+  readonly explicit: boolean;
+  /** Protocols that the registry already uses. */
+  readonly alsoInUse: Iterable<string>;
+}
+
+/**
+ * Finds settings that belong to protocols other than those about to be used: a switch that is on,
+ * a certificate, or anything given with the call. That is an error, unless the address chose the
+ * protocol and the setting may be there for the process's other comms.
+ */
+export function checkSettingsApply(use: ProtocolUse, declarations: readonly Declaration[]): void {
+  const { settings, overridden, schemes, explicit } = use;
+  const certificate = certificateKey(settings.config);
+  // A plugin's switch says nothing of which protocol is wanted, and the configuration has already
+  // weighed the built-in ones against a `protocol` setting.
+  const switches = leavesOf(settings.isSet("protocol") ? {} : { ...settings.config, plugins: {} })
+    .filter(([key, value]) => value === true && settings.isSet(key))
+    .map(([key]) => key);
+
+  for (const key of new Set([...overridden, ...switches, ...(certificate ? [certificate] : [])])) {
+    const readers = protocolsReading(key, declarations);
+    if (readers.length === 0 || schemes.some((scheme) => readers.includes(scheme))) continue;
+
+    const conflict =
+      `${key} (from ${settings.sourceOf(key)}) applies only to ${listSchemes(readers)}, ` +
+      `but the protocol is ${listSchemes(schemes)}. Use one of those, or remove the setting.`;
+    if (!explicit || overridden.includes(key)) throw new CommError("ERR_BAD_CONFIG", conflict);
+
+    const others = [...settings.config.protocol, ...use.alsoInUse];
+    const usedElsewhere = key !== certificate && others.some((other) => readers.includes(other));
+    if (usedElsewhere || schemes.every((scheme) => scheme === "inproc")) continue;
+    warn({ code: "COMMYARD_SETTING_UNUSED", subject: readers.join(), message: conflict });
+  }
+}
+
+/** The first of `keys` that is read only by an initializer. */
+export function keyReadOnce(
+  keys: readonly string[],
+  readAt: ProtocolTerms["config"],
+): string | undefined {
+  const longestFirst = Object.entries(readAt).sort(([a], [b]) => b.length - a.length);
+  return keys.find(
+    (key) => longestFirst.find(([section]) => isWithin(key, section))?.[1] === "initialize",
+  );
+}
+
+function protocolsReading(key: string, declarations: readonly Declaration[]): string[] {
+  const installed = declarations
+    .flatMap(({ protocols }) => [...protocols])
+    .filter(([, terms]) => Object.keys(terms.config).some((section) => isWithin(key, section)))
+    .map(([scheme]) => scheme);
+  const installable = FIRST_PARTY_BACKENDS.filter(({ sections }) =>
+    sections.some((section) => isWithin(key, section)),
+  ).flatMap(({ protocols }) => protocols);
+  return [...new Set([...installed, ...installable])].sort();
+}
+
+function listSchemes(schemes: readonly string[]): string {
+  return schemes.map((scheme) => `${scheme}://`).join(" or ");
+}

@@ -1,0 +1,168 @@
+import { isScheme } from "../address/address.ts";
+import { type PluginSettings, pluginsSection } from "../config/plugins.ts";
+import { messageOf, quote } from "../errors.ts";
+
+/** What a backend declares, in its package.json under `"commyard"` or to `register`. */
+export interface BackendManifest extends ProtocolManifest {
+  readonly name: string;
+  /** The semver range of the backend contract that it was written for. */
+  readonly contract: string;
+  /** Schemes. A field given for one of them wins over the same field beside `name`. */
+  readonly protocols: readonly string[] | Readonly<Record<string, ProtocolManifest>>;
+  /** The keys of its own config section, `plugins.NAME`. */
+  readonly settings?: PluginSettings;
+  /** What `commyard doctor` advises when this backend's self-test fails. */
+  readonly troubleshooting?: string;
+}
+
+export interface ProtocolManifest {
+  /** Of the backends that serve a protocol, the highest wins. The default is 0. */
+  readonly priority?: number;
+  /** With `host-port` core resolves hosts, interfaces and ports. The default is `opaque`. */
+  readonly addressing?: "host-port" | "opaque";
+  /** Whether it satisfies `require-encryption`. */
+  readonly encrypted?: boolean;
+  /** A warning for those who use it. */
+  readonly deprecation?: { readonly code: string; readonly message: string };
+  /**
+   * The settings that are its own, by section or key, and when it reads each. The longest match
+   * counts. A list means `initialize`, and one call cannot override those.
+   */
+  readonly config?: readonly string[] | Readonly<Record<string, "initialize" | "request">>;
+}
+
+/** One protocol of a manifest, with the defaults filled in. */
+export interface ProtocolTerms {
+  readonly priority: number;
+  readonly addressing: "host-port" | "opaque";
+  readonly encrypted: boolean;
+  readonly deprecation?: ProtocolManifest["deprecation"];
+  readonly config: Readonly<Record<string, "initialize" | "request">>;
+}
+
+export interface ParsedManifest {
+  readonly name: string;
+  readonly contract: string | undefined;
+  readonly protocols: ReadonlyMap<string, ProtocolTerms>;
+  readonly settings?: PluginSettings | undefined;
+  readonly troubleshooting?: string | undefined;
+  /** What is wrong with it. The other fields then hold what could still be read. */
+  readonly problems: readonly string[];
+}
+
+type Rules = Record<string, readonly [expected: string, accepts: (value: unknown) => boolean]>;
+
+const PROTOCOL_RULES: Rules = {
+  priority: ["a number", Number.isFinite],
+  addressing: ['"host-port" or "opaque"', (value) => value === "host-port" || value === "opaque"],
+  encrypted: ["true or false", (value) => typeof value === "boolean"],
+  deprecation: [
+    'an object with a "code" and a "message"',
+    (value) => isRecord(value) && isText(value.code) && isText(value.message),
+  ],
+  config: [
+    'a list of config sections, or a map from each to "initialize" or "request"',
+    (value) =>
+      Array.isArray(value)
+        ? value.every(isText)
+        : isRecord(value) &&
+          Object.values(value).every((when) => when === "initialize" || when === "request"),
+  ],
+};
+
+const BACKEND_RULES: Rules = {
+  name: [
+    'a name of letters, digits, ".", "_" and "-"',
+    (value) => isText(value) && /^[\w.-]+$/.test(value),
+  ],
+  contract: ['a semver range such as "^1.0.0"', isText],
+  protocols: [
+    "a list of one or more schemes, or a map from each to its terms",
+    (value) => typeof value === "object" && value !== null && Object.keys(value).length > 0,
+  ],
+  settings: ["an object of keys", isRecord],
+  troubleshooting: ["text", isText],
+  ...PROTOCOL_RULES,
+};
+
+/** Never throws: a broken backend must still be known for the protocols that it claims. */
+export function parseManifest(raw: unknown, fallbackName: string): ParsedManifest {
+  const problems: string[] = [];
+  const manifest = validFields<BackendManifest>(raw, BACKEND_RULES, "the manifest", problems);
+  for (const field of ["name", "contract", "protocols"]) {
+    if (isRecord(raw) && raw[field] === undefined) problems.push(`"${field}" is missing`);
+  }
+
+  const { name = fallbackName, contract, troubleshooting } = manifest;
+  let { settings } = manifest;
+  try {
+    pluginsSection({ [name]: settings });
+  } catch (error) {
+    problems.push(messageOf(error));
+    settings = undefined;
+  }
+  const ownSection = settings && { [`plugins.${name}`]: "initialize" as const };
+
+  const listed = manifest.protocols ?? [];
+  const entries: [unknown, unknown][] = Array.isArray(listed)
+    ? listed.map((scheme) => [scheme, {}])
+    : Object.entries(listed);
+  const protocols = new Map<string, ProtocolTerms>();
+  for (const [scheme, own] of entries) {
+    if (typeof scheme !== "string" || !isScheme(scheme)) {
+      problems.push(`${quote(String(scheme))} is not a scheme; write it as "tcp", without "://"`);
+      continue;
+    }
+    const terms = {
+      ...manifest,
+      ...validFields<ProtocolManifest>(own, PROTOCOL_RULES, `protocol "${scheme}"`, problems),
+    };
+    protocols.set(scheme.toLowerCase(), withDefaults(terms, ownSection));
+  }
+
+  return { name, contract, protocols, settings, troubleshooting, problems };
+}
+
+function withDefaults(terms: ProtocolManifest, ownSection?: ProtocolTerms["config"]): ProtocolTerms {
+  const { priority = 0, addressing = "opaque", encrypted = false, deprecation, config = {} } = terms;
+  const readAt = isList(config)
+    ? Object.fromEntries(config.map((section) => [section, "initialize" as const]))
+    : config;
+  return { priority, addressing, encrypted, deprecation, config: { ...ownSection, ...readAt } };
+}
+
+function validFields<Shape>(
+  raw: unknown,
+  rules: Rules,
+  where: string,
+  problems: string[],
+): Partial<Shape> {
+  if (!isRecord(raw)) {
+    problems.push(`${where} must be an object`);
+    return {};
+  }
+  const valid = Object.entries(raw).filter(([field, value]) => {
+    const rule = Object.hasOwn(rules, field) ? rules[field] : undefined;
+    if (value === undefined) return false;
+    if (rule?.[1](value)) return true;
+    problems.push(
+      rule === undefined
+        ? `${where} has the unknown field ${quote(field)} (known: ${Object.keys(rules).join(", ")})`
+        : `"${field}" of ${where} must be ${rule[0]}`,
+    );
+    return false;
+  });
+  return Object.fromEntries(valid) as Partial<Shape>;
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+function isText(value: unknown): value is string {
+  return typeof value === "string" && value.trim() !== "";
+}
+
+function isList(value: unknown): value is readonly string[] {
+  return Array.isArray(value);
+}

@@ -1,0 +1,49 @@
+import { isScheme } from "../address/address.ts";
+import type { Settings } from "../config/index.ts";
+import type { Config } from "../config/types.ts";
+import { CommError, quote } from "../errors.ts";
+import type { Choice } from "./resolver.ts";
+import { leavesOf } from "./setting-keys.ts";
+
+/** The protocols to try for an address, in order. Every choice of a scheme is made here. */
+export function schemesFor(
+  addressScheme: string | undefined,
+  asked: readonly string[] | undefined,
+  settings: Settings,
+): readonly string[] {
+  if (addressScheme !== undefined) return [addressScheme];
+  if (asked !== undefined) return asked;
+  const { config } = settings;
+  const wantsTls = config.requireEncryption || certificateKey(config) !== undefined;
+  return wantsTls && !settings.isSet("protocol") ? ["tls"] : config.protocol;
+}
+
+/** Reads a `protocol` option. `UCX` and `ucx://` both mean `ucx`. */
+export function parseProtocols(option: unknown): readonly string[] | undefined {
+  if (option === undefined) return undefined;
+  const names: unknown[] = Array.isArray(option) ? option : [option];
+  if (names.length === 0 || !names.every((name) => typeof name === "string")) {
+    throw new CommError("ERR_BAD_ARGUMENT", 'A protocol is a name such as "tcp", or a list of names.');
+  }
+  return names.map((name) => {
+    const scheme = name.replace(/:\/\/$/, "");
+    if (isScheme(scheme)) return scheme.toLowerCase();
+    throw new CommError("ERR_BAD_ARGUMENT", `${quote(name)} is not a protocol's name, such as "tcp".`);
+  });
+}
+
+/** The first setting that holds a certificate or a key, if any does. */
+export function certificateKey(config: Config): string | undefined {
+  return leavesOf(config.tls, "tls.").find(
+    ([key, value]) => /\.(ca-file|cert|key)$/.test(key) && Boolean(value),
+  )?.[0];
+}
+
+export function checkEncryption({ terms, resolution }: Choice, settings: Settings): void {
+  if (terms.encrypted || !settings.config.requireEncryption) return;
+  throw new CommError(
+    "ERR_ENCRYPTION_REQUIRED",
+    `Cannot use ${resolution.protocol}://: it is not encrypted, and require-encryption is on ` +
+      `(from ${settings.sourceOf("require-encryption")}). Use an encrypted protocol such as tls://.`,
+  );
+}
