@@ -3,7 +3,17 @@ import { getEventListeners } from "node:events";
 import { CommError } from "@commyard/core";
 import type { Link } from "@commyard/core/backend";
 import { afterEach, expect, test, vi } from "vitest";
-import { addSpy, bareRegistry, closedAfterTest, coded, echo, justClosedPort, rawServer, watchChannel, watchWarnings } from "./support.ts";
+import {
+  addSpy,
+  bareRegistry,
+  closedAfterTest,
+  coded,
+  echo,
+  justClosedPort,
+  rawServer,
+  watchChannel,
+  watchWarnings,
+} from "./support.ts";
 
 afterEach(() => void vi.restoreAllMocks());
 
@@ -49,9 +59,13 @@ test("every address of a name is tried (field case 11)", async () => {
   const { port } = await withListener();
   const registry = bareRegistry();
   const { dials } = addSpy(registry, { name: "tcp" }, (real) => ({
-    dial: (request) => (request.location.startsWith("[") ? Promise.reject(new Error("refused")) : real.dial(request)),
+    dial: (request) =>
+      request.location.startsWith("[") ? Promise.reject(new Error("refused")) : real.dial(request),
   }));
-  const answers = [{ address: "::1", family: 6 }, { address: "127.0.0.1", family: 4 }];
+  const answers = [
+    { address: "::1", family: 6 },
+    { address: "127.0.0.1", family: 4 },
+  ];
   vi.spyOn(dns, "lookup").mockResolvedValue(answers as never);
 
   await (await registry.connect(`tcp://localhost:${port}`)).close();
@@ -74,7 +88,9 @@ test("a list moves past what is absent, refused or silent, and says why", async 
   );
   expect(comm.peerAddress).toBe(contactAddress);
   expect(warnings).toEqual(
-    ["not installed", "ECONNREFUSED", "no answer within"].map((why) => coded("COMMYARD_CHOICE_PASSED_OVER", why)),
+    ["not installed", "ECONNREFUSED", "no answer within"].map((why) =>
+      coded("COMMYARD_CHOICE_PASSED_OVER", why),
+    ),
   );
   expect(silent.dials[0]!.signal.aborted).toBe(true);
   expect(spare.contexts).toEqual([]);
@@ -83,8 +99,12 @@ test("a list moves past what is absent, refused or silent, and says why", async 
 test("the deadline holds against a backend that ignores its signal, and its late link is freed", async () => {
   const registry = bareRegistry();
   let deliver!: (link: Link) => void;
-  addSpy(registry, { name: "deaf" }, () => ({ dial: () => new Promise((resolve) => (deliver = resolve)) }));
-  await expect(registry.connect("deaf://127.0.0.1:1", { timeoutMs: 50 })).rejects.toEqual(coded("ERR_CONNECT_TIMEOUT", "no answer"));
+  addSpy(registry, { name: "deaf" }, () => ({
+    dial: () => new Promise((resolve) => (deliver = resolve)),
+  }));
+  await expect(registry.connect("deaf://127.0.0.1:1", { timeoutMs: 50 })).rejects.toEqual(
+    coded("ERR_CONNECT_TIMEOUT", "no answer"),
+  );
   const abort = vi.fn();
   deliver({ abort } as never);
   await vi.waitFor(() => expect(abort).toHaveBeenCalledOnce());
@@ -93,7 +113,9 @@ test("the deadline holds against a backend that ignores its signal, and its late
 test("the deadline holds against a name lookup that never answers", async () => {
   const { registry } = await withListener();
   vi.spyOn(dns, "lookup").mockImplementation(never);
-  await expect(registry.connect("tcp://localhost:1", { timeoutMs: 50 })).rejects.toEqual(coded("ERR_CONNECT_TIMEOUT", "no answer"));
+  await expect(registry.connect("tcp://localhost:1", { timeoutMs: 50 })).rejects.toEqual(
+    coded("ERR_CONNECT_TIMEOUT", "no answer"),
+  );
 });
 
 test.each([
@@ -103,7 +125,10 @@ test.each([
   const registry = bareRegistry();
   const { dials } = addSpy(registry, { name: "tcp" }, () => ({ dial }));
   const controller = new AbortController();
-  const connecting = registry.connect("tcp://127.0.0.1:1", { signal: controller.signal, timeoutMs: 600_000 });
+  const connecting = registry.connect("tcp://127.0.0.1:1", {
+    signal: controller.signal,
+    timeoutMs: 600_000,
+  });
   await vi.waitUntil(() => dials.length > 0, { timeout: 20_000 });
   controller.abort(new Error("enough"));
   await expect(connecting).rejects.toEqual(coded("ERR_ABORTED", "enough"));
@@ -112,7 +137,9 @@ test.each([
 test("a certificate failure is not retried (field case 15)", async () => {
   const registry = bareRegistry();
   const refusal = new CommError("ERR_TLS", "unknown authority");
-  const { dials } = addSpy(registry, { name: "tls" }, () => ({ dial: () => Promise.reject(refusal) }));
+  const { dials } = addSpy(registry, { name: "tls" }, () => ({
+    dial: () => Promise.reject(refusal),
+  }));
   await expect(registry.connect("tls://127.0.0.1:1")).rejects.toBe(refusal);
   expect(dials).toHaveLength(1);
 });
@@ -120,17 +147,26 @@ test("a certificate failure is not retried (field case 15)", async () => {
 test("the handshake has its own deadline, and is not retried", async () => {
   const { registry, calls } = await withListener();
   const { port } = await rawServer();
-  await expect(registry.connect(`tcp://127.0.0.1:${port}`, { handshakeTimeoutMs: 100 })).rejects.toEqual(
-    coded("ERR_HANDSHAKE_TIMEOUT", "100 ms"),
-  );
+  await expect(
+    registry.connect(`tcp://127.0.0.1:${port}`, { handshakeTimeoutMs: 100 }),
+  ).rejects.toEqual(coded("ERR_HANDSHAKE_TIMEOUT", "100 ms"));
   expect(calls.dials).toHaveLength(1);
 });
 
-test.each(["tcp://127.0.0.1", "tcp://127.0.0.1:0", "tcp://127.0.0.1:99999", "tcp://::1:80", "tcp://8786:1", "tcp:/host", "", null, []].map((address) => [address]))(
-  "%j is refused before any dial",
-  async (address) => {
-    const { registry, calls } = await withListener();
-    await expect(registry.connect(address as never)).rejects.toEqual(coded("ERR_BAD_ADDRESS"));
-    expect(calls.dials).toEqual([]);
-  },
-);
+test.each(
+  [
+    "tcp://127.0.0.1",
+    "tcp://127.0.0.1:0",
+    "tcp://127.0.0.1:99999",
+    "tcp://::1:80",
+    "tcp://8786:1",
+    "tcp:/host",
+    "",
+    null,
+    [],
+  ].map((address) => [address]),
+)("%j is refused before any dial", async (address) => {
+  const { registry, calls } = await withListener();
+  await expect(registry.connect(address as never)).rejects.toEqual(coded("ERR_BAD_ADDRESS"));
+  expect(calls.dials).toEqual([]);
+});

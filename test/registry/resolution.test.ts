@@ -33,9 +33,14 @@ describe("choosing a backend", () => {
     for (const registry of [tied, pinned]) {
       for (const name of ["one", "two"]) addSpy(registry, { name, protocols: [name, "fast"] });
     }
-    await expect(tied.resolve("fast")).rejects.toEqual(coded("ERR_BAD_CONFIG", /one .* and two .*backends\.fast/));
+    await expect(tied.resolve("fast")).rejects.toEqual(
+      coded("ERR_BAD_CONFIG", /one .* and two .*backends\.fast/),
+    );
     expect(await tied.resolve("one")).toMatchObject({ backend: "one" });
-    expect(await pinned.resolve("fast")).toMatchObject({ backend: "two", reason: expect.stringContaining("pins") });
+    expect(await pinned.resolve("fast")).toMatchObject({
+      backend: "two",
+      reason: expect.stringContaining("pins"),
+    });
   });
 
   test("a pin to a backend that is not there never falls back", async () => {
@@ -50,16 +55,22 @@ describe("choosing a backend", () => {
     const registry = bareRegistry();
     addSpy(registry, { name: "fast" });
     for (const scheme of ["fats", "constructor"]) {
-      await expect(registry.connect(`${scheme}://127.0.0.1:1`)).rejects.toEqual(coded("ERR_UNKNOWN_PROTOCOL", "fast, inproc"));
+      await expect(registry.connect(`${scheme}://127.0.0.1:1`)).rejects.toEqual(
+        coded("ERR_UNKNOWN_PROTOCOL", "fast, inproc"),
+      );
     }
-    await expect(registry.resolve("tcp")).rejects.toEqual(coded("ERR_BACKEND_UNAVAILABLE", "npm install @commyard/tcp"));
+    await expect(registry.resolve("tcp")).rejects.toEqual(
+      coded("ERR_BACKEND_UNAVAILABLE", "npm install @commyard/tcp"),
+    );
   });
 
   test("a contract mismatch names both versions, and does not hand over to the runner-up", async () => {
     const registry = bareRegistry();
     addSpy(registry, { name: "next", contract: "^2.1.0", protocols: ["fast"], priority: 1 });
     addSpy(registry, { name: "wide", contract: ">=0.9 <2", protocols: ["fast", "wide"] });
-    await expect(registry.resolve("fast")).rejects.toEqual(coded("ERR_BACKEND_UNAVAILABLE", /\^2\.1\.0.*provides 1\.0\.0/));
+    await expect(registry.resolve("fast")).rejects.toEqual(
+      coded("ERR_BACKEND_UNAVAILABLE", /\^2\.1\.0.*provides 1\.0\.0/),
+    );
     expect(await registry.resolve("wide")).toMatchObject({ backend: "wide" });
   });
 
@@ -105,7 +116,11 @@ describe("starting a backend", () => {
       closedAfterTest(registry.listen(`fast://${ANY_PORT}`, echo)),
     ]);
     controller.abort();
-    expect(await uses).toMatchObject([{ reason: { code: "ERR_ABORTED" } }, { status: "fulfilled" }, { status: "fulfilled" }]);
+    expect(await uses).toMatchObject([
+      { reason: { code: "ERR_ABORTED" } },
+      { status: "fulfilled" },
+      { status: "fulfilled" },
+    ]);
     expect(contexts).toHaveLength(1);
   });
 
@@ -117,7 +132,9 @@ describe("starting a backend", () => {
   ])("a plugin that %s affects only its own protocol", async (_how, backend, message) => {
     const registry = bareRegistry();
     registry.register(manifest("faulty"), backend as never);
-    await expect(registry.connect("faulty://x")).rejects.toEqual(coded("ERR_BACKEND_UNAVAILABLE", message));
+    await expect(registry.connect("faulty://x")).rejects.toEqual(
+      coded("ERR_BACKEND_UNAVAILABLE", message),
+    );
     await closedAfterTest(registry.listen("inproc://", echo));
   });
 
@@ -133,7 +150,9 @@ describe("starting a backend", () => {
   ])("register refuses %j", (fault, message) => {
     const registry = bareRegistry();
     addSpy(registry, { name: "taken" });
-    expect(() => addSpy(registry, { name: "x", ...fault } as never)).toThrow(coded("ERR_BAD_ARGUMENT", message));
+    expect(() => addSpy(registry, { name: "x", ...fault } as never)).toThrow(
+      coded("ERR_BAD_ARGUMENT", message),
+    );
   });
 
   test("a registered backend replaces the installed one of its name, in that registry alone", async () => {
@@ -146,37 +165,57 @@ describe("starting a backend", () => {
 });
 
 describe("settings", () => {
-  const ucxLike = { name: "fabric", config: { ucx: "initialize", "ucx.fast-wire": "request" } } as const;
+  const ucxLike = {
+    name: "fabric",
+    config: { ucx: "initialize", "ucx.fast-wire": "request" },
+  } as const;
 
   test("a plugin gets its own section, with sources", async () => {
     const registry = bareRegistry({}, { COMMYARD_PLUGINS__FAST__LANE_COUNT: "8" });
-    const { contexts } = addSpy(registry, { name: "fast", settings: { "lane-count": { type: "integer", default: 1 } } });
+    const { contexts } = addSpy(registry, {
+      name: "fast",
+      settings: { "lane-count": { type: "integer", default: 1 } },
+    });
     await registry.initialize({ protocol: "fast" });
     expect(contexts[0]!.config.plugins.fast).toEqual({ laneCount: 8 });
-    expect(contexts[0]!.sourceOf("plugins.fast.lane-count")).toBe("COMMYARD_PLUGINS__FAST__LANE_COUNT");
+    expect(contexts[0]!.sourceOf("plugins.fast.lane-count")).toBe(
+      "COMMYARD_PLUGINS__FAST__LANE_COUNT",
+    );
     await expect(
-      registry.listen(`fast://${ANY_PORT}`, echo, { config: { plugins: { fast: { laneCount: 2 } } } }),
-    ).rejects.toEqual(coded("ERR_BAD_CONFIG", "plugins.fast.lane-count cannot be set for one call"));
+      registry.listen(`fast://${ANY_PORT}`, echo, {
+        config: { plugins: { fast: { laneCount: 2 } } },
+      }),
+    ).rejects.toEqual(
+      coded("ERR_BAD_CONFIG", "plugins.fast.lane-count cannot be set for one call"),
+    );
   });
 
   test("one call may override only what is read for each request", async () => {
     const registry = bareRegistry();
     const { listens } = addSpy(registry, ucxLike);
-    const listen = (config: object) => closedAfterTest(registry.listen(`fabric://${ANY_PORT}`, echo, { config }));
+    const listen = (config: object) =>
+      closedAfterTest(registry.listen(`fabric://${ANY_PORT}`, echo, { config }));
     await listen({ ucx: { fastWire: false } });
     await listen({});
     expect(listens.map(({ config }) => config.ucx.fastWire)).toEqual([false, true]);
-    await expect(listen({ ucx: { tcp: true } })).rejects.toEqual(coded("ERR_BAD_CONFIG", "ucx.tcp cannot be set for one call"));
-    await expect(listen({ cuda: { poolSize: "1GB" } })).rejects.toEqual(coded("ERR_BAD_CONFIG", "cuda.pool-size"));
+    await expect(listen({ ucx: { tcp: true } })).rejects.toEqual(
+      coded("ERR_BAD_CONFIG", "ucx.tcp cannot be set for one call"),
+    );
+    await expect(listen({ cuda: { poolSize: "1GB" } })).rejects.toEqual(
+      coded("ERR_BAD_CONFIG", "cuda.pool-size"),
+    );
   });
 
   test("initialize's config reaches the initializer, and a late change is refused", async () => {
     const registry = bareRegistry();
     const { contexts } = addSpy(registry, ucxLike);
-    const initialize = (tcp: boolean) => registry.initialize({ protocol: "fabric", config: { ucx: { tcp } } });
+    const initialize = (tcp: boolean) =>
+      registry.initialize({ protocol: "fabric", config: { ucx: { tcp } } });
     await Promise.all([initialize(true), initialize(true)]);
     expect(contexts.map(({ config }) => config.ucx.tcp)).toEqual([true]);
-    await expect(initialize(false)).rejects.toEqual(coded("ERR_BAD_CONFIG", "ucx.tcp can no longer change"));
+    await expect(initialize(false)).rejects.toEqual(
+      coded("ERR_BAD_CONFIG", "ucx.tcp can no longer change"),
+    );
   });
 
   test("UCX flags conflict with another protocol, and only warn where the address chose it", async () => {
@@ -184,10 +223,16 @@ describe("settings", () => {
     const registry = bareRegistry({}, { COMMYARD_UCX__INFINIBAND: "true" });
     const { listens } = addSpy(registry, { name: "tcp" });
     const conflict = /ucx\.infiniband \(from COMMYARD_UCX__INFINIBAND\).*ucx:\/\/.*is tcp:\/\//;
-    await expect(registry.listen(ANY_PORT, echo)).rejects.toEqual(coded("ERR_BAD_CONFIG", conflict));
+    await expect(registry.listen(ANY_PORT, echo)).rejects.toEqual(
+      coded("ERR_BAD_CONFIG", conflict),
+    );
     const config = { ucx: { nvlink: true } };
-    await expect(registry.initialize({ protocol: "tcp", config })).rejects.toEqual(coded("ERR_BAD_CONFIG", "ucx.nvlink"));
-    await expect(registry.listen(`tcp://${ANY_PORT}`, echo, { config })).rejects.toEqual(coded("ERR_BAD_CONFIG", "ucx.nvlink"));
+    await expect(registry.initialize({ protocol: "tcp", config })).rejects.toEqual(
+      coded("ERR_BAD_CONFIG", "ucx.nvlink"),
+    );
+    await expect(registry.listen(`tcp://${ANY_PORT}`, echo, { config })).rejects.toEqual(
+      coded("ERR_BAD_CONFIG", "ucx.nvlink"),
+    );
     expect(listens).toEqual([]);
 
     await closedAfterTest(registry.listen(`tcp://${ANY_PORT}`, echo));
@@ -202,7 +247,9 @@ describe("settings", () => {
     [{ protocol: [] }, /A protocol is a name/],
     [5000, /as an object/],
   ])("connect refuses the options %j", async (options, message) => {
-    await expect(bareRegistry().connect("inproc://x", options as never)).rejects.toEqual(coded("ERR_BAD_ARGUMENT", message));
+    await expect(bareRegistry().connect("inproc://x", options as never)).rejects.toEqual(
+      coded("ERR_BAD_ARGUMENT", message),
+    );
   });
 });
 
@@ -229,10 +276,16 @@ describe("picking the scheme (field case 15)", () => {
   });
 
   test("contradictions are errors", async () => {
-    await expect(withTls({ tls, protocol: "tcp" }).registry.listen(ANY_PORT, echo)).rejects.toEqual(coded("ERR_BAD_CONFIG", "tls.ca-file"));
+    await expect(withTls({ tls, protocol: "tcp" }).registry.listen(ANY_PORT, echo)).rejects.toEqual(
+      coded("ERR_BAD_CONFIG", "tls.ca-file"),
+    );
     const { registry } = withTls({});
-    await expect(registry.listen(`tcp://${ANY_PORT}`, echo, { config: { tls } })).rejects.toEqual(coded("ERR_BAD_CONFIG", "only to tls://"));
-    await expect(registry.listen(`tcp://${ANY_PORT}`, echo, { protocol: "tls" })).rejects.toEqual(coded("ERR_BAD_CONFIG", "protocol option"));
+    await expect(registry.listen(`tcp://${ANY_PORT}`, echo, { config: { tls } })).rejects.toEqual(
+      coded("ERR_BAD_CONFIG", "only to tls://"),
+    );
+    await expect(registry.listen(`tcp://${ANY_PORT}`, echo, { protocol: "tls" })).rejects.toEqual(
+      coded("ERR_BAD_CONFIG", "protocol option"),
+    );
   });
 
   test("a bare port takes the configured protocol", async () => {

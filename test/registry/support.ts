@@ -1,7 +1,14 @@
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
 import { type AddressInfo, createServer, type Socket } from "node:net";
-import { type BackendManifest, type Comm, type ConfigOptions, createRegistry, type Listener, type Registry } from "@commyard/core";
+import {
+  type BackendManifest,
+  type Comm,
+  type ConfigOptions,
+  createRegistry,
+  type Listener,
+  type Registry,
+} from "@commyard/core";
 import type { Backend, BackendContext, LinkRequest, Warning } from "@commyard/core/backend";
 import * as tcp from "@commyard/tcp";
 import { expect, onTestFinished, vi } from "vitest";
@@ -9,7 +16,10 @@ import { expect, onTestFinished, vi } from "vitest";
 export const coded = (code: string, message: RegExp | string = "") =>
   expect.objectContaining({
     code,
-    message: typeof message === "string" ? expect.stringContaining(message) : expect.stringMatching(message),
+    message:
+      typeof message === "string"
+        ? expect.stringContaining(message)
+        : expect.stringMatching(message),
   });
 
 export async function echo(comm: Comm) {
@@ -36,8 +46,12 @@ export function addSpy(
     {
       async initialize(context) {
         calls.contexts.push(context);
-        const real = await tcp.initialize(context);
-        const backend = { dial: real.dial.bind(real), listen: real.listen.bind(real), ...override(real) };
+        const real = tcp.initialize(context);
+        const backend = {
+          dial: real.dial.bind(real),
+          listen: real.listen.bind(real),
+          ...override(real),
+        };
         return {
           dial(request) {
             calls.dials.push(request);
@@ -56,7 +70,10 @@ export function addSpy(
 
 /** Stands in for `listen` where the addresses are made up: nothing is bound. */
 export const pretendToBind = (): Partial<Backend> => ({
-  listen: async ({ location }) => ({ location: location.replace(/:0$/, ":4000"), close: async () => {} }),
+  listen: async ({ location }) => ({
+    location: location.replace(/:0$/, ":4000"),
+    close: async () => {},
+  }),
 });
 
 export async function closedAfterTest(opening: Promise<Listener>) {

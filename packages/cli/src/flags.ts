@@ -54,9 +54,15 @@ function addSetting(text: string, earlier: SettingsFlags["set"]): SettingsFlags[
 }
 
 /** The flags as the strongest layer of settings. Core checks the keys and reads the text. */
-export function optionsFrom({ set = {}, protocol, interface: choices }: SettingsFlags): ConfigOptions {
+export function optionsFrom({
+  set = {},
+  protocol,
+  interface: choices,
+}: SettingsFlags): ConfigOptions {
   const values = Object.entries(set).map(([key, text]) => [key, text === "null" ? null : text]);
-  const shorthands = Object.entries({ protocol, interface: choices }).filter(([, text]) => text !== undefined);
+  const shorthands = Object.entries({ protocol, interface: choices }).filter(
+    ([, text]) => text !== undefined,
+  );
   return Object.fromEntries([...values, ...shorthands]) as ConfigOptions;
 }
 

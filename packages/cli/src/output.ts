@@ -5,7 +5,13 @@ export function print(text = ""): void {
 }
 
 export function printJson(value: unknown): void {
-  print(JSON.stringify(value, (_key, item: unknown) => (typeof item === "bigint" ? `${item}` : item), 2));
+  print(
+    JSON.stringify(
+      value,
+      (_key, item: unknown) => (typeof item === "bigint" ? `${item}` : item),
+      2,
+    ),
+  );
 }
 
 /** Keeps a peer's or a plugin's text from forging a line or steering the terminal. */

@@ -1,6 +1,32 @@
-export type { Comm, CommHandler, CommInfo, Listener, ListenerErrorHandler, WaitOptions } from "./comm/types.ts";
+export type { NDArray, TypedArray } from "./codec/ndarray.ts";
+export { Opaque } from "./codec/opaque.ts";
+export type {
+  Comm,
+  CommHandler,
+  CommInfo,
+  Listener,
+  ListenerErrorHandler,
+  WaitOptions,
+} from "./comm/types.ts";
 export type { Config, ConfigOptions } from "./config/index.ts";
 export { CommError, type CommErrorCode } from "./errors.ts";
-export { connect, createRegistry, initialize, listen, register, resolveProtocol } from "./registry/default-registry.ts";
+export { release } from "./memory/release.ts";
+export {
+  connect,
+  createRegistry,
+  initialize,
+  listen,
+  register,
+  resolveProtocol,
+} from "./registry/default-registry.ts";
 export type { BackendManifest, ProtocolManifest } from "./registry/manifest.ts";
-export type { CallOptions, Candidate, ConnectOptions, InitializeOptions, ListenOptions, Registry, RegistryOptions, Resolution } from "./registry/types.ts";
+export type {
+  CallOptions,
+  Candidate,
+  ConnectOptions,
+  InitializeOptions,
+  ListenOptions,
+  Registry,
+  RegistryOptions,
+  Resolution,
+} from "./registry/types.ts";

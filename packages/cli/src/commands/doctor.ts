@@ -13,5 +13,9 @@ export function addDoctorCommand(program: Command): void {
       const { runDoctor } = await import("../doctor/run.ts");
       await runDoctor(protocols, flags);
     });
-  addExamples(addSettingsFlags(command, ["interface"]), "commyard doctor", "commyard doctor ucx --json");
+  addExamples(
+    addSettingsFlags(command, ["interface"]),
+    "commyard doctor",
+    "commyard doctor ucx --json",
+  );
 }

@@ -1,6 +1,15 @@
 import type { Comm } from "@commyard/core";
 import type { Command } from "commander";
-import { addExamples, addSettingsFlags, type JsonFlag, jsonOption, openRegistry, parseTimeout, positiveInteger, type SettingsFlags } from "../flags.ts";
+import {
+  addExamples,
+  addSettingsFlags,
+  type JsonFlag,
+  jsonOption,
+  openRegistry,
+  parseTimeout,
+  positiveInteger,
+  type SettingsFlags,
+} from "../flags.ts";
 import { formatTable, print, printJson } from "../output.ts";
 
 interface PingFlags extends SettingsFlags, JsonFlag {
@@ -33,7 +42,8 @@ export function addPingCommand(program: Command): void {
 async function ping(addresses: string[], flags: PingFlags): Promise<void> {
   const registry = await openRegistry(flags);
   const given = flags.timeout === undefined ? undefined : await parseTimeout(flags.timeout);
-  const unlessSet = (key: string) => (registry.settings.isSet(key) ? undefined : DEFAULT_TIMEOUT_MS);
+  const unlessSet = (key: string) =>
+    registry.settings.isSet(key) ? undefined : DEFAULT_TIMEOUT_MS;
 
   const comm = await registry.connect(addresses, {
     protocol: flags.protocol === undefined ? undefined : registry.settings.config.protocol,
@@ -53,7 +63,17 @@ async function ping(addresses: string[], flags: PingFlags): Promise<void> {
   const address = comm.peerAddress;
   if (flags.json) {
     const replies = timesMs.length;
-    return printJson({ address, peer, type, backend, transports, details, replies, roundTripMs, stopped });
+    return printJson({
+      address,
+      peer,
+      type,
+      backend,
+      transports,
+      details,
+      replies,
+      roundTripMs,
+      stopped,
+    });
   }
   const times = [min, median, max].map((ms) => ms?.toFixed(3)).join(" / ");
   const trips = `${times} ms (min / median / max of ${timesMs.length})`;

@@ -1,6 +1,13 @@
 import type { Candidate } from "@commyard/core";
 import type { Command } from "commander";
-import { addExamples, addSettingsFlags, type JsonFlag, jsonOption, openRegistry, type SettingsFlags } from "../flags.ts";
+import {
+  addExamples,
+  addSettingsFlags,
+  type JsonFlag,
+  jsonOption,
+  openRegistry,
+  type SettingsFlags,
+} from "../flags.ts";
 import { formatTable, oneLine, print, printJson, reportFailure } from "../output.ts";
 
 export function addResolveCommand(program: Command): void {

@@ -1,4 +1,9 @@
-import { defectOf, FIRST_PARTY_BACKENDS, listInterfaces, resolveInterface } from "@commyard/core/internal";
+import {
+  defectOf,
+  FIRST_PARTY_BACKENDS,
+  listInterfaces,
+  resolveInterface,
+} from "@commyard/core/internal";
 import type { Check } from "./finding.ts";
 
 export const applicationCheck: Check = {
@@ -10,7 +15,12 @@ export const applicationCheck: Check = {
     const problem = anchors[0]?.problem;
     yield problem === undefined
       ? { subject: "folder", status: "ok", summary: root }
-      : { subject: "folder", status: "failed", summary: problem, fix: "Correct the file: backends are found through it." };
+      : {
+          subject: "folder",
+          status: "failed",
+          summary: problem,
+          fix: "Correct the file: backends are found through it.",
+        };
 
     const set = registry.settings.entries().filter(({ isSet }) => isSet);
     yield {
@@ -50,7 +60,9 @@ export const interfacesCheck: Check = {
   *run({ registry }) {
     const present = listInterfaces();
     for (const subject of new Set(present.map(({ name }) => name))) {
-      const addresses = present.filter(({ name }) => name === subject).map(({ address }) => address);
+      const addresses = present
+        .filter(({ name }) => name === subject)
+        .map(({ address }) => address);
       yield { subject, status: "ok", summary: addresses.join(", ") };
     }
     if (!present.some(({ reach }) => reach === "network")) {
@@ -63,7 +75,14 @@ export const interfacesCheck: Check = {
     }
     const { settings } = registry;
     if (settings.config.interface.length === 0) return;
-    const [{ name, address }] = resolveInterface(settings.config.interface, settings.sourceOf("interface"));
-    yield { subject: "interface", status: "ok", summary: `the setting selects ${name} (${address})` };
+    const [{ name, address }] = resolveInterface(
+      settings.config.interface,
+      settings.sourceOf("interface"),
+    );
+    yield {
+      subject: "interface",
+      status: "ok",
+      summary: `the setting selects ${name} (${address})`,
+    };
   },
 };

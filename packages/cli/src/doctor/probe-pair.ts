@@ -73,7 +73,9 @@ export async function runProbes(
 
   clearTimeout(timer);
   const outcome = { ending, step, facts, warnings: [...warnings], output: output.trim() };
-  await Promise.all(children.map((child) => stop(child, ending.kind === "lost" ? 0 : EXIT_GRACE_MS)));
+  await Promise.all(
+    children.map((child) => stop(child, ending.kind === "lost" ? 0 : EXIT_GRACE_MS)),
+  );
   return outcome;
 }
 

@@ -12,5 +12,3 @@ export type ProbeReport =
   | { readonly kind: "listening"; readonly address: string }
   | { readonly kind: "passed"; readonly transports: readonly string[] }
   | { readonly kind: "failed"; readonly failure: Failure };
-
-

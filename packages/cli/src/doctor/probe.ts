@@ -48,7 +48,10 @@ async function dial(address: string): Promise<void> {
   await report({ kind: "step", step: "connecting" });
   const comm = await registry.connect(address, { timeoutMs: 10_000 });
   const large = Math.min(LARGE_MESSAGE_BYTES, registry.settings.config.limits.messageSize / 2);
-  for (const [name, size] of [["small", 1], ["large", Math.floor(large)]] as const) {
+  for (const [name, size] of [
+    ["small", 1],
+    ["large", Math.floor(large)],
+  ] as const) {
     await report({ kind: "step", step: `echoing a ${name} message` });
     const payload = randomBytes(size);
     await comm.write({ payload });

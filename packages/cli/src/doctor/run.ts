@@ -1,6 +1,12 @@
 import { subscribe } from "node:diagnostics_channel";
 import type { Warning } from "@commyard/core/backend";
-import { childEnvironment, type JsonFlag, openRegistry, parseTimeout, type SettingsFlags } from "../flags.ts";
+import {
+  childEnvironment,
+  type JsonFlag,
+  openRegistry,
+  parseTimeout,
+  type SettingsFlags,
+} from "../flags.ts";
 import { describeFailure, oneLine, print, printJson } from "../output.ts";
 import type { Check, DoctorContext, Finding } from "./finding.ts";
 import { applicationCheck, backendsCheck, interfacesCheck } from "./installation.ts";
@@ -46,7 +52,8 @@ export async function runDoctor(protocols: readonly string[], flags: DoctorFlags
     if (!flags.json) print();
   }
 
-  const count = (wanted: Finding["status"]) => findings.filter(({ status }) => status === wanted).length;
+  const count = (wanted: Finding["status"]) =>
+    findings.filter(({ status }) => status === wanted).length;
   const ok = count("failed") === 0;
   if (flags.json) printJson({ ok, findings });
   else print(`Failures: ${count("failed")}. Warnings: ${count("warning")}.`);
@@ -57,6 +64,7 @@ function printFinding({ subject, status, summary, code, fix, facts = {} }: Findi
   const detail = (text: string) => print(`${" ".repeat(13)}${oneLine(text)}`);
   const tag = code === undefined ? "" : ` [${code}]`;
   print(`  ${status.padEnd(7)}  ${oneLine(`${subject}: ${summary}${tag}`)}`);
-  for (const [name, value] of Object.entries(facts)) detail(`${name}: ${[value].flat().join(", ")}`);
+  for (const [name, value] of Object.entries(facts))
+    detail(`${name}: ${[value].flat().join(", ")}`);
   if (fix !== undefined) detail(`Fix: ${fix}`);
 }

@@ -15,7 +15,8 @@ export const selfTestCheck: Check = {
     const { config } = registry.settings;
     const offered = registry.catalog.declarations.flatMap(({ protocols }) => [...protocols.keys()]);
     const configured = [...config.protocol, ...Object.keys(config.backends)];
-    const protocols = context.protocols.length > 0 ? context.protocols : [...offered, ...configured];
+    const protocols =
+      context.protocols.length > 0 ? context.protocols : [...offered, ...configured];
     const warned = new Set<string>();
 
     for (const protocol of new Set(protocols)) {
@@ -23,8 +24,11 @@ export const selfTestCheck: Check = {
       const verdict = await registry.judge(protocol);
       if ("error" in verdict) {
         const { message: summary, code } = verdict.error;
-        const isSpare = context.protocols.length === 0 && !offered.includes(protocol) &&
-          config.protocol.includes(protocol) && config.protocol.some((other) => offered.includes(other));
+        const isSpare =
+          context.protocols.length === 0 &&
+          !offered.includes(protocol) &&
+          config.protocol.includes(protocol) &&
+          config.protocol.some((other) => offered.includes(other));
         yield { subject, status: isSpare ? "warning" : "failed", summary, code };
         continue;
       }
@@ -45,10 +49,16 @@ export const selfTestCheck: Check = {
   },
 };
 
-function obstacleTo({ terms }: Choice, { registry }: DoctorContext): Pick<Finding, "summary" | "fix"> | undefined {
+function obstacleTo(
+  { terms }: Choice,
+  { registry }: DoctorContext,
+): Pick<Finding, "summary" | "fix"> | undefined {
   const { config } = registry.settings;
   if (config.requireEncryption && !terms.encrypted) {
-    return { summary: "not tested: require-encryption rules it out", fix: "Use an encrypted protocol." };
+    return {
+      summary: "not tested: require-encryption rules it out",
+      fix: "Use an encrypted protocol.",
+    };
   }
   if ("tls" in terms.config && certificateKey(config) === undefined) {
     return { summary: "not tested: no certificate is set", fix: "Set tls.ca-file and tls.cert." };
@@ -56,7 +66,10 @@ function obstacleTo({ terms }: Choice, { registry }: DoctorContext): Pick<Findin
   return undefined;
 }
 
-async function selfTest({ terms, resolution }: Choice, context: DoctorContext): Promise<ProbeOutcome> {
+async function selfTest(
+  { terms, resolution }: Choice,
+  context: DoctorContext,
+): Promise<ProbeOutcome> {
   const { protocol } = resolution;
   if (terms.addressing === "host-port") {
     const loopback = listInterfaces().find(({ reach }) => reach === "loopback");
@@ -73,16 +86,24 @@ async function selfTest({ terms, resolution }: Choice, context: DoctorContext): 
   }
 }
 
-function judgeOutcome(outcome: ProbeOutcome, { declaration, terms }: Choice): Omit<Finding, "subject"> {
+function judgeOutcome(
+  outcome: ProbeOutcome,
+  { declaration, terms }: Choice,
+): Omit<Finding, "subject"> {
   const { ending, step, facts, output } = outcome;
   const { name, label, troubleshooting } = declaration;
   if (ending.kind === "passed") {
     const over = ending.transports.join(", ");
-    return { status: "ok", summary: `${name} echoed a small and a large message over ${over}`, facts };
+    return {
+      status: "ok",
+      summary: `${name} echoed a small and a large message over ${over}`,
+      facts,
+    };
   }
 
   const evidence = output === "" ? facts : { ...facts, output };
-  const fix = troubleshooting ?? `Reinstall ${label}; if that does not help, report this to its authors.`;
+  const fix =
+    troubleshooting ?? `Reinstall ${label}; if that does not help, report this to its authors.`;
   if (ending.kind === "lost") {
     const summary = `A process using ${name} ${ending.how} while ${step}.`;
     return { status: "failed", summary, fix, facts: evidence };
@@ -90,7 +111,12 @@ function judgeOutcome(outcome: ProbeOutcome, { declaration, terms }: Choice): Om
   const { code, message } = ending.failure;
   if (code === "ERR_BAD_ADDRESS" && terms.addressing === "opaque" && step === "listening") {
     const ping = 'Start a listener and run "commyard ping" on its address.';
-    return { status: "note", summary: `not tested: ${name} does not pick an address`, fix: ping, facts };
+    return {
+      status: "note",
+      summary: `not tested: ${name} does not pick an address`,
+      fix: ping,
+      facts,
+    };
   }
   // The errors of a backend that cannot start name their own fix.
   const summary = `${name} failed while ${step}. ${message}`;

@@ -11,7 +11,17 @@ const badAddress = expect.objectContaining({ code: "ERR_BAD_ADDRESS" });
 
 describe("Dask's recorded answers", () => {
   // Dask lets these through, and fails later or reaches a port that nobody meant.
-  const slips = new Set(["a://b://c", "://host", " tcp://host", "host:-1", "host:99999", "host: 80 ", "host:+80", "host:8_0", "user@host:80"]);
+  const slips = new Set([
+    "a://b://c",
+    "://host",
+    " tcp://host",
+    "host:-1",
+    "host:99999",
+    "host: 80 ",
+    "host:+80",
+    "host:8_0",
+    "user@host:80",
+  ]);
   const split = (address: string) => {
     const { scheme = "tcp", location } = parseAddress(address);
     return [scheme, location] as const;
@@ -32,7 +42,10 @@ describe("Dask's recorded answers", () => {
 
   test.each(vectors.parse_host_port!)("parse_host_port $args", ({ args: [text, port], result }) => {
     const parse = () =>
-      parseHostPort(String(text).includes("://") ? split(text)[1] : text, port === undefined ? port : Number(port));
+      parseHostPort(
+        String(text).includes("://") ? split(text)[1] : text,
+        port === undefined ? port : Number(port),
+      );
     if (result === "error" || slips.has(text)) expect(parse).toThrow(badAddress);
     else expect(Object.values(parse())).toEqual(result);
   });

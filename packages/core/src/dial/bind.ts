@@ -77,7 +77,11 @@ async function bindFirstHost(placement: Placement, bindAt: Bind): Promise<LinkLi
 }
 
 /** Only binding shows that a port is free. The random start spares a crowd from colliding. */
-async function bindFreePort(host: string, placement: Placement, bindAt: Bind): Promise<LinkListener> {
+async function bindFreePort(
+  host: string,
+  placement: Placement,
+  bindAt: Bind,
+): Promise<LinkListener> {
   const { first, last } = placement.ports;
   const count = last - first + 1;
   const start = Math.floor(Math.random() * count);
@@ -102,7 +106,10 @@ function isTaken(error: unknown): boolean {
 }
 
 const LISTEN_FIXES = new Map([
-  ["EADDRINUSE", "Stop what is listening there, or choose another address; port 0 picks a free port."],
+  [
+    "EADDRINUSE",
+    "Stop what is listening there, or choose another address; port 0 picks a free port.",
+  ],
   ["EADDRNOTAVAIL", "Bind an address of this machine, and advertise any other as contactAddress."],
   ["EACCES", "Choose a port from 1024 up, or a location that this user may create."],
   ["ENOTFOUND", "Check the host name, or use an IP address."],

@@ -59,7 +59,10 @@ export class Dialer {
         if (progress.finalError !== undefined || (round > 1 && this.#remainingMs <= 0)) continue;
         const comm = await this.#tryAddress(progress, index);
         if (comm === undefined) continue;
-        reportPassedOver(this.#progress.slice(0, index).map(failureOf), quote(progress.target.address));
+        reportPassedOver(
+          this.#progress.slice(0, index).map(failureOf),
+          quote(progress.target.address),
+        );
         return comm;
       }
       if (this.#live.length === 0) throw noChoiceLeft(this.#progress.map(failureOf));
@@ -202,6 +205,9 @@ function failureOf({ target, finalError, lastCause }: Progress): PassedOver {
   const code = lastCause instanceof CommError ? undefined : codeOf(lastCause);
   const message = messageOf(lastCause).replace(/\.$/, "");
   const why = code === undefined || message.includes(code) ? message : `${message} (${code})`;
-  const error = new CommError("ERR_CONNECT_FAILED", `The last attempt on ${choice} failed: ${why}.`);
+  const error = new CommError(
+    "ERR_CONNECT_FAILED",
+    `The last attempt on ${choice} failed: ${why}.`,
+  );
   return { choice, error };
 }

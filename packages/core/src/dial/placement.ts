@@ -35,7 +35,8 @@ export async function placeListener(
 
   const [first = ""] = hosts;
   const peer = peerAddress && parseHostPort(parseAddress(peerAddress).location, 0).host;
-  const guess = !contact && !onInterface && isWildcard(first) ? await ownAddress(first, peer) : undefined;
+  const guess =
+    !contact && !onInterface && isWildcard(first) ? await ownAddress(first, peer) : undefined;
   const named = !isWildcard(host) && isIP(host) === 0;
 
   return {

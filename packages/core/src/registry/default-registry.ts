@@ -36,7 +36,10 @@ export const register: Registry["register"] = (manifest, backend) =>
 
 /** The settings that a call with these options would run under. */
 export function settingsOf(
-  options: { readonly registry?: Registry | undefined; readonly config?: ConfigOptions | undefined } = {},
+  options: {
+    readonly registry?: Registry | undefined;
+    readonly config?: ConfigOptions | undefined;
+  } = {},
 ): Settings {
   // Not instanceof: the registry may come from another copy of core.
   const { settings } = (options.registry ?? defaultRegistry()) as BackendRegistry;

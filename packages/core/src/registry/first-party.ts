@@ -11,5 +11,10 @@ export const FIRST_PARTY_BACKENDS: readonly FirstPartyBackend[] = [
   { name: "tcp", package: "@commyard/tcp", protocols: ["tcp", "tls", "unix"], sections: [] },
   { name: "ws", package: "@commyard/ws", protocols: ["ws", "wss"], sections: [] },
   { name: "ucxx", package: "@commyard/ucxx", protocols: ["ucx", "ucxx"], sections: ["ucx"] },
-  { name: "ucx-legacy", package: "@commyard/ucx-legacy", protocols: ["ucx", "ucx-old"], sections: ["ucx"] },
+  {
+    name: "ucx-legacy",
+    package: "@commyard/ucx-legacy",
+    protocols: ["ucx", "ucx-old"],
+    sections: ["ucx"],
+  },
 ];

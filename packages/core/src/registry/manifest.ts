@@ -123,8 +123,17 @@ export function parseManifest(raw: unknown, fallbackName: string): ParsedManifes
   return { name, contract, protocols, settings, troubleshooting, problems };
 }
 
-function withDefaults(terms: ProtocolManifest, ownSection?: ProtocolTerms["config"]): ProtocolTerms {
-  const { priority = 0, addressing = "opaque", encrypted = false, deprecation, config = {} } = terms;
+function withDefaults(
+  terms: ProtocolManifest,
+  ownSection?: ProtocolTerms["config"],
+): ProtocolTerms {
+  const {
+    priority = 0,
+    addressing = "opaque",
+    encrypted = false,
+    deprecation,
+    config = {},
+  } = terms;
   const readAt = isList(config)
     ? Object.fromEntries(config.map((section) => [section, "initialize" as const]))
     : config;

@@ -83,7 +83,10 @@ export class BackendRegistry implements Registry {
 
   async resolve(protocol?: string): Promise<Resolution> {
     const schemes = schemesFor(undefined, parseProtocols(protocol), this.settings);
-    return firstUsable(schemes, async (scheme) => (await this.#choose(scheme, this.settings)).resolution);
+    return firstUsable(
+      schemes,
+      async (scheme) => (await this.#choose(scheme, this.settings)).resolution,
+    );
   }
 
   async initialize(options: InitializeOptions = {}): Promise<Resolution> {
@@ -94,7 +97,12 @@ export class BackendRegistry implements Registry {
     this.#refuseLateChange(overridden);
     const explicit = options.protocol !== undefined;
     // With no protocol named, the config is for the registry as a whole.
-    this.#checkSettingsApply({ settings, overridden: explicit ? overridden : [], schemes, explicit });
+    this.#checkSettingsApply({
+      settings,
+      overridden: explicit ? overridden : [],
+      schemes,
+      explicit,
+    });
     if (options.config) this.#laterConfig.push(options.config);
     this.#settings = settings;
 
@@ -139,7 +147,13 @@ export class BackendRegistry implements Registry {
     checkOptions("listen", options);
     const parsed = parseAddress(address);
     const call = this.#plan([parsed], options);
-    return bind(await this.#openRoute(parsed, call, options), parsed.location, handler, call, options);
+    return bind(
+      await this.#openRoute(parsed, call, options),
+      parsed.location,
+      handler,
+      call,
+      options,
+    );
   }
 
   /** Runs a backend's initializer, or joins the run that another call began. */
@@ -204,7 +218,12 @@ export class BackendRegistry implements Registry {
         warn({ ...resolution.deprecation, subject: declaration.name, deprecation: true });
       }
       const { loadDeviceMemory } = this.#services.devices;
-      const context = { backendName: declaration.name, scheme, config: call.config, loadDeviceMemory };
+      const context = {
+        backendName: declaration.name,
+        scheme,
+        config: call.config,
+        loadDeviceMemory,
+      };
       return { backend, terms, context };
     });
   }

@@ -37,14 +37,12 @@ export async function judge(
   const absent = FIRST_PARTY_BACKENDS.filter(
     ({ name, protocols }) =>
       protocols.includes(protocol) && !declarations.some((known) => known.name === name),
-  ).map(
-    ({ name, package: packageName }): Candidate => ({
-      backend: name,
-      status: "absent",
-      reason: `${packageName} is not installed`,
-      package: packageName,
-    }),
-  );
+  ).map(({ name, package: packageName }): Candidate => ({
+    backend: name,
+    status: "absent",
+    reason: `${packageName} is not installed`,
+    package: packageName,
+  }));
 
   const pinKey = `backends.${protocol}`;
   const { backends: pins } = settings.config;
@@ -70,7 +68,9 @@ export async function judge(
 
   const [winner, ...rivals] = leaders;
   if (winner === undefined) {
-    const missing = pinned ? absent.find((one) => [one.backend, one.package].includes(pin)) : absent[0];
+    const missing = pinned
+      ? absent.find((one) => [one.backend, one.package].includes(pin))
+      : absent[0];
     if (missing !== undefined) {
       const why = [pinned, `${missing.reason} in ${catalog.application.root}`].filter(Boolean);
       const fix = `Run "npm install ${missing.package}" there; in a bundle, register() it`;
@@ -140,7 +140,9 @@ function candidateFor(claim: Claim, status: Candidate["status"], reason: string)
 
 function reasonByRank(claims: readonly Claim[], absent: readonly Candidate[]): string {
   if (claims.length > 1) return `it has the highest priority of the ${claims.length} backends`;
-  return ["it is the only backend here that serves it", ...absent.map(({ reason }) => reason)].join("; ");
+  return ["it is the only backend here that serves it", ...absent.map(({ reason }) => reason)].join(
+    "; ",
+  );
 }
 
 function unknownProtocol(protocol: string, declarations: readonly Declaration[]): CommError {

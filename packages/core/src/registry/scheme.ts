@@ -23,12 +23,18 @@ export function parseProtocols(option: unknown): readonly string[] | undefined {
   if (option === undefined) return undefined;
   const names: unknown[] = Array.isArray(option) ? option : [option];
   if (names.length === 0 || !names.every((name) => typeof name === "string")) {
-    throw new CommError("ERR_BAD_ARGUMENT", 'A protocol is a name such as "tcp", or a list of names.');
+    throw new CommError(
+      "ERR_BAD_ARGUMENT",
+      'A protocol is a name such as "tcp", or a list of names.',
+    );
   }
   return names.map((name) => {
     const scheme = name.replace(/:\/\/$/, "");
     if (isScheme(scheme)) return scheme.toLowerCase();
-    throw new CommError("ERR_BAD_ARGUMENT", `${quote(name)} is not a protocol's name, such as "tcp".`);
+    throw new CommError(
+      "ERR_BAD_ARGUMENT",
+      `${quote(name)} is not a protocol's name, such as "tcp".`,
+    );
   });
 }
 

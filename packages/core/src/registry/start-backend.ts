@@ -27,7 +27,9 @@ export async function startBackend(declaration: Declaration, services: Services)
     throw unavailable(`failed to initialize: ${messageOf(error)}`, error);
   }
   if (typeof backend?.dial !== "function" || typeof backend.listen !== "function") {
-    throw unavailable("breaks the contract: initialize must return an object with dial and listen.");
+    throw unavailable(
+      "breaks the contract: initialize must return an object with dial and listen.",
+    );
   }
   return backend as Backend;
 }

@@ -1,4 +1,10 @@
-import type { Comm, CommHandler, Listener, ListenerErrorHandler, WaitOptions } from "../comm/types.ts";
+import type {
+  Comm,
+  CommHandler,
+  Listener,
+  ListenerErrorHandler,
+  WaitOptions,
+} from "../comm/types.ts";
 import type { ConfigOptions } from "../config/index.ts";
 import type { BackendModule } from "../contract.ts";
 import type { BackendManifest } from "./manifest.ts";
@@ -8,7 +14,11 @@ export interface Registry {
   /** Connects to the first address that answers, retrying until the deadline. */
   connect(address: string | readonly string[], options?: ConnectOptions): Promise<Comm>;
   /** Binds exactly the host given, and hands each comm to `handler` after its handshake. */
-  listen(address: string | number, handler: CommHandler, options?: ListenOptions): Promise<Listener>;
+  listen(
+    address: string | number,
+    handler: CommHandler,
+    options?: ListenOptions,
+  ): Promise<Listener>;
   /**
    * Says which backend serves a protocol, and why, without running it. With no protocol, answers
    * for an address that has no scheme.
