@@ -16,5 +16,3 @@ export { FIRST_PARTY_BACKENDS } from "./registry/first-party.ts";
 export { BackendRegistry } from "./registry/registry.ts";
 export { type Choice, defectOf } from "./registry/resolver.ts";
 export { certificateKey } from "./registry/scheme.ts";
-export { warn } from "./diagnostics.ts";
-export { abortedError, codeOf, messageOf, quote } from "./errors.ts";
