@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
+import { addConfigCommand } from "./commands/config.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
 import { addPingCommand } from "./commands/ping.ts";
 import { addResolveCommand } from "./commands/resolve.ts";
@@ -10,6 +11,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   // One command a line.
   addDoctorCommand,
   addResolveCommand,
+  addConfigCommand,
   addPingCommand,
 ];
 

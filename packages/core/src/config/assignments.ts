@@ -81,7 +81,7 @@ export function assign(
   return { name, node, entry, value: parsed ?? null, source, origin };
 }
 
-function suggestKey(root: SchemaNode, name: string): string | undefined {
+export function suggestKey(root: SchemaNode, name: string): string | undefined {
   const keys = keysUnder(root).map((node) => node.name);
   const sections = keys.map((key) => key.replace(/\.[^.]*$/, ""));
   const leafOf = (key: string): string => key.slice(key.lastIndexOf(".") + 1);

@@ -5,7 +5,7 @@ import { readDaskFiles, readDaskVariables, readInheritedConfig } from "./dask-so
 import type { Document } from "./document.ts";
 import type { Environment } from "./environment.ts";
 import { nearest } from "./nearest.ts";
-import { keysUnder, type KeyNode, type SchemaNode } from "./schema.ts";
+import { isWithin, keysUnder, type KeyNode, type SchemaNode } from "./schema.ts";
 
 /** Everything under these is about comms, so it is either honoured or reported. */
 const COMM_SECTIONS = [
@@ -49,10 +49,6 @@ interface Leaf {
   readonly raw: unknown;
   readonly source: string;
   readonly hasOldName: boolean;
-}
-
-function isWithin(name: string, section: string): boolean {
-  return name === section || name.startsWith(`${section}.`);
 }
 
 /** The values within `sections`, under their current names. */

@@ -74,6 +74,10 @@ export function camelCase(name: string): string {
   return kebabCase(name).replace(/-(.)/g, (_, first: string) => first.toUpperCase());
 }
 
+export function isWithin(name: string, section: string): boolean {
+  return name === section || name.startsWith(`${section}.`);
+}
+
 /** A key or a section, in its place in the tree. */
 export interface SchemaNode {
   /** As files and messages spell it, such as `ucx.cuda-copy`. Empty at the root. */

@@ -1,13 +1,16 @@
+import { quote } from "../errors.ts";
 import {
+  badConfig,
   HIDDEN,
   isSecret,
   optionsLayer,
   readTree,
+  suggestKey,
   type Assignment,
   type Tree,
 } from "./assignments.ts";
 import { checkConflicts, type RankedAssignment } from "./conflicts.ts";
-import { kebabCase, keysUnder, type KeyNode, type SchemaNode } from "./schema.ts";
+import { isWithin, kebabCase, keysUnder, type KeyNode, type SchemaNode } from "./schema.ts";
 import type { Config, ConfigOptions } from "./types.ts";
 import type { Written } from "./value-types.ts";
 
@@ -28,7 +31,8 @@ export interface Settings {
   isSet(key: string): boolean;
   /** These settings under one more, strongest layer. */
   with(overrides: ConfigOptions | undefined): Settings;
-  entries(): SettingEntry[];
+  /** Every key, or those at or under `key`, which must exist. */
+  entries(key?: string): SettingEntry[];
 }
 
 /** A frozen copy of `tree` with one value replaced, or removed if undefined. The rest is shared. */
@@ -94,7 +98,17 @@ export class LayeredSettings implements Settings {
     return this.#assignmentsAt(key).length > 0;
   }
 
-  entries(): SettingEntry[] {
+  entries(key?: string): SettingEntry[] {
+    const all = this.#allEntries();
+    if (key === undefined) return all;
+    const name = kebabCase(key);
+    const selected = all.filter((entry) => isWithin(entry.key, name));
+    if (selected.length > 0) return selected;
+    const meant = suggestKey(this.#root, name);
+    throw badConfig(`There is no setting ${quote(key)}.${meant ? ` Did you mean ${meant}?` : ""}`);
+  }
+
+  #allEntries(): SettingEntry[] {
     return keysUnder(this.#root).flatMap((node): SettingEntry[] | SettingEntry => {
       const assignments = this.#assignmentsAt(node.name);
       if (assignments.length > 0) {
@@ -114,7 +128,7 @@ export class LayeredSettings implements Settings {
     const name = kebabCase(key);
     const exact = this.#inForce.get(name);
     if (exact) return [exact];
-    return [...this.#inForce.values()].filter((each) => each.name.startsWith(`${name}.`));
+    return [...this.#inForce.values()].filter((each) => isWithin(each.name, name));
   }
 }
 

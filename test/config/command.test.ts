@@ -1,0 +1,54 @@
+import { fileURLToPath } from "node:url";
+import { expect, test } from "vitest";
+import { Application } from "../support/application.ts";
+
+const BIN = fileURLToPath(new URL("../../packages/cli/bin/commyard.js", import.meta.url));
+const KEY = "-----BEGIN PRIVATE KEY-----\nc2VjcmV0\n-----END PRIVATE KEY-----\n";
+
+function config(args: string[], env: Record<string, string> = {}) {
+  const application = new Application();
+  application.write("package.json", { name: "application" });
+  application.write("commyard.yaml", "ucx:\n  nvlink: true\n  environment: {rndv-thresh: 8k}");
+  const apart = { HOME: application.directory, DASK_ROOT_CONFIG: `${application.directory}/etc` };
+  return application.run(process.execPath, [BIN, "config", ...args], { ...apart, ...env });
+}
+
+test("shows each value with its source and the UCX variables that beat it (field case 17)", async () => {
+  const { status, stdout } = await config([], {
+    DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT: "5",
+    COMMYARD_TLS__KEY: KEY,
+    UCX_TLS: "tcp",
+  });
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/^timeouts.connect +5s +DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT$/m);
+  expect(stdout).toMatch(/^ucx.nvlink +true +.*commyard.yaml:2, overridden by UCX_TLS$/m);
+  expect(stdout).toMatch(/^protocol +\[tcp\] +default$/m);
+  expect(stdout).toMatch(/^tls.key +\(hidden\) +COMMYARD_TLS__KEY$/m);
+  expect(stdout).toContain("UCX_TLS=tcp");
+  expect(stdout).not.toContain("c2VjcmV0");
+});
+
+test("narrows to a section and to what is set, as JSON", async () => {
+  const args = ["ucx", "--changed", "--json", "--set", "ucx.spin=1ms", "--set", "shard=1MB"];
+  const report = JSON.parse((await config(args, { UCX_RNDV_THRESH: "1k" })).stdout);
+  expect(report.settings).toMatchObject([
+    { key: "ucx.nvlink", value: true },
+    { key: "ucx.environment.rndv-thresh", value: "8k" },
+    { key: "ucx.spin", value: "1ms", source: "the option ucx.spin" },
+  ]);
+  expect(report.ucxVariables).toContainEqual({
+    name: "UCX_RNDV_THRESH",
+    value: "1k",
+    overrides: ["ucx.environment.rndv-thresh"],
+  });
+});
+
+test.each([
+  [["timeout"], {}, /Did you mean timeouts\?/],
+  [[], { COMMYARD_SHARD: "big" }, /"big" for shard, from COMMYARD_SHARD.*ERR_BAD_CONFIG/],
+])("fails with the cause for %j and %j", async (args, env, message) => {
+  expect(await config(args, env)).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(message),
+  });
+});
