@@ -23,8 +23,10 @@ export function bounded<Result>(
 
   return new Promise((resolve, reject) => {
     const controller = new AbortController();
+    let lastTurn: NodeJS.Immediate | undefined;
     const stopWatching = () => {
       clearTimeout(timer);
+      clearImmediate(lastTurn);
       signal?.removeEventListener("abort", cancel);
     };
     const giveUp = (error: unknown) => {
@@ -33,7 +35,9 @@ export function bounded<Result>(
       controller.abort(error);
     };
     const cancel = () => giveUp(abortedError(operation, signal as AbortSignal));
-    const timer = setTimeout(() => giveUp(bounds.timeoutError()), bounds.timeoutMs);
+    // The extra turn lets work that finished while this process was busy be seen first.
+    const expire = () => (lastTurn = setImmediate(() => giveUp(bounds.timeoutError())));
+    const timer = setTimeout(expire, bounds.timeoutMs);
     signal?.addEventListener("abort", cancel);
 
     const finish = async () => {

@@ -4,10 +4,10 @@ import { formatHostPort, type HostPort, parseHostPort } from "../address/host-po
 import { isLoopback, isWildcard, lookUpHost } from "../address/hosts.ts";
 import { resolveInterface, wildcardHost } from "../address/interfaces.ts";
 import { ownAddress } from "../address/own-address.ts";
+import { isWithin } from "../config/schema.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError, messageOf, quote } from "../errors.ts";
 import type { CallSettings } from "../registry/options.ts";
-import { isWithin } from "../registry/setting-keys.ts";
 import type { Route } from "./route.ts";
 
 /** Where a `host-port` listener binds, and what it advertises. */

@@ -1,5 +1,6 @@
-import { realpathSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve, sep } from "node:path";
+import { CommError, quote } from "../errors.ts";
 import { isRecord } from "./manifest.ts";
 import { ancestorsOf, type Package, readPackage } from "./packages.ts";
 
@@ -32,12 +33,23 @@ export function findApplication(root?: string): Application {
   const entry = script === undefined ? undefined : enclosingPackage(dirname(script));
   const tool = entry !== undefined && isTool(entry) ? entry : undefined;
 
-  const start = resolve(root ?? process.cwd());
-  const own =
-    root === undefined && entry !== undefined && tool === undefined
-      ? entry
-      : (enclosingPackage(start) ?? { folder: start, json: {} });
-  return { root: root === undefined ? own.folder : start, anchors: tool ? [own, tool] : [own] };
+  const withTool = (own: Package) => (tool === undefined ? [own] : [own, tool]);
+
+  if (root !== undefined) {
+    const folder = existingFolder(root);
+    return { root: folder, anchors: withTool(enclosingPackage(folder) ?? { folder, json: {} }) };
+  }
+  if (entry !== undefined && tool === undefined) return { root: entry.folder, anchors: [entry] };
+  const own = enclosingPackage(process.cwd()) ?? { folder: process.cwd(), json: {} };
+  return { root: own.folder, anchors: withTool(own) };
+}
+
+function existingFolder(root: string): string {
+  if (existsSync(root) && statSync(root).isDirectory()) return realpathSync(root);
+  throw new CommError(
+    "ERR_BAD_ARGUMENT",
+    `createRegistry() needs root to be the application's folder, and ${quote(root)} is not a folder.`,
+  );
 }
 
 function entryScript(): string | undefined {

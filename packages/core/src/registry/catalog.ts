@@ -133,18 +133,14 @@ function declarationOf(installedAs: string, found: Package): Declaration[] {
   const { json, folder, problem } = found;
   const name = typeof json.name === "string" ? json.name : installedAs;
   const known = FIRST_PARTY_BACKENDS.find((backend) => backend.package === name);
-  if (json.commyard === undefined && known === undefined) return [];
+  if (json.commyard === undefined && known === undefined && problem === undefined) return [];
 
   let parsed = parseManifest(json.commyard, known?.name ?? name);
-  if (known !== undefined && parsed.problems.length > 0) {
-    // A damaged install must not pass for an absent one, nor lose to its own fallback.
+  if (problem !== undefined) parsed = { ...parsed, problems: [problem] };
+  if (known !== undefined && parsed.protocols.size === 0) {
+    // A damaged install must not pass for an absent one, nor lose to a backend it might outrank.
     const claim = { protocols: known.protocols, priority: Number.MAX_SAFE_INTEGER };
-    const { protocols } = parseManifest(claim, name);
-    parsed = {
-      ...parsed,
-      protocols: parsed.protocols.size > 0 ? parsed.protocols : protocols,
-      problems: problem === undefined ? parsed.problems : [problem],
-    };
+    parsed = { ...parsed, protocols: parseManifest(claim, name).protocols };
   }
   const version = typeof json.version === "string" ? json.version : undefined;
   const label = version === undefined ? name : `${name}@${version}`;

@@ -1,11 +1,12 @@
 import type { Settings } from "../config/index.ts";
+import { isWithin } from "../config/schema.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError } from "../errors.ts";
 import type { Declaration } from "./catalog.ts";
 import { FIRST_PARTY_BACKENDS } from "./first-party.ts";
 import type { ProtocolTerms } from "./manifest.ts";
 import { certificateKey } from "./scheme.ts";
-import { isWithin, leavesOf } from "./setting-keys.ts";
+import { leavesOf } from "./setting-keys.ts";
 
 /** What core itself reads once for a registry, in the form of a manifest's `config`. */
 export const REGISTRY_WIDE: ProtocolTerms["config"] = { cuda: "initialize" };

@@ -81,13 +81,16 @@ export async function judge(
     const why = `${pinned}, which is not among the installed backends that serve it (${serving})`;
     return refuse("ERR_BACKEND_UNAVAILABLE", "absent", `${why}. Install it, or change the pin`);
   }
+  for (const { declaration } of leaders) {
+    const defect = await defectOf(declaration);
+    if (defect === undefined) continue;
+    return refuse("ERR_BACKEND_UNAVAILABLE", rivals.length > 0 ? "tied" : "broken", defect);
+  }
   if (rivals.length > 0) {
     const names = leaders.map(({ declaration }) => declaration.label).join(" and ");
     const fix = `Remove one, or set ${pinKey} to the name or package of the one you want`;
     return refuse("ERR_BAD_CONFIG", "tied", `${names} serve it with the same standing. ${fix}`);
   }
-  const defect = await defectOf(winner.declaration);
-  if (defect !== undefined) return refuse("ERR_BACKEND_UNAVAILABLE", "broken", defect);
 
   const reason = pinned || reasonByRank(claims, absent);
   // Whoever pins a backend has already made the choice that the warning would ask for.

@@ -18,7 +18,3 @@ export function changedKeys(before: Config, after: Config): string[] {
     .filter(([key, value]) => !isDeepStrictEqual(old.get(key), value))
     .map(([key]) => key);
 }
-
-export function isWithin(key: string, section: string): boolean {
-  return key === section || key.startsWith(`${section}.`);
-}
