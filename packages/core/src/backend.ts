@@ -16,6 +16,6 @@ export type {
   Warning,
 } from "./contract.ts";
 export type { CudaTracker, DeviceFrame } from "./device/types.ts";
-export { CommError, type CommErrorCode } from "./errors.ts";
+export { codeOf, CommError, type CommErrorCode, messageOf, quote } from "./errors.ts";
 export { BurstFlusher } from "./stream/burst.ts";
 export { type DirectRead, streamLink, type StreamLinkOptions } from "./stream/stream-link.ts";

@@ -105,6 +105,8 @@ export interface Link {
   /** As `send`, for messages with GPU frames. Without it core copies them through the host. */
   sendDevice?: ((frames: readonly Frame[]) => Promise<void> | undefined) | undefined;
   readonly upgrade?: LinkUpgrade;
+  /** The largest frame that a buffer is cut into for a Dask peer, in place of the `shard` setting. */
+  readonly shardSize?: number;
 }
 
 /** Lets two commyard peers agree on a better wire during the handshake. */

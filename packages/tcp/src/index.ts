@@ -1,7 +1,8 @@
 import type { Backend } from "@commyard/core/backend";
 import { tcp } from "./tcp.ts";
+import { tls } from "./tls/tls.ts";
 
-const BY_SCHEME: Readonly<Record<string, Backend>> = { tcp };
+const BY_SCHEME: Readonly<Record<string, Backend>> = { tcp, tls };
 
 export function initialize(): Backend {
   return {

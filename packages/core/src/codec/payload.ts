@@ -1,8 +1,17 @@
 import { constants } from "node:buffer";
 import { types } from "node:util";
 import { CommError } from "../errors.ts";
+import { decodeCollection } from "./collection.ts";
 import { decodeDeviceArray, encodeDeviceArray, isDeviceArray, isDevicePayload } from "./device.ts";
-import { decodeNDArray, dtypeOf, encodeNDArray, type NDArray, type TypedArray } from "./ndarray.ts";
+import { unpackMsgpack } from "./msgpack.ts";
+import {
+  checkDataType,
+  decodeNDArray,
+  dtypeOf,
+  encodeNDArray,
+  type NDArray,
+  type TypedArray,
+} from "./ndarray.ts";
 import { Opaque, payloadOf } from "./opaque.ts";
 import {
   asBuffer,
@@ -13,6 +22,7 @@ import {
   type Payload,
   Unsendable,
 } from "./session.ts";
+import { fromShards, isPacked, toShards } from "./shards.ts";
 
 const BYTES_CLASS = Buffer.from("cbuiltins\nbytes\n.");
 /** A header key, for commyard peers, naming a JavaScript type that Python has no twin of. */
@@ -30,15 +40,23 @@ export function looksLikeNDArray(value: object): value is NDArray {
 
 /** Encodes a value that travels outside the first frame. */
 export function encodePayload(value: object, session: CodecSession, out: EncodedMessage): Payload {
+  // A GPU array's host copy is filled later, so there is nothing to compress yet.
+  if (isDeviceArray(value)) return toShards(encodeDeviceArray(value, session, out), session, false);
+  return toShards(encodeHostPayload(value), session, true);
+}
+
+function encodeHostPayload(value: object): Payload {
   if (ArrayBuffer.isView(value)) return encodeView(value);
   if (types.isAnyArrayBuffer(value)) return named("ArrayBuffer", encodeBytes(bytesOf(value)));
-  if (isDeviceArray(value)) return encodeDeviceArray(value, session, out);
   if (value instanceof Opaque) {
     const payload = payloadOf(value);
     const frames = payload.frames.map((frame) => (isHostFrame(frame) ? bytesOf(frame) : frame));
     return { ...payload, frames };
   }
-  if (looksLikeNDArray(value)) return encodeNDArray(bytesOf(value.data), value.dtype, value.shape);
+  if (looksLikeNDArray(value)) {
+    checkDataType(value);
+    return encodeNDArray(bytesOf(value.data), value.dtype, value.shape);
+  }
   const name = (value.constructor as { name?: string } | undefined)?.name ?? "unknown class";
   throw new Unsendable(`it is an instance of ${name}; convert it to plain data`);
 }
@@ -86,16 +104,24 @@ function bytesOf(source: ArrayBufferView | ArrayBufferLike): Uint8Array {
 }
 
 /** Gives the payload's value, or a promise of it. What needs Python stays opaque. */
-export function decodePayload(payload: Payload, decoding: Decoding): unknown {
+export function decodePayload(sharded: Payload, decoding: Decoding): unknown {
+  const payload = fromShards(sharded, decoding);
+  if (isPacked(payload) || payload.marker !== "__Serialized__") return new Opaque(payload);
   if (isDevicePayload(payload)) return decodeDeviceArray(payload, decoding.session);
-  return decodeHostPayload(payload) ?? new Opaque(payload);
+  const { header, frames } = payload;
+  if (header["is-collection"] === true) {
+    return decodeCollection(payload, (item) => decodePayload(item, decoding));
+  }
+  const [bytes] = frames;
+  if (frames.length !== 1 || bytes === undefined || !isHostFrame(bytes)) return new Opaque(payload);
+  if (header.serializer === "msgpack") {
+    return unpackMsgpack(bytes, { maxDepth: decoding.session.config.limits.depth });
+  }
+  return decodeBuffer(header, bytes, decoding) ?? new Opaque(payload);
 }
 
-function decodeHostPayload({ marker, header, frames }: Payload): unknown {
-  const [bytes] = frames;
-  if (marker !== "__Serialized__" || header.serializer !== "dask") return undefined;
-  if (frames.length !== 1 || bytes === undefined || !isHostFrame(bytes)) return undefined;
-  if (Array.isArray(header.compression) && header.compression.some(Boolean)) return undefined;
+function decodeBuffer(header: Payload["header"], bytes: Uint8Array, decoding: Decoding): unknown {
+  if (header.serializer !== "dask") return undefined;
   const { buffer, byteOffset, length } = bytes;
   switch (header[JS_TYPE]) {
     case "ArrayBuffer":
@@ -107,5 +133,5 @@ function decodeHostPayload({ marker, header, frames }: Payload): unknown {
   }
   if (header.type === "bytes" || header.type === "bytearray") return asBuffer(bytes);
   if (header.type !== "numpy.ndarray") return undefined;
-  return decodeNDArray((header["sub-header"] ?? {}) as Record<string, unknown>, bytes);
+  return decodeNDArray((header["sub-header"] ?? {}) as Record<string, unknown>, bytes, decoding);
 }

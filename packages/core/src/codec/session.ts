@@ -49,6 +49,22 @@ export function malformed(reason: string, cause?: unknown): CommError {
   );
 }
 
+/** Accounts for memory that a message takes beyond its frames. Call it before allocating. */
+export function grow(decoding: Decoding, bytes: number): void {
+  decoding.byteLength += bytes;
+  if (decoding.byteLength > decoding.session.config.limits.messageSize) {
+    throw tooLargeExpanded(decoding);
+  }
+}
+
+export function tooLargeExpanded({ session }: Decoding): CommError {
+  return new CommError(
+    "ERR_MESSAGE_TOO_LARGE",
+    "The peer sent a compressed or broadcast message that expands beyond the limit of " +
+      `${session.config.limits.messageSize} bytes. Raise limits.message-size, or have it send less.`,
+  );
+}
+
 export function totalBytes(frames: readonly Frame[]): number {
   let total = 0;
   for (let index = 0; index < frames.length; index++) total += frames[index]!.byteLength;

@@ -1,3 +1,4 @@
+import { offeredCompression } from "../codec/compression.ts";
 import { packMsgpack, unpackMsgpack } from "../codec/msgpack.ts";
 import { isHostFrame } from "../codec/session.ts";
 import type { Config } from "../config/types.ts";
@@ -31,7 +32,7 @@ export function wantedHeartbeatMs({ heartbeat }: Config): number {
 /** Dask's handshake map, with one more key, which Dask ignores. */
 export function encodeGreeting(config: Config, linkOffer: unknown): Uint8Array {
   return packMsgpack({
-    compression: null,
+    compression: offeredCompression(config),
     "pickle-protocol": 5,
     commyard: {
       version: WIRE_VERSION,

@@ -1,4 +1,4 @@
-import { key } from "../schema.ts";
+import { key, optionalKey } from "../schema.ts";
 import {
   choice,
   duration,
@@ -91,6 +91,10 @@ export const connectionKeys = {
       default: "8MiB",
       description: "The largest WebSocket message that is sent.",
       dask: ["distributed.comm.websockets.shard"],
+    }),
+    maxPayload: optionalKey(size(), {
+      description:
+        "The largest WebSocket message that is taken. It does not limit a message's size.",
     }),
     allowedOrigins: key(list(text("an origin, such as https://app.example", /^\S+$/)), {
       default: [],

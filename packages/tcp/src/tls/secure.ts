@@ -1,0 +1,93 @@
+import { once } from "node:events";
+import net from "node:net";
+import tls from "node:tls";
+import {
+  CommError,
+  type Config,
+  type LinkDescription,
+  type LinkRequest,
+  parseHostPort,
+} from "@commyard/core/backend";
+import { peerOf } from "../arrivals.ts";
+import { describeSocket, socketOptions } from "../socket.ts";
+import { loadCredentials } from "./credentials.ts";
+import { explainTlsFailure } from "./failures.ts";
+
+const HANDSHAKE_RECORD = 0x16;
+/** TLS's protocol_version alert, repeated to fill the 16 bytes that a tcp:// reader waits for. */
+const ALERTS = Buffer.from("15030300020246".repeat(3), "hex");
+
+/** Connects, shows this side's certificate, and verifies the listener's. */
+export async function connectSecurely(request: LinkRequest): Promise<tls.TLSSocket> {
+  const { location, config, signal } = request;
+  const credentials = await loadCredentials(config);
+  const { host, port } = parseHostPort(location);
+  const name = request.hostname ?? host;
+  signal.throwIfAborted();
+  const socket = tls.connect({
+    ...credentials,
+    socket: net.connect({ host, port, ...socketOptions(config) }),
+    ...(net.isIP(name) === 0 && { servername: name }),
+    // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED has no say.
+    rejectUnauthorized: true,
+    // Dask's certificates name roles and not hosts, so the name counts only on request.
+    checkServerIdentity: (_host, certificate) =>
+      config.tls.verifyHostname ? tls.checkServerIdentity(name, certificate) : undefined,
+  });
+  // Keeps an error from going unhandled while the socket changes hands.
+  socket.on("error", () => {});
+  try {
+    await once(socket, "secureConnect", { signal });
+    return socket;
+  } catch (error) {
+    socket.destroy();
+    throw explainTlsFailure(error, location);
+  }
+}
+
+/** Gives a function that secures a new socket. Only a verified peer's reaches `accept`. */
+export async function createSecureAcceptor(
+  config: Config,
+  accept: (socket: tls.TLSSocket) => void,
+  drop: (error: unknown) => void,
+): Promise<(socket: net.Socket) => void> {
+  const options = {
+    ...(await loadCredentials(config)),
+    requestCert: true,
+    rejectUnauthorized: true,
+    // `Arrivals` keeps the deadline.
+    handshakeTimeout: 2 ** 31 - 1,
+  };
+  const server = tls.createServer(options, accept);
+  server.on("tlsClientError", (error, socket) => {
+    // Node's types call it an Error, but it is a code, or null.
+    const refusal: unknown = socket.authorizationError;
+    drop(
+      explainTlsFailure(error, peerOf(socket), typeof refusal === "string" ? refusal : undefined),
+    );
+  });
+  return (socket) =>
+    socket.once("readable", () => {
+      const first = socket.read() as Buffer | null;
+      if (first === null) {
+        socket.destroy();
+      } else if (first[0] === HANDSHAKE_RECORD) {
+        socket.unshift(first);
+        server.emit("connection", socket);
+      } else {
+        // OpenSSL would hang up without a word, and leave the peer guessing.
+        const message = `${peerOf(socket)} does not speak TLS. Use the same scheme on both ends.`;
+        socket.end(ALERTS, () => socket.destroy());
+        drop(new CommError("ERR_TLS", message));
+      }
+    });
+}
+
+export function describeSecureSocket(socket: tls.TLSSocket, transport: string): LinkDescription {
+  const details = {
+    tlsVersion: socket.getProtocol() ?? "",
+    cipher: socket.getCipher().name,
+    peerSubject: socket.getPeerX509Certificate()?.subject ?? "",
+  };
+  return { ...describeSocket(socket, transport), details };
+}

@@ -1,0 +1,40 @@
+import { once } from "node:events";
+import type { TLSSocket } from "node:tls";
+import { type Backend, type Link, streamLink } from "@commyard/core/backend";
+import { Arrivals } from "../arrivals.ts";
+import { explainSilentEnd } from "./failures.ts";
+import { connectSecurely, createSecureAcceptor, describeSecureSocket } from "./secure.ts";
+
+/** OpenSSL holds an encrypted copy of each write, and fails near 2 GiB. */
+const SLICE_BYTES = 2 ** 20;
+
+export const tls: Backend = {
+  async dial(request) {
+    const socket = await connectSecurely(request);
+    const description = describeSecureSocket(socket, "tls");
+    await firstByte(socket, request.location, request.signal);
+    return streamLink(socket, { describe: () => description, sliceBytes: SLICE_BYTES });
+  },
+
+  async listen({ location, config }, accept, drop) {
+    const arrivals = new Arrivals(config, drop);
+    const toLink = (socket: TLSSocket): Link => {
+      arrivals.settle(socket);
+      const description = describeSecureSocket(socket, "tls");
+      return streamLink(socket, { describe: () => description, sliceBytes: SLICE_BYTES });
+    };
+    const secure = await createSecureAcceptor(config, (socket) => accept(toLink(socket)), drop);
+    return arrivals.listen(location, secure);
+  },
+};
+
+/** A listener speaks at once, and only that shows that it took this side's certificate. */
+async function firstByte(socket: TLSSocket, peer: string, signal: AbortSignal): Promise<void> {
+  try {
+    await once(socket, "readable", { signal });
+    if (socket.readableLength === 0) throw new Error("the connection ended");
+  } catch (error) {
+    socket.destroy();
+    throw signal.aborted ? error : explainSilentEnd(error, peer);
+  }
+}

@@ -1,0 +1,248 @@
+import type { Socket } from "node:net";
+import {
+  codeOf,
+  CommError,
+  type Config,
+  type Link,
+  type LinkDescription,
+  type LinkReceiver,
+  type LinkUpgrade,
+} from "@commyard/core/backend";
+import { WebSocket } from "ws";
+import { MessageAssembler, toPayloads } from "./framing.ts";
+import { describe, MIN_PAYLOAD_BYTES, webSocketOptions } from "./socket-options.ts";
+
+const CLOSE_NORMAL = 1000;
+const CLOSE_TOO_BIG = 1009;
+/** Normal, going away, and no code at all, which is what Dask sends. */
+const CLEAN_CLOSE_CODES = [CLOSE_NORMAL, 1001, 1005];
+/** A message up to this size is copied, so that its sender need not wait. */
+const COPIED_BYTES = 16 * 1024;
+/** With this much unsent, even a copied message makes its sender wait. */
+const BACKLOG_BYTES = 256 * 1024;
+/** No single write is longer: TLS fails near 2 GiB, and a dialler copies what it masks. */
+const FRAGMENT_BYTES = 4 * 2 ** 20;
+
+/** Both ends of a WebSocket connection. `socket` is the one that `webSocket` runs on. */
+export class WebSocketLink implements Link {
+  readonly shardSize: number;
+  readonly upgrade: LinkUpgrade;
+  readonly #webSocket: WebSocket;
+  readonly #socket: Socket;
+  readonly #description: LinkDescription;
+  readonly #cap: number;
+  #receiver: LinkReceiver | undefined;
+  #assembler: MessageAssembler | undefined;
+  /** Set once the peer is known to join frames that come in pieces. */
+  #pieceBytes: number | undefined;
+  /** WebSocket messages that arrived while paused, from `#backlogStart` on. */
+  #backlog: Buffer[] = [];
+  #backlogStart = 0;
+  /** Bytes that the ws library holds of a WebSocket message that is not complete yet. */
+  #bufferedBytes = 0;
+  #completedInChunk = false;
+  #paused = true;
+  #outcome: { readonly error: unknown } | "ended" | undefined;
+  #done = false;
+  #rejectWrite: ((error: unknown) => void) | undefined;
+
+  constructor(webSocket: WebSocket, socket: Socket, config: Config) {
+    this.#webSocket = webSocket;
+    this.#socket = socket;
+    this.#description = describe(socket);
+    this.#cap = webSocketOptions(config).maxPayload;
+    this.shardSize = config.ws.shard;
+    this.upgrade = {
+      offer: { cap: this.#cap },
+      complete: (offer) => {
+        const cap = (offer as { cap?: unknown } | undefined)?.cap;
+        if (typeof cap === "number" && cap >= MIN_PAYLOAD_BYTES) {
+          this.#pieceBytes = Math.floor(Math.min(cap, this.shardSize));
+          this.#assembler!.acceptsPieces = true;
+        }
+        return Promise.resolve();
+      },
+    };
+    webSocket.on("message", (data, isBinary) => this.#onMessage(data as Buffer, isBinary));
+    webSocket.on("error", (error) => this.#stop({ error: this.#explain(error) }));
+    webSocket.on("close", (code) => {
+      const error = closeError(code);
+      this.#stop(CLEAN_CLOSE_CODES.includes(code) ? "ended" : { error });
+      this.#rejectWrite?.(error);
+    });
+    // Runs after the library's own listener, so the chunk is parsed already.
+    socket.on("data", (chunk: Buffer) => this.#onChunk(chunk.length));
+  }
+
+  start(receiver: LinkReceiver): void {
+    this.#receiver = receiver;
+    this.#assembler = new MessageAssembler(receiver);
+    this.#socket.unref();
+    this.resume();
+  }
+
+  send(frames: readonly Uint8Array[]): Promise<void> | undefined {
+    const payloads = toPayloads(frames, this.#pieceBytes);
+    const size = payloads.reduce((sum, payload) => sum + payload.length, 0);
+    const hasRoom = this.#webSocket.bufferedAmount < BACKLOG_BYTES;
+    if (size > COPIED_BYTES || !hasRoom || this.#webSocket.readyState !== WebSocket.OPEN) {
+      return this.#sendInPlace(payloads);
+    }
+    this.#socket.cork();
+    for (const payload of payloads) this.#webSocket.send(Buffer.from(payload));
+    this.#socket.uncork();
+    return undefined;
+  }
+
+  pause(): void {
+    this.#paused = true;
+  }
+
+  resume(): void {
+    this.#paused = false;
+    while (this.#backlogStart < this.#backlog.length && !this.#paused && !this.#done) {
+      this.#take(this.#backlog[this.#backlogStart++]!);
+    }
+    if (this.#backlogStart >= this.#backlog.length) [this.#backlog, this.#backlogStart] = [[], 0];
+    if (this.#outcome !== undefined) this.#stop(this.#outcome);
+    else if (!this.#paused) this.#webSocket.resume();
+  }
+
+  close(): Promise<void> {
+    this.#done = true;
+    if (this.#webSocket.readyState === WebSocket.CLOSED) return Promise.resolve();
+    return new Promise((resolve, reject) => {
+      // The peer's own close frame shows that it has read all that came before this side's.
+      this.#webSocket.once("close", (code) =>
+        CLEAN_CLOSE_CODES.includes(code) ? resolve() : reject(closeError(code)),
+      );
+      this.#webSocket.resume();
+      this.#webSocket.close(CLOSE_NORMAL);
+    });
+  }
+
+  abort(): void {
+    this.#done = true;
+    this.#backlog = [];
+    this.#webSocket.terminate();
+  }
+
+  describe(): LinkDescription {
+    return this.#description;
+  }
+
+  async #sendInPlace(payloads: readonly Uint8Array[]): Promise<void> {
+    let batch: Fragment[] = [];
+    let batchBytes = 0;
+    for (const payload of payloads) {
+      let at = 0;
+      do {
+        const bytes = payload.subarray(at, (at += FRAGMENT_BYTES));
+        batch.push({ bytes, fin: at >= payload.length });
+        if ((batchBytes += bytes.length) < FRAGMENT_BYTES) continue;
+        await this.#write(batch);
+        [batch, batchBytes] = [[], 0];
+      } while (at < payload.length);
+    }
+    if (batch.length > 0) await this.#write(batch);
+  }
+
+  #write(batch: readonly Fragment[]): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#rejectWrite = reject;
+      // A failed write is followed by the close event, which knows more about why.
+      const written = (error?: Error): void => {
+        if (!error) resolve();
+        else if (this.#webSocket.readyState === WebSocket.CLOSED) reject(error);
+      };
+      this.#socket.cork();
+      batch.forEach(({ bytes, fin }, index) => {
+        this.#webSocket.send(bytes, { fin }, index === batch.length - 1 ? written : undefined);
+      });
+      this.#socket.uncork();
+    });
+  }
+
+  #onMessage(payload: Buffer, isBinary: boolean): void {
+    this.#completedInChunk = true;
+    if (this.#done) return;
+    if (!isBinary) {
+      const message = "The peer sent a text message, but Dask's WebSocket framing is binary.";
+      this.#fail(new CommError("ERR_PROTOCOL", message));
+    } else if (this.#paused || this.#backlog.length > 0) {
+      this.#backlog.push(payload);
+      this.#webSocket.pause();
+    } else {
+      this.#take(payload);
+    }
+  }
+
+  /** The library buffers a whole WebSocket message, so limits are checked as its bytes come in. */
+  #onChunk(length: number): void {
+    this.#bufferedBytes = this.#completedInChunk ? 0 : this.#bufferedBytes + length;
+    this.#completedInChunk = false;
+    if (this.#done) return;
+    if (this.#paused && this.#bufferedBytes > COPIED_BYTES) this.#webSocket.pause();
+    try {
+      this.#assembler?.progress(this.#bufferedBytes);
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #take(payload: Buffer): void {
+    try {
+      this.#assembler!.push(payload);
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #stop(outcome: { readonly error: unknown } | "ended"): void {
+    this.#outcome ??= outcome;
+    if (this.#assembler === undefined) return;
+    // What has arrived is delivered first; `resume` comes back here.
+    if (this.#done || this.#backlog.length > 0) return;
+    if (this.#outcome !== "ended") return this.#fail(this.#outcome.error);
+    if (!this.#assembler.betweenMessages) {
+      return this.#fail(new Error("it ended in the middle of a message"));
+    }
+    this.#done = true;
+    this.#receiver!.end();
+  }
+
+  #fail(error: unknown): void {
+    this.abort();
+    this.#receiver?.fail(error);
+  }
+
+  #explain(error: Error): unknown {
+    const code = codeOf(error);
+    if (
+      code === "WS_ERR_UNSUPPORTED_MESSAGE_LENGTH" ||
+      code === "WS_ERR_UNSUPPORTED_DATA_PAYLOAD_LENGTH"
+    ) {
+      const message =
+        `The peer is sending a WebSocket message over the limit of ${this.#cap} bytes. Raise ` +
+        "ws.max-payload, or lower the peer's distributed.comm.websockets.shard.";
+      return new CommError("ERR_MESSAGE_TOO_LARGE", message, { cause: error });
+    }
+    if (code?.startsWith("WS_ERR_") !== true) return error;
+    const message = `The peer broke the WebSocket protocol: ${error.message}.`;
+    return new CommError("ERR_PROTOCOL", message, { cause: error });
+  }
+}
+
+interface Fragment {
+  readonly bytes: Uint8Array;
+  /** The last of its WebSocket message. */
+  readonly fin: boolean;
+}
+
+function closeError(code: number): Error {
+  if (code !== CLOSE_TOO_BIG) return new Error(`the WebSocket closed with code ${code}`);
+  return new CommError(
+    "ERR_MESSAGE_TOO_LARGE",
+    "The peer, or a proxy before it, refused a WebSocket message as too large. Lower ws.shard.",
+  );
+}
