@@ -1,0 +1,35 @@
+import { CommError } from "@commyard/core";
+import { quote } from "@commyard/core/internal";
+
+/** The name of a value on a cluster. An array stands for a Python tuple, such as `("x", 0)`. */
+export type Key = string | number | readonly Key[];
+
+export function isKey(value: unknown): value is Key {
+  if (Array.isArray(value)) return value.every(isKey);
+  return typeof value === "string" || Number.isFinite(value);
+}
+
+export function checkKey(value: unknown): Key {
+  if (isKey(value)) return value;
+  throw new CommError(
+    "ERR_BAD_ARGUMENT",
+    "Expected a Future or a Dask key: a string, a number or an array of keys.",
+  );
+}
+
+/** Equal for equal keys. */
+export function idOf(key: Key): string {
+  return JSON.stringify(key);
+}
+
+export function describeKey(key: Key): string {
+  return quote(typeof key === "string" ? key : idOf(key));
+}
+
+/** A map from the wire by key id. It is an object if all its keys are strings, else a Map. */
+export function byKeyId<Value>(map: KeyMap<Value>): Map<string, Value> {
+  const entries = map instanceof Map ? [...map] : Object.entries(map);
+  return new Map(entries.map(([key, value]) => [idOf(key), value]));
+}
+
+export type KeyMap<Value> = Record<string, Value> | Map<Key, Value>;
