@@ -81,7 +81,8 @@ describe("ping", () => {
     const at = (port: number) =>
       json(linkedApplication(), "ping", `127.0.0.1:${port}`, "--timeout", "1s");
     const silent = await rawServer();
-    expect(await Promise.all([at(await justClosedPort()), at(silent.port)])).toEqual([
+    const closed = await justClosedPort();
+    expect(await Promise.all([at(closed), at(silent.port)])).toEqual([
       { status: 1, error: coded("ERR_CONNECT_TIMEOUT", "ECONNREFUSED") },
       { status: 1, error: coded("ERR_HANDSHAKE_TIMEOUT") },
     ]);

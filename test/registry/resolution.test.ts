@@ -1,5 +1,5 @@
 import { createRegistry } from "@commyard/core";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { addSpy, bareRegistry, closedAfterTest, coded, echo, watchWarnings } from "./support.ts";
 
 const ANY_PORT = "127.0.0.1:0";
@@ -49,6 +49,12 @@ describe("choosing a backend", () => {
     await expect(registry.resolve("fast")).rejects.toEqual(
       coded("ERR_BACKEND_UNAVAILABLE", /"gone" \(from COMMYARD_BACKENDS__FAST\).*\(fast\)/),
     );
+  });
+
+  test("a pin for a misspelt protocol warns", async () => {
+    const warnings = watchWarnings();
+    await bareRegistry({ backends: { uxc: "ucxx" } }).initialize({ protocol: "inproc" });
+    expect(warnings).toEqual([coded("COMMYARD_SETTING_UNUSED", "backends.uxc")]);
   });
 
   test("an unknown scheme lists the known ones, and an absent package is named", async () => {
@@ -106,6 +112,20 @@ describe("choosing a backend", () => {
 });
 
 describe("starting a backend", () => {
+  test("a load that failed is tried again, but an initializer runs only once", async () => {
+    const registry = bareRegistry();
+    const initialize = vi.fn(() => Promise.reject(new Error("second")));
+    const load = vi
+      .fn()
+      .mockRejectedValueOnce(new Error("first"))
+      .mockResolvedValue({ initialize });
+    registry.register(manifest("faulty"), load);
+    for (const why of ["first", "second", "second"]) {
+      await expect(registry.initialize({ protocol: "faulty" })).rejects.toThrow(why);
+    }
+    expect(initialize).toHaveBeenCalledOnce();
+  });
+
   test("concurrent first uses share one run, and a cancelled one does not spoil it", async () => {
     const registry = bareRegistry();
     const { contexts } = addSpy(registry, { name: "fast" });
@@ -202,7 +222,7 @@ describe("settings", () => {
       coded("ERR_BAD_CONFIG", "ucx.tcp cannot be set for one call"),
     );
     await expect(listen({ cuda: { poolSize: "1GB" } })).rejects.toEqual(
-      coded("ERR_BAD_CONFIG", "cuda.pool-size"),
+      coded("ERR_BAD_CONFIG", "cuda.pool-size cannot"),
     );
   });
 
@@ -216,6 +236,15 @@ describe("settings", () => {
     await expect(initialize(false)).rejects.toEqual(
       coded("ERR_BAD_CONFIG", "ucx.tcp can no longer change"),
     );
+  });
+
+  test("spelt-out defaults and a plugin's claim on a shared section conflict with nothing", async () => {
+    const registry = bareRegistry({ ucx: { fastWire: true, nvlink: false } });
+    addSpy(registry, { name: "tcp" });
+    addSpy(registry, { name: "greedy", config: ["timeouts"] });
+    const options = { config: { timeouts: { close: 1234 } } };
+    const listener = await closedAfterTest(registry.listen(ANY_PORT, echo, options));
+    expect(listener.listenAddress).toMatch(/^tcp:/);
   });
 
   test("UCX flags conflict with another protocol, and only warn where the address chose it", async () => {
@@ -285,6 +314,14 @@ describe("picking the scheme (field case 15)", () => {
     );
     await expect(registry.listen(`tcp://${ANY_PORT}`, echo, { protocol: "tls" })).rejects.toEqual(
       coded("ERR_BAD_CONFIG", "protocol option"),
+    );
+  });
+
+  test("certificates are not passed over just because no installed backend reads them", async () => {
+    const registry = bareRegistry({ tls, protocol: "fabric" });
+    addSpy(registry, { name: "fabric" });
+    await expect(registry.listen(ANY_PORT, echo)).rejects.toEqual(
+      coded("ERR_BAD_CONFIG", "tls://"),
     );
   });
 

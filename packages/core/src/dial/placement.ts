@@ -4,7 +4,6 @@ import { formatHostPort, type HostPort, parseHostPort } from "../address/host-po
 import { isLoopback, isWildcard, lookUpHost } from "../address/hosts.ts";
 import { resolveInterface, wildcardHost } from "../address/interfaces.ts";
 import { ownAddress } from "../address/own-address.ts";
-import { isWithin } from "../config/schema.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError, messageOf, quote } from "../errors.ts";
 import type { CallSettings } from "../registry/options.ts";
@@ -34,9 +33,10 @@ export async function placeListener(
   const { hosts, onInterface } = await hostsFor(host, call);
 
   const [first = ""] = hosts;
-  const peer = peerAddress && parseHostPort(parseAddress(peerAddress).location, 0).host;
   const guess =
-    !contact && !onInterface && isWildcard(first) ? await ownAddress(first, peer) : undefined;
+    !contact && !onInterface && isWildcard(first)
+      ? await ownAddress(first, hostOf(peerAddress))
+      : undefined;
   const named = !isWildcard(host) && isIP(host) === 0;
 
   return {
@@ -88,6 +88,13 @@ async function hostsFor(
   return { hosts };
 }
 
+/** A peer at a path, as on unix://, has no host and so no route. */
+function hostOf(address: string | undefined): string | undefined {
+  if (address === undefined) return undefined;
+  const { location } = parseAddress(address);
+  return location.includes("/") ? undefined : parseHostPort(location, 0).host || undefined;
+}
+
 function portsFor(port: number, call: CallSettings): Placement["ports"] {
   const range = call.config.portRange;
   if (range === null) return { first: port, last: port };
@@ -124,8 +131,8 @@ function configuredContact(scheme: string, call: CallSettings): HostPort | undef
   return contact;
 }
 
-function isOverridden(key: string, { overridden }: CallSettings): boolean {
-  return overridden.some((changed) => isWithin(changed, key));
+function isOverridden(key: string, { overridden, settings }: CallSettings): boolean {
+  return overridden.includes(key) && settings.isSet(key);
 }
 
 /** The address is more specific than a site's setting, but a call must not contradict itself. */

@@ -1,15 +1,19 @@
-import type { Settings } from "../config/index.ts";
+import { defaultConfig, type Settings } from "../config/index.ts";
 import { isWithin } from "../config/schema.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError } from "../errors.ts";
 import type { Declaration } from "./catalog.ts";
-import { FIRST_PARTY_BACKENDS } from "./first-party.ts";
+import { FIRST_PARTY_BACKENDS, FIRST_PARTY_SECTIONS } from "./first-party.ts";
 import type { ProtocolTerms } from "./manifest.ts";
 import { certificateKey } from "./scheme.ts";
 import { leavesOf } from "./setting-keys.ts";
 
 /** What core itself reads once for a registry, in the form of a manifest's `config`. */
 export const REGISTRY_WIDE: ProtocolTerms["config"] = { cuda: "initialize" };
+
+const OFF_BY_DEFAULT = new Set(
+  leavesOf(defaultConfig).flatMap(([key, value]) => (value === true ? [] : [key])),
+);
 
 export interface ProtocolUse {
   readonly settings: Settings;
@@ -31,10 +35,9 @@ export interface ProtocolUse {
 export function checkSettingsApply(use: ProtocolUse, declarations: readonly Declaration[]): void {
   const { settings, overridden, schemes, explicit } = use;
   const certificate = certificateKey(settings.config);
-  // A plugin's switch says nothing of which protocol is wanted, and the configuration has already
-  // weighed the built-in ones against a `protocol` setting.
-  const switches = leavesOf(settings.isSet("protocol") ? {} : { ...settings.config, plugins: {} })
-    .filter(([key, value]) => value === true && settings.isSet(key))
+  // The configuration has already weighed the switches against a `protocol` setting.
+  const switches = leavesOf(settings.isSet("protocol") ? {} : settings.config)
+    .filter(([key, value]) => value === true && OFF_BY_DEFAULT.has(key))
     .map(([key]) => key);
 
   for (const key of new Set([...overridden, ...switches, ...(certificate ? [certificate] : [])])) {
@@ -53,6 +56,20 @@ export function checkSettingsApply(use: ProtocolUse, declarations: readonly Decl
   }
 }
 
+/** A pin for a misspelt protocol would otherwise never come up. */
+export function checkPinsApply(settings: Settings, declarations: readonly Declaration[]): void {
+  for (const protocol of Object.keys(settings.config.backends)) {
+    if (declarations.some(({ protocols }) => protocols.has(protocol))) continue;
+    if (FIRST_PARTY_BACKENDS.some(({ protocols }) => protocols.includes(protocol))) continue;
+    const key = `backends.${protocol}`;
+    warn({
+      code: "COMMYARD_SETTING_UNUSED",
+      subject: key,
+      message: `${key} (from ${settings.sourceOf(key)}) has no effect: no backend serves ${protocol}://. Check the spelling.`,
+    });
+  }
+}
+
 /** The first of `keys` that is read only by an initializer. */
 export function keyReadOnce(
   keys: readonly string[],
@@ -64,15 +81,15 @@ export function keyReadOnce(
   );
 }
 
+/** None for a key that all protocols share: a manifest cannot take that away from the others. */
 function protocolsReading(key: string, declarations: readonly Declaration[]): string[] {
-  const installed = declarations
+  const known = Object.entries(FIRST_PARTY_SECTIONS).find(([section]) => isWithin(key, section));
+  if (known === undefined && !isWithin(key, "plugins")) return [];
+  const declared = declarations
     .flatMap(({ protocols }) => [...protocols])
     .filter(([, terms]) => Object.keys(terms.config).some((section) => isWithin(key, section)))
     .map(([scheme]) => scheme);
-  const installable = FIRST_PARTY_BACKENDS.filter(({ sections }) =>
-    sections.some((section) => isWithin(key, section)),
-  ).flatMap(({ protocols }) => protocols);
-  return [...new Set([...installed, ...installable])].sort();
+  return [...new Set([...declared, ...(known?.[1] ?? [])])].sort();
 }
 
 function listSchemes(schemes: readonly string[]): string {

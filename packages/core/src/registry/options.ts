@@ -85,6 +85,6 @@ export function settingsForCall(
   return {
     settings,
     config: { ...settings.config, timeouts: { ...timeouts, connect, handshake } },
-    overridden: changedKeys(base.config, settings.config),
+    overridden: changedKeys(base, settings),
   };
 }

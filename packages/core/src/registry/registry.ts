@@ -17,7 +17,13 @@ import {
 import { CommError } from "../errors.ts";
 import { findApplication } from "./application.ts";
 import { Catalog, type Declaration } from "./catalog.ts";
-import { checkSettingsApply, keyReadOnce, type ProtocolUse, REGISTRY_WIDE } from "./conflicts.ts";
+import {
+  checkPinsApply,
+  checkSettingsApply,
+  keyReadOnce,
+  type ProtocolUse,
+  REGISTRY_WIDE,
+} from "./conflicts.ts";
 import { Services } from "./container.ts";
 import { type CallSettings, checkOptions, settingsForCall } from "./options.ts";
 import { type Choice, judge, type Verdict } from "./resolver.ts";
@@ -92,7 +98,7 @@ export class BackendRegistry implements Registry {
   async initialize(options: InitializeOptions = {}): Promise<Resolution> {
     checkOptions("initialize", options);
     const settings = this.settings.with(options.config);
-    const overridden = changedKeys(this.settings.config, settings.config);
+    const overridden = changedKeys(this.settings, settings);
     const schemes = schemesFor(undefined, parseProtocols(options.protocol), settings);
     this.#refuseLateChange(overridden);
     const explicit = options.protocol !== undefined;
@@ -159,12 +165,7 @@ export class BackendRegistry implements Registry {
   /** Runs a backend's initializer, or joins the run that another call began. */
   start(declaration: Declaration, signal?: AbortSignal): Promise<Backend> {
     const timeoutMs = Math.max(this.settings.config.timeouts.connect, SHORTEST_START_DEADLINE_MS);
-    const join = () => {
-      const run = this.#started.get(declaration) ?? startBackend(declaration, this.#services);
-      this.#started.set(declaration, run);
-      return run;
-    };
-    return bounded(join, {
+    return bounded(() => this.#started.get(declaration) ?? this.#beginStart(declaration), {
       operation: `Starting the backend ${declaration.label}`,
       signal,
       timeoutMs,
@@ -175,6 +176,15 @@ export class BackendRegistry implements Registry {
             'Run "commyard doctor", or raise timeouts.connect.',
         ),
     });
+  }
+
+  #beginStart(declaration: Declaration): Promise<Backend> {
+    let initializerRan = false;
+    const run = startBackend(declaration, this.#services, () => (initializerRan = true));
+    this.#started.set(declaration, run);
+    // What failed on the way there, such as a GPU that was full, may work at the next call.
+    run.catch(() => initializerRan || this.#started.delete(declaration));
+    return run;
   }
 
   /** Settles a call's settings, and refuses those that contradict its addresses. */
@@ -195,7 +205,9 @@ export class BackendRegistry implements Registry {
 
   #checkSettingsApply(use: Omit<ProtocolUse, "alsoInUse">): void {
     const alsoInUse = [...this.#started.keys()].flatMap(({ protocols }) => [...protocols.keys()]);
-    checkSettingsApply({ ...use, alsoInUse }, this.catalog.declarations);
+    const { declarations } = this.catalog;
+    checkSettingsApply({ ...use, alsoInUse }, declarations);
+    checkPinsApply(use.settings, declarations);
   }
 
   #openRoute(address: Address, call: CallSettings, options: CallOptions): Promise<Route> {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Config } from "../config/types.ts";
+import type { Settings } from "../config/index.ts";
 import { isRecord } from "./manifest.ts";
 
 /** Every value of a config tree, under a key such as `ucx.cuda-copy`. */
@@ -11,10 +11,15 @@ export function leavesOf(tree: object, prefix = ""): [key: string, value: unknow
   });
 }
 
-export function changedKeys(before: Config, after: Config): string[] {
+export function changedKeys(before: Settings, after: Settings): string[] {
   if (before === after) return [];
-  const old = new Map(leavesOf(before));
-  return leavesOf(after)
-    .filter(([key, value]) => !isDeepStrictEqual(old.get(key), value))
-    .map(([key]) => key);
+  const old = new Map(leavesOf(before.config));
+  const current = new Map(leavesOf(after.config));
+  // One key's value may have parts, as a port range does.
+  const keyOf = (leaf: string) =>
+    before.isSet(leaf) || after.isSet(leaf) ? leaf : leaf.replace(/\.[^.]+$/, "");
+  const changed = [...current.keys(), ...old.keys()].filter(
+    (leaf) => !isDeepStrictEqual(old.get(leaf), current.get(leaf)),
+  );
+  return [...new Set(changed.map(keyOf))];
 }

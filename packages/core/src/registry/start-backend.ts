@@ -3,8 +3,12 @@ import { CommError, messageOf } from "../errors.ts";
 import { type Declaration, moduleIn } from "./catalog.ts";
 import type { Services } from "./container.ts";
 
-/** Imports a backend and runs its initializer. */
-export async function startBackend(declaration: Declaration, services: Services): Promise<Backend> {
+/** Imports a backend and runs its initializer, calling `onInitialize` just before. */
+export async function startBackend(
+  declaration: Declaration,
+  services: Services,
+  onInitialize: () => void,
+): Promise<Backend> {
   const unavailable = (why: string, cause?: unknown) =>
     new CommError("ERR_BACKEND_UNAVAILABLE", `The backend ${declaration.label} ${why}`, { cause });
   const fix = "Reinstall it, or remove it so that another backend can serve its protocols.";
@@ -19,6 +23,7 @@ export async function startBackend(declaration: Declaration, services: Services)
   if (module === undefined) throw unavailable(`exports no initialize function. ${fix}`);
 
   await devices.prepare();
+  onInitialize();
   let backend: Partial<Backend> | undefined;
   try {
     backend = await module.initialize(context);
