@@ -15,5 +15,5 @@ export { defaultRegistry, settingsOf } from "./registry/default-registry.ts";
 export { FIRST_PARTY_BACKENDS } from "./registry/first-party.ts";
 export { BackendRegistry } from "./registry/registry.ts";
 export { type Choice, defectOf } from "./registry/resolver.ts";
-export { certificateKey } from "./registry/scheme.ts";
+export { certificateKey, parseProtocols } from "./registry/scheme.ts";
 export { payloadOf } from "./codec/opaque.ts";

@@ -1,5 +1,6 @@
 import { subscribe } from "node:diagnostics_channel";
 import type { Warning } from "@commyard/core/backend";
+import { parseProtocols } from "@commyard/core/internal";
 import {
   childEnvironment,
   type JsonFlag,
@@ -24,7 +25,7 @@ export async function runDoctor(protocols: readonly string[], flags: DoctorFlags
   const context: DoctorContext = {
     registry: await openRegistry(flags),
     env: await childEnvironment(flags),
-    protocols,
+    protocols: protocols.length === 0 ? [] : (parseProtocols(protocols) ?? []),
     timeoutMs: await parseTimeout(flags.timeout),
   };
 
