@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { basename, join, relative } from "node:path";
 import { packageFolders } from "../setup/packages.mjs";
 import { run } from "../setup/run.mjs";
-import { addNativeSources } from "./native-sources.mjs";
+import { makePublishable } from "./publishable.mjs";
 
 /** Leaves out dependencies, and what tsc emitted for a source that has since been removed. */
 function belongs(folder, path) {
@@ -24,7 +24,7 @@ export async function writeTarballs(destination, amend) {
       cpSync(folder, copy, { recursive: true, filter: (path) => belongs(folder, path) });
       return copy;
     });
-    addNativeSources(staging);
+    makePublishable(staging);
     await amend?.(staging);
     mkdirSync(destination, { recursive: true });
     const args = ["pack", "--json", "--pack-destination", destination, ...copies];

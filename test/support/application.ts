@@ -5,10 +5,11 @@ import {
   mkdirSync,
   mkdtempSync,
   readdirSync,
+  readFileSync,
   renameSync,
   writeFileSync,
 } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
 import { inject } from "vitest";
 import { writeTarballs } from "../../scripts/pack/tarballs.mjs";
 import { PNPM } from "../../scripts/setup/packages.mjs";
@@ -105,10 +106,21 @@ export class Application {
 
 let scripts = 0;
 
-/**
- * Installs the tarballs of `packages` (folder names; all by default) in a new application. Siblings
- * that they depend on come from tarballs too, without becoming the application's own dependencies.
- */
+/** The named packages and the siblings that they need, which users install from tarballs too. */
+function withSiblings(names: string[]): string[] {
+  const found = new Set(names);
+  for (const name of found) {
+    const file = new URL(`../../packages/${name}/package.json`, import.meta.url);
+    const manifest = JSON.parse(readFileSync(file, "utf8"));
+    for (const needed of Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies })) {
+      const isOptional = manifest.peerDependenciesMeta?.[needed]?.optional;
+      if (needed.startsWith("@commyard/") && !isOptional) found.add(basename(needed));
+    }
+  }
+  return [...found];
+}
+
+/** Installs the tarballs of `packages` (folder names; all by default) in a new application. */
 export async function createApplication(
   options: {
     packages?: string[];
@@ -118,16 +130,16 @@ export async function createApplication(
   } = {},
 ): Promise<Application> {
   const all = await tarballs();
-  const specifiers = (names: string[]) =>
-    Object.fromEntries(names.map((name) => [`@commyard/${name}`, `file:${all[name]}`]));
-  const overrides = specifiers(Object.keys(all));
+  const names = withSiblings(options.packages ?? Object.keys(all));
+  const specifiers = Object.fromEntries(
+    names.map((name) => [`@commyard/${name}`, `file:${all[name]}`]),
+  );
   const application = new Application();
   application.write("package.json", {
     name: "application",
     private: true,
     type: "module",
-    dependencies: { ...specifiers(options.packages ?? Object.keys(all)), ...options.dependencies },
-    ...(options.manager === "pnpm" ? { pnpm: { overrides } } : { overrides }),
+    dependencies: { ...specifiers, ...options.dependencies },
   });
   const install = ["install", "--prefer-offline", "--ignore-scripts"];
   if (options.manager === "pnpm") await application.output("npx", ["--yes", PNPM, ...install]);

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
+import { addBuildNativeCommand } from "./commands/build-native.ts";
 import { addConfigCommand } from "./commands/config.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
 import { addPingCommand } from "./commands/ping.ts";
@@ -13,6 +14,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addResolveCommand,
   addConfigCommand,
   addPingCommand,
+  addBuildNativeCommand,
 ];
 
 /** Runs the commyard command for a `process.argv`, and sets `process.exitCode`. */

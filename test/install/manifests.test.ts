@@ -1,0 +1,36 @@
+// `npm install git+…` sees only the root's package.json, so it must repeat what the packages need.
+import { readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { expect, test } from "vitest";
+import { packageFolders } from "../../scripts/setup/packages.mjs";
+import { repositoryRoot } from "../support/deps.ts";
+
+const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+const packages = packageFolders().map((folder) => [basename(folder), manifestOf(folder)]);
+
+const thirdParty = (field: string) =>
+  packages
+    .flatMap(([, manifest]) => Object.entries(manifest[field] ?? {}))
+    .filter(([name]) => !name.startsWith("@commyard/"));
+
+test("the root depends on every package and on each of their third-party dependencies", () => {
+  const { dependencies, optionalDependencies = {} } = manifestOf(repositoryRoot);
+  const members = packages.map(([folder, { name }]) => [name, `file:packages/${folder}`]);
+  expect(dependencies).toEqual(Object.fromEntries([...members, ...thirdParty("dependencies")]));
+  expect(optionalDependencies).toEqual(Object.fromEntries(thirdParty("optionalDependencies")));
+});
+
+test.each(packages)(
+  "%s names its siblings by version and needs no install script",
+  (_, manifest) => {
+    const { version } = manifestOf(repositoryRoot);
+    expect(manifest.version).toBe(version);
+    const siblings = ["dependencies", "devDependencies", "peerDependencies", "optionalDependencies"]
+      .flatMap((field) => Object.entries(manifest[field] ?? {}))
+      .filter(([name]) => name.startsWith("@commyard/"));
+    for (const [name, range] of siblings) expect([version, `^${version}`], name).toContain(range);
+    expect(
+      Object.keys(manifest.scripts ?? {}).filter((name) => /install|prepare/.test(name)),
+    ).toEqual([]);
+  },
+);
