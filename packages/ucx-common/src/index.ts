@@ -1,1 +1,3 @@
-export {};
+// For @commyard/ucxx and @commyard/ucx-legacy, which pin this package's exact version.
+export { startUcxBackend } from "./backend.ts";
+export { type Generation, pythonDefaults } from "./generation.ts";

@@ -1,5 +1,5 @@
-import { addExtension, Packr } from "msgpackr/pack";
-import { Unpackr } from "msgpackr/unpack";
+import type * as Msgpackr from "msgpackr";
+import * as withoutAccelerator from "msgpackr/pack";
 import { scanMsgpack } from "./msgpack-scan.ts";
 import { malformed } from "./session.ts";
 
@@ -10,6 +10,9 @@ export interface UnpackOptions {
   /** Turns a map that may be a marker into its value, or returns it. Members come first. */
   readonly revive?: (map: Record<string, unknown>) => unknown;
 }
+
+// The main entry would load a native accelerator. This one's own declarations do not resolve.
+const { addExtension, Packr, Unpackr } = withoutAccelerator as unknown as typeof Msgpackr;
 
 const packer = new Packr({ useRecords: false, variableMapSize: true, useToJSON: false });
 const objectUnpacker = new Unpackr({ useRecords: false, mapsAsObjects: true, copyBuffers: true });
@@ -69,7 +72,7 @@ export function unpackMsgpack(bytes: Uint8Array, options: UnpackOptions): unknow
   return rebuild(unpackWith(mapUnpacker, source, length), options, textOffsets);
 }
 
-function unpackWith(unpacker: Unpackr, source: Buffer, length: number): unknown {
+function unpackWith(unpacker: Msgpackr.Unpackr, source: Buffer, length: number): unknown {
   try {
     return unpacker.unpack(source, length);
   } catch (cause) {

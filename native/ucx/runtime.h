@@ -1,0 +1,52 @@
+// Everything that one Node environment (the main thread, or a worker thread) has of UCX.
+#pragma once
+
+#include <napi.h>
+
+#include <memory>
+#include <unordered_map>
+
+#include "ucx/listener.h"
+
+namespace commyard {
+
+// JavaScript holds ids, so nothing native waits for the garbage collector.
+template <typename Pointer>
+class Table : public std::unordered_map<Id, Pointer> {
+ public:
+  const Pointer& Get(Id id) const {
+    const auto found = this->find(id);
+    if (found == this->end()) throw std::invalid_argument("the UCX object is closed");
+    return found->second;
+  }
+};
+
+class Runtime : Pinned {
+ public:
+  // Events are written to `buffer` as (kind, id, value), and `on_events` gets their count.
+  Runtime(Napi::Env env, Napi::Function on_events, Napi::Float64Array buffer);
+  ~Runtime();
+
+  Progress& progress() { return progress_; }
+  Id Adopt(std::unique_ptr<Endpoint> endpoint);
+  // Closes every UCX object, calling no JavaScript.
+  void Clear();
+
+ private:
+  void Deliver(const std::vector<Event>& events);
+
+  Napi::Env env_;
+  Napi::FunctionReference on_events_;
+  Napi::Reference<Napi::Float64Array> buffer_owner_;
+  double* buffer_;
+  size_t capacity_;
+  Progress progress_;
+
+ public:
+  Table<std::shared_ptr<Context>> contexts;
+  Table<std::shared_ptr<Worker>> workers;
+  Table<std::unique_ptr<Listener>> listeners;
+  Table<std::unique_ptr<Endpoint>> endpoints;
+};
+
+}  // namespace commyard

@@ -1,0 +1,109 @@
+import type { Frame } from "@commyard/core/backend";
+import type { Id } from "./addon.ts";
+import type { EndpointEvents, Runtime } from "./runtime.ts";
+
+/** An endpoint's independent, ordered flows. All but the stream are a pair of UCX tags. */
+export const LANE = { stream: 0, message: 1, control: 2, batch: 3, bulk: 4 } as const;
+
+/** A UCX endpoint. Transfers give nothing when they are done at once, and never throw. */
+export class Endpoint implements EndpointEvents {
+  onInbox: (bytes: number) => void = () => {};
+  onFailure: (error: Error) => void = () => {};
+  /** Set once UCX reports the peer lost, or the endpoint is closed. */
+  failure: Error | undefined;
+  readonly #runtime: Runtime;
+  readonly #id: Id;
+  #open = true;
+
+  constructor(runtime: Runtime, id: Id) {
+    this.#runtime = runtime;
+    this.#id = id;
+    runtime.endpoints.set(id, this);
+  }
+
+  openLane(lane: number, sendTag: bigint, receiveTag: bigint): void {
+    this.#runtime.addon.openLane(this.#id, lane, sendTag, receiveTag);
+  }
+
+  openInbox(lane: number, buffer: Uint8Array): void {
+    this.#runtime.addon.openInbox(this.#id, lane, buffer, buffer.length);
+  }
+
+  send(lane: number, frame: Frame, bytes = frame.byteLength): Promise<void> | undefined {
+    return this.#transfer(this.#runtime.addon.send, lane, frame, bytes);
+  }
+
+  /** Completes only once the peer has asked for the message. */
+  sendConfirmed(lane: number, frame: Frame): Promise<void> | undefined {
+    return this.#transfer(this.#runtime.addon.sendConfirmed, lane, frame, frame.byteLength);
+  }
+
+  /** The message must fill `frame` exactly. What arrived before a failure can still be received. */
+  receive(lane: number, frame: Frame): Promise<void> | undefined {
+    return this.#transfer(this.#runtime.addon.receive, lane, frame, frame.byteLength);
+  }
+
+  async receiveBytes(lane: number, byteLength: number): Promise<Buffer> {
+    const bytes = Buffer.allocUnsafe(byteLength);
+    await this.receive(lane, bytes);
+    return bytes;
+  }
+
+  /** Completes when all that was sent has reached the peer's UCX. */
+  flush(): Promise<void> | undefined {
+    if (!this.#open) return Promise.reject(this.failure);
+    return this.#runtime.track(this.#runtime.addon.flush(this.#id), undefined);
+  }
+
+  /** Ends the receives for which nothing has arrived. */
+  cancelReceives(): void {
+    if (this.#open) this.#runtime.addon.cancelReceives(this.#id);
+  }
+
+  transports(): string[] {
+    return this.#open ? this.#runtime.addon.transports(this.#id) : [];
+  }
+
+  locations(): [local: string, remote: string] {
+    return this.#open ? this.#runtime.addon.locations(this.#id) : ["", ""];
+  }
+
+  /** The peer sees a reset. Pending transfers reject when UCX lets go of their memory. */
+  close(): void {
+    if (!this.#open) return;
+    this.#open = false;
+    this.failure ??= new Error("the UCX endpoint is closed");
+    this.#runtime.endpoints.delete(this.#id);
+    this.#runtime.addon.close(this.#id);
+  }
+
+  onFailed(status: number): void {
+    if (this.failure !== undefined) return;
+    this.failure = this.#runtime.errorFor(status);
+    this.onFailure(this.failure);
+  }
+
+  #transfer(
+    start: Runtime["addon"]["send"],
+    lane: number,
+    frame: Frame,
+    bytes: number,
+  ): Promise<void> | undefined {
+    if (!this.#open) return Promise.reject(this.failure);
+    try {
+      const memory = ArrayBuffer.isView(frame) ? frame : frame.pointer;
+      return this.#runtime.track(start(this.#id, lane, memory, bytes), frame);
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+}
+
+/** Waits until UCX has let go of every transfer's memory, and only then reports a failure. */
+export async function allTransfers(transfers: (Promise<void> | undefined)[]): Promise<void> {
+  const pending = transfers.filter((transfer) => transfer !== undefined);
+  if (pending.length <= 1) return pending[0];
+  for (const outcome of await Promise.allSettled(pending)) {
+    if (outcome.status === "rejected") throw outcome.reason;
+  }
+}

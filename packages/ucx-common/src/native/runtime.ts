@@ -1,0 +1,77 @@
+import { type Addon, EVENT, type Id, type Submission } from "./addon.ts";
+
+export interface EndpointEvents {
+  onInbox(bytes: number): void;
+  onFailed(status: number): void;
+}
+
+interface PendingRequest {
+  readonly resolve: () => void;
+  readonly reject: (error: Error) => void;
+  /** UCX may touch this until the request's event, whatever happens to the endpoint. */
+  readonly memory: unknown;
+}
+
+const EVENTS_PER_CALL = 256;
+const RUNTIME = Symbol.for("commyard.ucx-runtime.v1");
+
+/** Routes the addon's events to whoever waits for them. One per thread, for both backends. */
+export class Runtime {
+  readonly addon: Addon;
+  readonly endpoints = new Map<Id, EndpointEvents>();
+  /** Each gets an endpoint's id, or a negative status. */
+  readonly listeners = new Map<Id, (outcome: number) => void>();
+  /** Comms on this thread that have a UCX worker of their own. */
+  privateWorkers = 0;
+  readonly #requests = new Map<Id, PendingRequest>();
+  readonly #events = new Float64Array(3 * EVENTS_PER_CALL);
+
+  private constructor(addon: Addon) {
+    this.addon = addon;
+    addon.start((count) => this.#dispatch(count), this.#events);
+  }
+
+  /** The addon must have loaded libucp. */
+  static of(addon: Addon & { [RUNTIME]?: Runtime }): Runtime {
+    return (addon[RUNTIME] ??= new Runtime(addon));
+  }
+
+  /** Gives nothing if the transfer is already done. */
+  track(submission: Submission, memory: unknown): Promise<void> | undefined {
+    if (submission === 0) return undefined;
+    if (submission < 0) return Promise.reject(this.errorFor(submission));
+    return new Promise((resolve, reject) => {
+      this.#requests.set(submission, { resolve, reject, memory });
+    });
+  }
+
+  errorFor(status: number): Error & { status: number } {
+    return Object.assign(new Error(`UCX reports "${this.addon.statusText(status)}"`), { status });
+  }
+
+  #dispatch(count: number): void {
+    const events = this.#events;
+    for (let at = 0; at < 3 * count; at += 3) {
+      const kind = events[at];
+      const id = events[at + 1]!;
+      const value = events[at + 2]!;
+      if (kind === EVENT.inbox) this.endpoints.get(id)?.onInbox(value);
+      else if (kind === EVENT.completed) this.#complete(id, value);
+      else if (kind === EVENT.failed) this.endpoints.get(id)?.onFailed(value);
+      else this.#accept(id, value);
+    }
+  }
+
+  #complete(id: Id, status: number): void {
+    const request = this.#requests.get(id);
+    this.#requests.delete(id);
+    if (status === 0) request?.resolve();
+    else request?.reject(this.errorFor(status));
+  }
+
+  #accept(listener: Id, outcome: number): void {
+    const accept = this.listeners.get(listener);
+    if (accept !== undefined) accept(outcome);
+    else if (outcome > 0) this.addon.close(outcome);
+  }
+}

@@ -1,0 +1,153 @@
+import { BurstFlusher, type Frame } from "@commyard/core/backend";
+import { allTransfers, type Endpoint, LANE } from "../native/endpoint.ts";
+import {
+  BATCH_BYTES,
+  BATCH_COST,
+  BATCH_HEADER_BYTES,
+  bulkCost,
+  Bytes,
+  type FramesRecord,
+  INDIRECT_RECORD_BYTES,
+  piecesOf,
+  planRecord,
+  RECORD,
+  WINDOW_COST,
+  writeRecord,
+} from "./fast-format.ts";
+import { Bell, plannedBytes } from "./wire.ts";
+
+const RECORD_SPACE = BATCH_BYTES - BATCH_HEADER_BYTES;
+
+/** The sending half of the fast wire. One batch fills while at most one other is with UCX. */
+export class FastSender {
+  readonly burst: BurstFlusher = new BurstFlusher(() => this.#flush());
+  readonly #endpoint: Endpoint;
+  readonly #onError: (error: unknown) => void;
+  readonly #changed = new Bell();
+  #batch = newBatch();
+  #spare: Bytes | undefined;
+  #used = BATCH_HEADER_BYTES;
+  #inFlight = false;
+  /** The cost of all that was sent, and of what the peer has taken in. */
+  #spent = 0;
+  #peerTook = 0;
+  /** The same for the other direction: what this side has taken in, and has said so. */
+  #took = 0;
+  #reported = 0;
+  #failure: Error | undefined;
+
+  constructor(endpoint: Endpoint, onError: (error: unknown) => void) {
+    this.#endpoint = endpoint;
+    this.#onError = onError;
+  }
+
+  send(frames: readonly Frame[]): Promise<void> | undefined {
+    const only = frames.length === 1 ? frames[0] : undefined;
+    if (ArrayBuffer.isView(only) && this.#hasRoom(4 + only.length)) {
+      this.#batch.view.setUint32(this.#used, only.length, true);
+      this.#batch.array.set(only, this.#used + 4);
+      this.#used += 4 + only.length;
+      this.burst.sent();
+      return undefined;
+    }
+    const record = planRecord(frames);
+    const bytes = record.byteLength > RECORD_SPACE ? INDIRECT_RECORD_BYTES : record.byteLength;
+    if (this.#hasRoom(bytes)) return this.#sendRecord(record);
+    return this.#waitUntil(() => this.#hasRoom(bytes)).then(() => this.#sendRecord(record));
+  }
+
+  /** Sends the last record, and waits until UCX has every batch. */
+  async end(): Promise<void> {
+    await this.#waitUntil(() => this.#fits(4));
+    this.#batch.view.setUint32(this.#used, RECORD.end, true);
+    this.#used += 4;
+    this.#flush();
+    await this.#waitUntil(() => !this.#inFlight);
+  }
+
+  /** A batch from the peer says how much it has taken in. */
+  credit(peerTook: number): void {
+    if (!(peerTook > this.#peerTook)) return;
+    this.#peerTook = peerTook;
+    this.#changed.ring();
+  }
+
+  /** This side has taken in more. The next batch says so; a batch is made for it only when due. */
+  took(cost: number): void {
+    this.#took += cost;
+    if (this.#reportDue) this.#flush();
+  }
+
+  stop(error: Error): void {
+    this.#failure ??= error;
+    this.#changed.ring();
+  }
+
+  get #reportDue(): boolean {
+    return this.#took - this.#reported >= WINDOW_COST / 2;
+  }
+
+  #hasRoom(bytes: number): boolean {
+    return this.#spent - this.#peerTook < WINDOW_COST && bytes <= RECORD_SPACE && this.#fits(bytes);
+  }
+
+  #fits(bytes: number): boolean {
+    if (this.#used + bytes > BATCH_BYTES) this.#flush();
+    return this.#used + bytes <= BATCH_BYTES && this.#failure === undefined;
+  }
+
+  async #waitUntil(ready: () => boolean): Promise<void> {
+    while (!ready()) {
+      if (this.#failure !== undefined) throw this.#failure;
+      await this.#changed.wait();
+    }
+  }
+
+  #sendRecord(record: FramesRecord): Promise<void> | undefined {
+    let { bulk } = record;
+    if (record.byteLength <= RECORD_SPACE) {
+      writeRecord(record, this.#batch, this.#used);
+      this.#used += record.byteLength;
+    } else {
+      const indirect = new Bytes(Buffer.allocUnsafeSlow(record.byteLength));
+      writeRecord(record, indirect, 0);
+      bulk = [indirect.array, ...bulk];
+      this.#batch.view.setUint32(this.#used, RECORD.indirect, true);
+      this.#batch.view.setFloat64(this.#used + 4, record.byteLength, true);
+      this.#used += INDIRECT_RECORD_BYTES;
+    }
+    if (bulk.length === 0) {
+      this.burst.sent();
+      return undefined;
+    }
+    this.#spent += bulkCost(plannedBytes(bulk));
+    this.#flush();
+    return allTransfers(
+      bulk.flatMap(piecesOf).map((piece) => this.#endpoint.send(LANE.bulk, piece)),
+    );
+  }
+
+  #flush(): void {
+    const used = this.#used;
+    const hasRecords = used > BATCH_HEADER_BYTES;
+    if (this.#inFlight || this.#failure !== undefined || !(hasRecords || this.#reportDue)) return;
+    const batch = this.#batch;
+    batch.view.setFloat64(0, (this.#reported = this.#took), true);
+    if (hasRecords) this.#spent += used + BATCH_COST;
+    this.#used = BATCH_HEADER_BYTES;
+    const sending = this.#endpoint.send(LANE.batch, batch.array, used);
+    if (sending === undefined) return;
+    this.#inFlight = true;
+    this.#batch = this.#spare ?? newBatch();
+    this.#spare = batch;
+    sending.then(() => {
+      this.#inFlight = false;
+      this.#flush();
+      this.#changed.ring();
+    }, this.#onError);
+  }
+}
+
+function newBatch(): Bytes {
+  return new Bytes(new Uint8Array(BATCH_BYTES));
+}
