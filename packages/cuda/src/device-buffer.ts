@@ -1,5 +1,6 @@
 import { inspect } from "node:util";
 
+import type { WaitOptions } from "@commyard/core";
 import { CommError } from "@commyard/core/backend";
 import { abortedError, LEASE_DEVICE_ARRAY } from "@commyard/core/internal";
 import type { DeviceLayout, DeviceLease } from "@commyard/core/internal";
@@ -28,8 +29,6 @@ export interface WrapOptions extends DeviceBufferLayout {
   /** Called once the buffer is disposed and no transfer uses it: the memory may then be freed. */
   readonly onRelease?: (() => void) | undefined;
 }
-
-type WaitOptions = { readonly signal?: AbortSignal | undefined };
 
 const CONSTRUCTING = Symbol("constructing");
 

@@ -33,6 +33,7 @@ test.each([
   ["0,7,1", ["GPU-aa11"]],
   ["0,,1", ["GPU-aa11"]],
   ["1,1", []],
+  ["GPU-aa11,GPU-aa11", []],
   ["GPU-aa2,GPU-AA11", ["GPU-aa22", "GPU-aa11"]],
   ["GPU-aa", []],
   ["GPU-", []],

@@ -15,20 +15,19 @@ export interface VisibleDevice {
 
 /**
  * Reads `CUDA_VISIBLE_DEVICES` as the driver does. Unset means all. The list ends before its first
- * invalid entry, such as `-1`, and one that repeats an index leaves no device.
+ * invalid entry, such as `-1`, and one that repeats a device leaves no device.
  */
 export function parseVisibleDevices(value: string | undefined): readonly DeviceId[] | "all" {
   if (value === undefined) return "all";
   const ids: DeviceId[] = [];
-  const indices = new Set<number>();
+  const seen = new Set<number | string>();
   for (const token of value.split(",")) {
     const id = parseEntry(token);
     // The first entry decides between indices and UUIDs.
     if (id === undefined || (id.kind === "index") !== ((ids[0] ?? id).kind === "index")) break;
-    if (id.kind === "index") {
-      if (indices.has(id.index)) return [];
-      indices.add(id.index);
-    }
+    const key = id.kind === "index" ? id.index : token.toLowerCase();
+    if (seen.has(key)) return [];
+    seen.add(key);
     ids.push(id);
   }
   return ids;

@@ -1,16 +1,32 @@
 import type { Frame } from "../contract.ts";
-import { type DeviceArray, type DeviceLayout, LEASE_DEVICE_ARRAY } from "../device/types.ts";
-import { CommError } from "../errors.ts";
+import {
+  type DeviceArray,
+  type DeviceLayout,
+  type DeviceLease,
+  type DeviceMemory,
+  LEASE_DEVICE_ARRAY,
+} from "../device/types.ts";
 import { returnLoan } from "../memory/pool.ts";
-import { releasers } from "../memory/release.ts";
-import { cStrides, isShape, itemCount, itemSize, viewNDArray } from "./ndarray.ts";
+import { release, releasers } from "../memory/release.ts";
+import {
+  cStrides,
+  decodeNDArray,
+  isShape,
+  itemCount,
+  itemSize,
+  type NDArray,
+  type TypedArray,
+} from "./ndarray.ts";
 import {
   type CodecSession,
   type EncodedMessage,
   isHostFrame,
   malformed,
   type Payload,
+  Unsendable,
 } from "./session.ts";
+import { admitStaging, isStagedByLink, type StagingCause } from "./staging.ts";
+import { isCOrder } from "./strided.ts";
 
 const CUPY_CLASS = Buffer.from("ccupy\nndarray\n.");
 
@@ -27,31 +43,54 @@ export function encodeDeviceArray(
   const lease = array[LEASE_DEVICE_ARRAY]();
   (out.cleanups ??= []).push(() => lease.release());
   const { dtype, shape } = array;
-  const layout = { typestr: dtype, shape, strides: cStrides(shape, itemSize(dtype) ?? 1) };
-  const header = { "type-serialized": CUPY_CLASS, "sub-header": layout };
-  const direct = session.link.sendDevice !== undefined;
-  let frame: Frame = lease;
-  if (lease.byteLength === 0) {
-    if (!direct) frame = new Uint8Array(0);
-  } else if (direct) {
-    (out.preparations ??= []).push(() => lease.ready());
-  } else {
-    checkStagingAllowed(session);
-    const host = (frame = session.pool.allocate(lease.byteLength));
-    out.cleanups.push(() => returnLoan(host.buffer));
-    (out.preparations ??= []).push(async () => {
-      await lease.ready();
-      await lease.copyTo(host);
-      session.stagedBytes += host.length;
+  const subHeader = { typestr: dtype, shape, strides: cStrides(shape, itemSize(dtype) ?? 1) };
+  const header = { "type-serialized": CUPY_CLASS, "sub-header": subHeader };
+  if (session.link.sendDevice === undefined || !lease.shareable) {
+    return {
+      marker: "__Serialized__",
+      header: { ...header, serializer: "dask", type: "cupy.ndarray" },
+      frames: [stage(lease, session, out)],
+    };
+  }
+  if (lease.byteLength > 0) {
+    const staged = isStagedByLink(session);
+    if (staged) admitStaging(session, "noDeviceRoute");
+    (out.preparations ??= []).push(() => {
+      if (staged) session.stagedBytes += lease.byteLength;
+      return lease.ready();
     });
   }
   return {
     marker: "__Serialized__",
-    header: direct
-      ? { ...header, serializer: "cuda", compression: [false] }
-      : { ...header, serializer: "dask", type: "cupy.ndarray" },
-    frames: [frame],
+    header: { ...header, serializer: "cuda", compression: [false] },
+    frames: [lease],
   };
+}
+
+/** A host frame that is filled when the message's turn comes. */
+function stage(lease: DeviceLease, session: CodecSession, out: EncodedMessage): Uint8Array {
+  if (lease.byteLength === 0) return new Uint8Array(0);
+  const { link } = session;
+  if (link.sendDevice !== undefined) admitStaging(session, "unshareable");
+  else admitStaging(session, "sendDevice" in link ? "noDeviceRoute" : "hostOnlyLink");
+  const host = session.pool.allocate(lease.byteLength);
+  (out.cleanups ??= []).push(() => returnLoan(host.buffer));
+  (out.preparations ??= []).push(async () => {
+    await lease.copyTo(host);
+    session.stagedBytes += host.length;
+  });
+  return host;
+}
+
+/** For a value that only Python can open, such as a cuDF table, whose frames are on the GPU. */
+export function admitForwarding(frames: readonly Frame[], session: CodecSession): void {
+  for (const frame of frames) {
+    if (isHostFrame(frame)) continue;
+    if (session.link.sendDevice === undefined) {
+      throw new Unsendable("it holds a Python object's GPU memory, which only ucx:// can forward");
+    }
+    if (isStagedByLink(session)) countStaged(session, frame, "noDeviceRoute");
+  }
 }
 
 export function isDevicePayload({ header }: Payload): boolean {
@@ -66,44 +105,71 @@ export async function decodeDeviceArray(payload: Payload, session: CodecSession)
   if (frame === undefined || payload.frames.length > 1) {
     throw malformed("a GPU array should have one frame");
   }
-  const layout = readLayout(payload.header["sub-header"] as Record<string, unknown>, frame);
+  const { layout, strides, inCOrder } = readLayout(payload, frame);
   const memory = await session.loadDeviceMemory();
-  if (!isHostFrame(frame)) return releasable(memory!.adopt(frame, layout));
-  if (frame.length > 0) checkStagingAllowed(session);
-  session.stagedBytes += frame.length;
-  if (memory === undefined) return viewNDArray(frame, layout.dtype, layout.shape);
-  const array = await memory.upload(frame, layout);
-  returnLoan(frame.buffer);
+  if (isHostFrame(frame)) {
+    countStaged(session, frame, memory === undefined ? "noLocalDevice" : "stagedByPeer");
+    return fromHost(frame, layout, strides, memory, session);
+  }
+
+  const array = releasable(memory!.adopt(frame, layout));
+  try {
+    if (inCOrder) {
+      if (isStagedByLink(session)) countStaged(session, frame, "noDeviceRoute");
+      return array;
+    }
+    // Reordering on the GPU would need a kernel.
+    countStaged(session, frame, "notInCOrder");
+    const host = session.pool.allocate(frame.byteLength);
+    await memory!.download(frame, host);
+    release(array);
+    return await fromHost(host, layout, strides, memory, session);
+  } catch (error) {
+    release(array);
+    throw error;
+  }
+}
+
+/** Puts the items in C order, and on the GPU if there is one. */
+async function fromHost(
+  bytes: Uint8Array,
+  { dtype, shape }: DeviceLayout,
+  strides: unknown,
+  memory: DeviceMemory | undefined,
+  session: CodecSession,
+): Promise<unknown> {
+  const decoding = { session, byteLength: bytes.length };
+  const host = decodeNDArray({ dtype: [0, dtype], shape, strides }, bytes, decoding) as
+    | NDArray
+    | TypedArray;
+  if (memory === undefined) return host;
+  const { buffer, byteOffset, byteLength } = "data" in host ? host.data : host;
+  const layout = { dtype: "data" in host ? host.dtype : dtype.replace(">", "<"), shape };
+  const array = await memory.upload(new Uint8Array(buffer, byteOffset, byteLength), layout);
+  returnLoan(buffer);
   return releasable(array);
 }
 
+function countStaged(session: CodecSession, { byteLength }: Frame, cause: StagingCause): void {
+  if (byteLength > 0) admitStaging(session, cause);
+  session.stagedBytes += byteLength;
+}
+
 function readLayout(
-  { typestr, shape, strides }: Record<string, unknown>,
-  frame: Frame,
-): DeviceLayout {
+  { header }: Payload,
+  { byteLength }: Frame,
+): { layout: DeviceLayout; strides: unknown; inCOrder: boolean } {
+  const { typestr, shape, strides } = header["sub-header"] as Record<string, unknown>;
   const size = typeof typestr === "string" ? itemSize(typestr) : undefined;
-  if (size === undefined || !isShape(shape) || itemCount(shape) * size !== frame.byteLength) {
+  if (size === undefined || !isShape(shape) || itemCount(shape) * size !== byteLength) {
     throw malformed("a GPU array's shape and type do not match its data");
   }
-  const inCOrder = cStrides(shape, size).every(
-    (stride, axis) => !Array.isArray(strides) || shape[axis]! <= 1 || strides[axis] === stride,
-  );
-  if (!inCOrder && frame.byteLength > 0) {
-    throw malformed("a GPU array is not in C order; send cupy.ascontiguousarray of it");
-  }
-  return { dtype: typestr as string, shape };
+  const inCOrder =
+    byteLength === 0 || !Array.isArray(strides) || isCOrder(shape, strides as number[], size);
+  return { layout: { dtype: typestr as string, shape }, strides, inCOrder };
 }
 
 function releasable(array: DeviceArray): DeviceArray {
   releasers.set(array, () => (array as Partial<Disposable>)[Symbol.dispose]?.());
   return array;
-}
-
-function checkStagingAllowed(session: CodecSession): void {
-  if (!session.config.require.includes("no-staging")) return;
-  throw new CommError(
-    "ERR_TRANSPORT_REQUIRED",
-    `GPU data on this ${session.scheme}:// comm would pass through host memory, which ` +
-      '"require: no-staging" forbids. Use ucx:// with a UCX built for CUDA and a GPU at both ends.',
-  );
 }

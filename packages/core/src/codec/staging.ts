@@ -1,0 +1,51 @@
+import { warn } from "../diagnostics.ts";
+import { CommError } from "../errors.ts";
+import type { CodecSession } from "./session.ts";
+
+/** Why GPU data passes through host memory. */
+export type StagingCause = keyof typeof CAUSES;
+
+const CAUSES = {
+  hostOnlyLink: "this protocol carries only host memory. Use ucx://",
+  noDeviceRoute:
+    'its transports offer no direct route between the GPUs. Run "commyard doctor" on both hosts',
+  unshareable:
+    "CUDA IPC cannot export the wrapped memory, as with managed or stream-ordered memory. Have " +
+    "it computed into DeviceBuffer.allocate(), or into memory from cuMemAlloc",
+  noLocalDevice: 'this process has no usable GPU. Run "commyard doctor"',
+  stagedByPeer: 'the peer sent it from host memory. Use ucx://, and run "commyard doctor" there',
+  notInCOrder: "the array is not in C order. Send cupy.ascontiguousarray of it",
+};
+
+/** The causes that slow down a protocol which the user chose for its speed, unannounced. */
+const SURPRISES: readonly StagingCause[] = ["noDeviceRoute", "unshareable", "notInCOrder"];
+
+const linkStages = new WeakMap<CodecSession, boolean>();
+
+/** Whether the link, though it takes GPU frames, copies them through the host itself. */
+export function isStagedByLink(session: CodecSession): boolean {
+  let stages = linkStages.get(session);
+  if (stages === undefined) {
+    stages = (session.link.describe() as { stagesDevice?: boolean }).stagesDevice === true;
+    linkStages.set(session, stages);
+  }
+  return stages;
+}
+
+/** Throws if the settings forbid staging. */
+export function admitStaging(session: CodecSession, cause: StagingCause): void {
+  const subject = `GPU data on this ${session.scheme}:// comm`;
+  if (session.config.require.includes("no-staging")) {
+    throw new CommError(
+      "ERR_TRANSPORT_REQUIRED",
+      `"require: no-staging" forbids it, but ${subject} would pass through host memory: ` +
+        `${CAUSES[cause]}.`,
+    );
+  }
+  if (!SURPRISES.includes(cause)) return;
+  warn({
+    code: "COMMYARD_DEVICE_STAGED",
+    subject: cause,
+    message: `${subject} passes through host memory, which is far slower: ${CAUSES[cause]}.`,
+  });
+}
