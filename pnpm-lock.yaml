@@ -143,6 +143,10 @@ importers:
       node-addon-api:
         specifier: ^8.9.2
         version: 8.9.2
+    devDependencies:
+      '@commyard/cuda':
+        specifier: workspace:*
+        version: link:../cuda
 
   packages/cluster:
     devDependencies:

@@ -10,6 +10,7 @@ import {
 } from "../flags.ts";
 import { describeFailure, oneLine, print, printJson } from "../output.ts";
 import type { Check, DoctorContext, Finding } from "./finding.ts";
+import { gpuCheck } from "./gpu.ts";
 import { applicationCheck, backendsCheck, interfacesCheck } from "./installation.ts";
 import { selfTestCheck } from "./self-test.ts";
 
@@ -17,7 +18,13 @@ export interface DoctorFlags extends SettingsFlags, JsonFlag {
   readonly timeout: string;
 }
 
-const CHECKS: readonly Check[] = [applicationCheck, backendsCheck, interfacesCheck, selfTestCheck];
+const CHECKS: readonly Check[] = [
+  applicationCheck,
+  backendsCheck,
+  interfacesCheck,
+  selfTestCheck,
+  gpuCheck,
+];
 
 export async function runDoctor(protocols: readonly string[], flags: DoctorFlags): Promise<void> {
   const warnings: Warning[] = [];
