@@ -10,10 +10,10 @@ export function bufferCases(test, env) {
     assert.deepEqual(["commyard_cuda", "libcuda", "libnvidia-ml"].filter(isLoaded), []);
   });
 
-  quietly("listing devices makes no context", ({ assert, cuda, isLoaded }) => {
+  quietly("listing devices makes no context", ({ assert, cuda, other }) => {
     assert.match(cuda.visibleDevices()[0].gpu.uuid, /^GPU-/);
     assert.deepEqual(cuda.listContexts(), []);
-    assert.equal(isLoaded("libcuda"), false);
+    assert.equal(other.isDriverStarted(), false);
   });
 
   quietly("our own context is recorded and draws no warning", async ({ assert, cuda, other }) => {
@@ -146,7 +146,7 @@ export function bufferCases(test, env) {
     const buffer = DeviceBuffer.wrap({ pointer, dtype: "<u4", shape: [100], stream, onRelease });
     const copying = buffer.toHost();
     buffer.dispose();
-    await new Promise(process.nextTick);
+    await new Promise((resolve) => process.nextTick(resolve));
     assert.equal(releases, 0);
     assert.deepEqual(await copying, new Uint32Array(100).fill(0x01010101));
     buffer.dispose();

@@ -28,6 +28,14 @@ const tools = {
   receive,
   report: (value) => process.send({ value }),
   isLoaded: (library) => readFileSync("/proc/self/maps", "utf8").includes(library),
+  /** Listens, reports the address, and gives the first comm. */
+  async acceptOne(protocol) {
+    let accept;
+    const accepted = new Promise((resolve) => (accept = resolve));
+    const listener = await core.listen(`${protocol}://127.0.0.1:0`, accept);
+    tools.report(listener.contactAddress);
+    return accepted.finally(() => listener.close());
+  },
   /** Runs `body(cuda)` in a worker thread; its result is the worker's first message. */
   inWorker(body, options) {
     const script = `import("@commyard/cuda").then(${body})
@@ -35,7 +43,7 @@ const tools = {
     return new Worker(script, { eval: true, ...options });
   },
 };
-const body = runInThisContext(source, { filename: "case" });
+const body = runInThisContext(`(${source})`, { filename: "case" });
 const result = await body(tools, input);
 await setImmediate();
 process.send({ end: { result, warnings, pid: process.pid } }, () => process.disconnect());

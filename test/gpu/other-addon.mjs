@@ -16,6 +16,8 @@ function produce(name, ...values) {
 
 export const startDriver = () => call("cuInit", 0n);
 
+export const isDriverStarted = () => addon.call("cuDeviceGetCount", new BigUint64Array(1)) === 0;
+
 export function countDevices() {
   return addon.call("cuInit", 0n) === 0 ? Number(produce("cuDeviceGetCount")) : 0;
 }

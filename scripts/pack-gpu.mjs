@@ -1,0 +1,93 @@
+// Packs the GPU suite and benchmark, with Node and UCX, for a GPU host that has no network.
+// Run through `npm run pack:gpu -- [FOLDER]`, which sets up first.
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { createRequire } from "node:module";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { compileOtherAddon } from "../test/gpu/compile.mjs";
+import { main, run, say } from "./setup/run.mjs";
+import { once } from "./setup/stamps.mjs";
+import { setUpUcx } from "./setup/ucx.mjs";
+import { root } from "./setup/workspace.mjs";
+
+const PACKAGES = ["cli", "core", "cuda", "tcp", "ucxx", "ucx-legacy"].map((n) => `@commyard/${n}`);
+
+/** Writes `archive` from the files that `fill` puts in an empty folder. */
+function writeArchive(archive, fill) {
+  const folder = mkdtempSync(join(tmpdir(), "commyard-gpu-"));
+  try {
+    fill(folder);
+    run("tar", ["-cJf", archive, "-C", folder, "."], { env: { XZ_OPT: "-3" } });
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function copyMatching(from, to, pattern) {
+  for (const name of readdirSync(from).filter((name) => pattern.test(name))) {
+    cpSync(join(from, name), join(to, name), { verbatimSymlinks: true });
+  }
+}
+
+function copyRuntime(folder, ucx) {
+  const libraries = dirname(ucx.library);
+  cpSync(process.execPath, join(folder, "bin/node"));
+  copyMatching(join(ucx.prefix, "bin"), join(folder, "bin"), /^ucx_(perftest|info)$/);
+  copyMatching(libraries, join(folder, "lib"), /^lib(uc[mpst]|gomp)\.so/);
+  copyMatching(join(libraries, "ucx"), join(folder, "lib/ucx"), /_(cuda|cma)\.so/);
+}
+
+/** Copies the named packages, and all that they depend on, into one flat node_modules. */
+function copyPackages(names, dependent, modules, copied = new Map()) {
+  for (const name of names) {
+    const candidates = createRequire(join(dependent, "package.json")).resolve.paths(name);
+    const source = realpathSync(candidates.map((path) => join(path, name)).find(existsSync));
+    if (copied.get(name) === source) continue;
+    if (copied.has(name)) throw new Error(`two versions of ${name} cannot share the bundle`);
+    copied.set(name, source);
+    // The pointer to this machine's UCX would mislead the other one.
+    const filter = (path) =>
+      !/^\/(node_modules|build)$|libucp-path$/.test(path.slice(source.length));
+    cpSync(source, join(modules, name), { recursive: true, filter });
+    const { dependencies = {} } = JSON.parse(readFileSync(join(source, "package.json"), "utf8"));
+    copyPackages(Object.keys(dependencies), source, modules, copied);
+  }
+}
+
+function copyApplication(folder) {
+  const dependencies = Object.fromEntries(PACKAGES.map((name) => [name, "*"]));
+  writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, dependencies }));
+  copyPackages(PACKAGES, root, join(folder, "node_modules"));
+  copyMatching(join(root, "test/gpu"), join(folder, "test/gpu"), /\.mjs$/);
+  copyMatching(join(root, "bench"), join(folder, "bench"), /\.mjs$/);
+  cpSync(compileOtherAddon(), join(folder, "test/gpu/other.node"));
+}
+
+await main(() => {
+  const bundle = resolve(process.argv[2] ?? join(root, "release/gpu"));
+  const ucx = setUpUcx();
+  if (!ucx || !existsSync(join(dirname(ucx.library), "ucx/libuct_cuda.so.0"))) {
+    throw new Error("the bundle needs a UCX built for CUDA, such as conda-forge's. Set UCX_HOME.");
+  }
+  mkdirSync(bundle, { recursive: true });
+  const runtime = join(bundle, "runtime.tar.xz");
+  const stamp = join(bundle, "runtime.json");
+  if (!existsSync(runtime)) rmSync(stamp, { force: true });
+  once(stamp, [process.version, ucx], () => {
+    say(`packing Node ${process.version} and UCX ${ucx.version}`);
+    writeArchive(runtime, (folder) => copyRuntime(folder, ucx));
+  });
+  writeArchive(join(bundle, "commyard.tar.xz"), copyApplication);
+  cpSync(join(root, "scripts/pack/gpu-run.sh"), join(bundle, "run.sh"));
+  console.log(`Copy ${bundle} to the GPU host, and run its run.sh there.`);
+});
