@@ -140,6 +140,9 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
+      msgpackr:
+        specifier: ^2.1.4
+        version: 2.1.4
       node-addon-api:
         specifier: ^8.9.2
         version: 8.9.2

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
+import { addBenchCommand } from "./commands/bench.ts";
 import { addBuildNativeCommand } from "./commands/build-native.ts";
 import { addConfigCommand } from "./commands/config.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
@@ -14,6 +15,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addResolveCommand,
   addConfigCommand,
   addPingCommand,
+  addBenchCommand,
   addBuildNativeCommand,
 ];
 

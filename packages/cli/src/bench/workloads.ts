@@ -1,0 +1,131 @@
+import { randomFillSync } from "node:crypto";
+import type { Channel } from "./subject.ts";
+
+/** With this, a small message is 64 bytes of msgpack. */
+const TEXT = "the quick brown fox jumps over a lazy dog";
+const STAMPS = 16;
+
+type Small = { readonly op: string; readonly id: number; readonly text: string };
+
+/** The other end of every workload. Returns when the channel fails. */
+export async function serve(channel: Channel): Promise<void> {
+  let counted = 0;
+  let swallowNext = false;
+  for (;;) {
+    const message = await channel.read();
+    if (message instanceof Uint8Array) {
+      await channel.write(swallowNext ? { op: "ends", id: ends(message), text: TEXT } : message);
+      swallowNext = false;
+      channel.done?.(message);
+    } else if (message.op === "echo") {
+      await channel.write(message);
+    } else if (message.op === "count") {
+      if (message.id === counted && message.text === TEXT) counted += 1;
+    } else if (message.op === "total") {
+      await channel.write({ op: "total", id: counted, text: TEXT });
+      counted = 0;
+    } else {
+      swallowNext = true;
+    }
+  }
+}
+
+export interface RoundTrips {
+  readonly messages: number;
+  readonly perSecond: number;
+  readonly p50Us: number;
+  readonly p99Us: number;
+}
+
+/** Each channel sends a small object and waits for it to come back, again and again. */
+export async function roundTrips(channels: readonly Channel[], ms: number): Promise<RoundTrips> {
+  const times = new Float64Array(2 ** 20);
+  let count = 0;
+  const started = performance.now();
+  const converse = async (channel: Channel): Promise<void> => {
+    for (let before = performance.now(); before - started < ms && count < times.length;) {
+      const id = count;
+      await channel.write({ op: "echo", id, text: TEXT });
+      const reply = (await channel.read()) as Small;
+      if (reply.id !== id || reply.text !== TEXT) throw corrupted();
+      const after = performance.now();
+      times[count++] = after - before;
+      before = after;
+    }
+  };
+  await Promise.all(channels.map(converse));
+  const perSecond = (1000 * count) / (performance.now() - started);
+  const sorted = times.subarray(0, count).sort();
+  const percentile = (share: number): number => 1000 * sorted[Math.floor(share * sorted.length)]!;
+  return { messages: count, perSecond, p50Us: percentile(0.5), p99Us: percentile(0.99) };
+}
+
+export interface Rate {
+  readonly messages: number;
+  readonly perSecond: number;
+}
+
+/** Small objects one way, timed until the receiver says that it has checked them all. */
+export async function oneWayRate(channel: Channel, ms: number): Promise<Rate> {
+  const started = performance.now();
+  let id = 0;
+  while (id % 256 !== 0 || performance.now() - started < ms) {
+    await channel.write({ op: "count", id: id++, text: TEXT });
+  }
+  await channel.write({ op: "total", id, text: TEXT });
+  if (((await channel.read()) as Small).id !== id) throw corrupted();
+  return { messages: id, perSecond: (1000 * id) / (performance.now() - started) };
+}
+
+export interface Bandwidth {
+  readonly messages: number;
+  /** Payload bytes, both ways, over time. */
+  readonly gbPerSecond: number;
+}
+
+/**
+ * Random bytes there and back. Each trip stamps its number all over the payload and checks the
+ * stamps; the trips before and after the timed ones compare every byte.
+ */
+export async function bandwidth(channel: Channel, bytes: number, ms: number): Promise<Bandwidth> {
+  const payload = randomBytes(bytes);
+  const step = Math.max(1, Math.floor((bytes - 1) / STAMPS));
+  const trip = async (number: number, compareAll: boolean): Promise<void> => {
+    for (let at = bytes - 1; at >= 0; at -= step) payload[at] = number;
+    await channel.write(payload);
+    const reply = await channel.read();
+    if (!(reply instanceof Uint8Array) || reply.length !== bytes) throw corrupted();
+    for (let at = bytes - 1; at >= 0; at -= step) if (reply[at] !== payload[at]) throw corrupted();
+    if (compareAll && Buffer.compare(reply, payload) !== 0) throw corrupted();
+    channel.done?.(reply);
+  };
+  await trip(0, true);
+  const started = performance.now();
+  let trips = 0;
+  while (trips < 2 || performance.now() - started < ms) await trip(++trips, false);
+  const seconds = (performance.now() - started) / 1000;
+  await trip(trips + 1, true);
+  return { messages: trips, gbPerSecond: (2 * bytes * trips) / seconds / 1e9 };
+}
+
+/** One message, which the peer checks at both ends and does not send back. */
+export async function sendOnce(channel: Channel, bytes: number): Promise<void> {
+  const payload = randomBytes(bytes);
+  await channel.write({ op: "swallow", id: 0, text: TEXT });
+  await channel.write(payload);
+  if (((await channel.read()) as Small).id !== ends(payload)) throw corrupted();
+}
+
+function randomBytes(length: number): Uint8Array {
+  // A prime length, so that no misplaced block matches by chance.
+  const pattern = randomFillSync(Buffer.alloc(65_521));
+  return new Uint8Array(Buffer.allocUnsafeSlow(length).fill(pattern).buffer, 0, length);
+}
+
+function ends(bytes: Uint8Array): number {
+  return bytes.length + 256 * bytes[0]! + bytes.at(-1)!;
+}
+
+function corrupted(): Error {
+  return new Error("a message came back different from how it was sent");
+}
