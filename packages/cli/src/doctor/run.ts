@@ -22,8 +22,8 @@ const CHECKS: readonly Check[] = [
   applicationCheck,
   backendsCheck,
   interfacesCheck,
-  selfTestCheck,
   gpuCheck,
+  selfTestCheck,
 ];
 
 export async function runDoctor(protocols: readonly string[], flags: DoctorFlags): Promise<void> {
