@@ -131,6 +131,9 @@ importers:
 
   packages/cli:
     dependencies:
+      '@commyard/cluster':
+        specifier: workspace:*
+        version: link:../cluster
       '@commyard/core':
         specifier: workspace:*
         version: link:../core
@@ -152,10 +155,20 @@ importers:
         version: link:../cuda
 
   packages/cluster:
+    dependencies:
+      '@commyard/dask':
+        specifier: workspace:*
+        version: link:../dask
+      '@commyard/tcp':
+        specifier: workspace:*
+        version: link:../tcp
     devDependencies:
       '@commyard/core':
         specifier: workspace:*
         version: link:../core
+      '@commyard/cuda':
+        specifier: workspace:*
+        version: link:../cuda
 
   packages/conformance:
     devDependencies:

@@ -4,8 +4,11 @@ import { addBenchCommand } from "./commands/bench.ts";
 import { addBuildNativeCommand } from "./commands/build-native.ts";
 import { addConfigCommand } from "./commands/config.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
+import { addLaunchCommand } from "./commands/launch.ts";
 import { addPingCommand } from "./commands/ping.ts";
+import { addRendezvousCommand } from "./commands/rendezvous.ts";
 import { addResolveCommand } from "./commands/resolve.ts";
+import { addWorkerCommand } from "./commands/worker.ts";
 import { reportFailure } from "./output.ts";
 
 /** In the order of `--help`. Each one imports what is heavy only when it runs. */
@@ -16,6 +19,9 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addConfigCommand,
   addPingCommand,
   addBenchCommand,
+  addRendezvousCommand,
+  addWorkerCommand,
+  addLaunchCommand,
   addBuildNativeCommand,
 ];
 

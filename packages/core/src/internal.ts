@@ -17,3 +17,7 @@ export { BackendRegistry } from "./registry/registry.ts";
 export { type Choice, defectOf } from "./registry/resolver.ts";
 export { certificateKey, parseProtocols } from "./registry/scheme.ts";
 export { payloadOf } from "./codec/opaque.ts";
+export { isLoopback, lookUpHost } from "./address/hosts.ts";
+export { ownAddress } from "./address/own-address.ts";
+export { deferred, type Deferred, waitFor } from "./comm/wait.ts";
+export { isRecord } from "./registry/manifest.ts";

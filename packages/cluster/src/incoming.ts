@@ -1,0 +1,64 @@
+import type { Comm, CommHandler } from "@commyard/core";
+import { deferred, type Deferred, waitFor } from "@commyard/core/internal";
+
+/** Holds comms that arrive before anyone asks for them. */
+export class Incoming {
+  readonly #queued: Comm[] = [];
+  readonly #waiting = new Set<Deferred<Comm>>();
+  readonly #handler = deferred<CommHandler>();
+  #obstacle: Error | undefined;
+
+  /** For the listener. Comms wait here until `open` has said where they go. */
+  readonly receive = async (comm: Comm): Promise<unknown> => {
+    const handler = await this.#handler.promise.catch(() => undefined);
+    return handler === undefined ? comm.abort() : handler(comm);
+  };
+
+  open(handler: CommHandler): void {
+    this.#handler.resolve(handler);
+  }
+
+  /** Keeps a comm for `take`. */
+  put(comm: Comm): void {
+    const [waiter] = this.#waiting;
+    if (waiter === undefined) return void this.#queued.push(comm);
+    this.#waiting.delete(waiter);
+    waiter.resolve(comm);
+  }
+
+  async take(signal: AbortSignal | undefined): Promise<Comm> {
+    const queued = signal?.aborted === true ? undefined : this.#queued.shift();
+    if (queued !== undefined) return queued;
+    if (this.#obstacle !== undefined) throw this.#obstacle;
+    const waiter = deferred<Comm>();
+    const withdraw = (): void => void this.#waiting.delete(waiter);
+    this.#waiting.add(waiter);
+    signal?.addEventListener("abort", withdraw);
+    try {
+      return await waitFor(waiter.promise, "Waiting for an incoming comm", signal);
+    } catch (error) {
+      // A comm handed over in the moment of cancellation goes to the next caller.
+      waiter.promise.then(
+        (comm) => this.put(comm),
+        () => {},
+      );
+      throw error;
+    } finally {
+      withdraw();
+      signal?.removeEventListener("abort", withdraw);
+    }
+  }
+
+  /** Fails every `take` that would have to wait. */
+  stopWaiting(error: Error): void {
+    this.#obstacle ??= error;
+    for (const waiter of this.#waiting) waiter.reject(error);
+  }
+
+  close(error: Error): void {
+    this.#queued.length = 0;
+    this.#obstacle = error;
+    this.#handler.reject(error);
+    this.stopWaiting(error);
+  }
+}

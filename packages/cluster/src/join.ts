@@ -1,0 +1,176 @@
+import { hostname } from "node:os";
+import { CommError, type Listener } from "@commyard/core";
+import { codeOf, messageOf } from "@commyard/core/internal";
+import { Incoming } from "./incoming.ts";
+import { readLaunchDefaults } from "./launch-defaults.ts";
+import type { Greeted } from "./meeting/greet.ts";
+import { locate, type Target, targetOf } from "./meeting/locate.ts";
+import { Meeting } from "./meeting/meeting.ts";
+import { ClusterMember } from "./member.ts";
+import { Network } from "./network.ts";
+import {
+  checkOptions,
+  COUNT,
+  DEFAULT_TIMEOUT_MS,
+  FLAG,
+  FUNCTION,
+  MEETING_RULES,
+  OBJECT,
+  RANK,
+  type Rule,
+  TEXT,
+  withoutUndefined,
+} from "./options.ts";
+import { type Place, placeOf } from "./place.ts";
+import type { Rendezvous } from "./rendezvous/server.ts";
+import type { Cluster, JoinOptions, WorkerClass } from "./types.ts";
+import { Deadline, ignore } from "./waits.ts";
+import { clusterError } from "./wording.ts";
+
+const RULES: Record<keyof JoinOptions, Rule> = {
+  ...MEETING_RULES,
+  rank: RANK,
+  size: COUNT,
+  host: TEXT,
+  hostRendezvous: FLAG,
+  nthreads: COUNT,
+  workerClass: ["a class or module#export", (value) => FUNCTION[1](value) || TEXT[1](value)],
+  workerOptions: OBJECT,
+  onComm: FUNCTION,
+};
+
+/**
+ * Makes this process a member of a cluster, and resolves once every member has joined. Under
+ * `commyard launch`, srun or mpirun it needs no options.
+ */
+export async function joinCluster(given: JoinOptions = {}): Promise<Cluster> {
+  checkOptions("joinCluster()", given, RULES);
+  const { gpu = firstVisibleDevice(), showProgress, ...defaults } = readLaunchDefaults();
+  const options: JoinOptions = { ...defaults, ...withoutUndefined(given) };
+  const { signal, nthreads = 1, workerOptions = {} } = options;
+  const deadline = new Deadline(options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
+  const network = new Network(options);
+  const named = targetOf(options, network);
+  const mayHost = options.hostRendezvous !== false && named.address === undefined;
+  const place = placeOf(options, mayHost);
+  const target = mayHost ? withLaunchersFile(named, place, options) : named;
+  const Class = await workerClassOf(options);
+  const onProgress =
+    options.onProgress ??
+    (showProgress === true && place.rank === 0
+      ? (await import("./launch/progress.ts")).progressPrinter(place.launcher)
+      : undefined);
+
+  const incoming = new Incoming();
+  let hosted: Rendezvous | undefined;
+  let peer: Greeted | undefined;
+  let listener: Listener | undefined;
+  let meeting: Meeting | undefined;
+  let member: ClusterMember | undefined;
+  try {
+    if (mayHost) hosted = await hostIfFirst(target, place, options, network);
+    const search = { network, deadline, signal, runId: options.runId, launcherRunId: place.runId };
+    peer = await locate(
+      hosted ? { address: { value: hosted.address, source: "rank 0" } } : target,
+      search,
+    ).catch((error: unknown) => {
+      throw mayHost && !hosted ? blameRankZero(error, place) : error;
+    });
+    const at = await network.listenAddress({ host: options.host, near: peer.address });
+    listener = await network.registry.listen(at, incoming.receive, { ...network.data, signal });
+    meeting = await Meeting.at(peer, { ...options, onProgress }, network);
+    await meeting.enter(
+      {
+        op: "join",
+        details: {
+          address: listener.contactAddress,
+          host: hostname(),
+          pid: process.pid,
+          gpu,
+          nthreads,
+        },
+        rank: place.rank ?? null,
+        size: place.size ?? null,
+        runId: options.runId ?? place.runId ?? null,
+        wantsProgress: onProgress !== undefined,
+      },
+      { signal, timeoutMs: deadline.remainingMs },
+    );
+    const rank = meeting.rank ?? 0;
+    const { launcher } = place;
+    member = new ClusterMember({
+      meeting,
+      network,
+      listener,
+      incoming,
+      hosted,
+      rank,
+      launcher,
+      nthreads,
+      workerOptions,
+    });
+    await member.start(Class, options.onComm);
+    return member;
+  } catch (error) {
+    if (member !== undefined) await member.close().catch(ignore);
+    else {
+      incoming.close(error as Error);
+      if (meeting === undefined) peer?.comm.abort();
+      await Promise.allSettled([listener?.close(), meeting?.leave()]);
+      await hosted?.close().catch(ignore);
+    }
+    throw error;
+  }
+}
+
+function firstVisibleDevice(): string | null {
+  return /^\s*(\d+|(?:GPU|MIG)-[^,]+)/.exec(process.env.CUDA_VISIBLE_DEVICES ?? "")?.[1] ?? null;
+}
+
+async function workerClassOf({ workerClass }: JoinOptions): Promise<WorkerClass | undefined> {
+  if (typeof workerClass !== "string") return workerClass;
+  return (await import("./worker-class.ts")).loadWorkerClass(workerClass);
+}
+
+/** A launcher's processes share a working directory and a run id, which is enough to name a file. */
+function withLaunchersFile(target: Target, place: Place, options: JoinOptions): Target {
+  if (target.file !== undefined || place.rank === undefined) return target;
+  const runId = options.runId ?? place.runId;
+  if (runId === undefined) {
+    throw new CommError(
+      "ERR_BAD_CONFIG",
+      `Rank ${place.rank} (from ${place.launcher}) has no run id to name a scheduler file by. Give a scheduler file that every host can read.`,
+    );
+  }
+  return { file: { value: `.commyard-${encodeURIComponent(runId)}.json`, source: "the run id" } };
+}
+
+async function hostIfFirst(
+  { file }: Target,
+  place: Place,
+  { host, runId = place.runId, registry, config, signal }: JoinOptions,
+  network: Network,
+): Promise<Rendezvous | undefined> {
+  if (place.spansHosts === true && host === undefined && !network.hasInterface) {
+    throw new CommError(
+      "ERR_BAD_CONFIG",
+      `The launcher (${place.launcher}) spreads this job over several hosts, but it would listen on loopback. Name the network to use, as in --interface ib0.`,
+    );
+  }
+  if (place.rank !== 0 || file === undefined) return undefined;
+  const { openUnlessServed } = await import("./rendezvous/server.ts");
+  return openUnlessServed(
+    { schedulerFile: file.value, host, runId, registry, config, signal },
+    true,
+  );
+}
+
+function blameRankZero(error: unknown, { rank }: Place): unknown {
+  if (codeOf(error) !== "ERR_CONNECT_TIMEOUT" || rank === 0) return error;
+  return clusterError(
+    rank === undefined
+      ? `No launcher gave this process a rank, so it hosts no rendezvous, and it found none. ${messageOf(error)}`
+      : `Missing: rank 0, which hosts the rendezvous. ${messageOf(error)}`,
+    error,
+  );
+}

@@ -1,0 +1,51 @@
+import { readFileSync } from "node:fs";
+import { isMainThread, Worker, workerData } from "node:worker_threads";
+import { GRACE_MS } from "./groups.ts";
+
+/** The launcher, and the process that it started: this one or a wrapper round it. */
+interface Lineage {
+  readonly watchesLauncher: true;
+  readonly launcher: number;
+  readonly child: number;
+}
+
+const POLL_MS = 250;
+
+/** Ends this process if the launcher dies. One that is killed outright leaves its ranks running. */
+export function followLauncher(rankVariable: string): void {
+  let child = process.pid;
+  let launcher = process.ppid;
+  // Wrappers such as npx and shell scripts stand between, and have the rank's variable too.
+  while (hasVariable(launcher, rankVariable)) [child, launcher] = [launcher, parentOf(launcher)];
+  const lineage: Lineage = { watchesLauncher: true, launcher, child };
+  // On a thread, so that it works while the program blocks its event loop.
+  new Worker(new URL(import.meta.url), { workerData: lineage, execArgv: [], env: {} }).unref();
+}
+
+function watch({ launcher, child }: Lineage): void {
+  const timer = setInterval(() => {
+    if ((child === process.pid ? process.ppid : parentOf(child)) === launcher) return;
+    clearInterval(timer);
+    process.kill(process.pid, "SIGTERM");
+    setTimeout(() => process.kill(process.pid, "SIGKILL"), GRACE_MS);
+  }, POLL_MS);
+}
+
+function parentOf(pid: number): number {
+  try {
+    return Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]);
+  } catch {
+    return 0;
+  }
+}
+
+function hasVariable(pid: number, name: string): boolean {
+  try {
+    return `\0${readFileSync(`/proc/${pid}/environ`, "latin1")}`.includes(`\0${name}=`);
+  } catch {
+    return false;
+  }
+}
+
+if (!isMainThread && (workerData as Lineage | null)?.watchesLauncher === true)
+  watch(workerData as Lineage);

@@ -1,0 +1,66 @@
+import { availableParallelism } from "node:os";
+import { CommError, type ConfigOptions } from "@commyard/core";
+import { BackendRegistry, defaultRegistry, optionsToEnvironment } from "@commyard/core/internal";
+import { type LaunchDefaults, launchDefaultsVariable } from "../launch-defaults.ts";
+import { LOCAL_RANK, LOCAL_SIZE } from "../world.ts";
+import type { ChildPlan } from "./child.ts";
+import { type Device, seatOf, warnOfSharing } from "./gpus.ts";
+import { WorkerProcesses } from "./processes.ts";
+
+export interface LocalRun {
+  readonly size: number;
+  readonly devices: readonly Device[];
+  /** The workers' variables, settings included. */
+  readonly env: NodeJS.ProcessEnv;
+  readonly defaults: LaunchDefaults;
+  readonly program?: string | undefined;
+  readonly args?: readonly string[] | undefined;
+}
+
+/** One worker for each GPU, or for each CPU where there is none. */
+export function defaultSize(devices: readonly Device[]): number {
+  return devices.length || availableParallelism();
+}
+
+/** The variables that carry these settings to a worker. */
+export function settingsVariables(config: ConfigOptions): Record<string, string> {
+  return optionsToEnvironment(config, defaultRegistry().catalog.pluginSettings);
+}
+
+/** A registry under the workers' settings, less those that would give this process a CUDA context. */
+export function hostOnlyRegistry(env: NodeJS.ProcessEnv): BackendRegistry {
+  const cuda = { createContext: false, poolSize: null, maximumPoolSize: null };
+  return new BackendRegistry({ env, config: { cuda, ucx: { nvlink: null, cudaCopy: null } } });
+}
+
+/** Starts every worker of a run on this machine. */
+export function startWorkers({
+  size,
+  devices,
+  env,
+  defaults,
+  program,
+  args = [],
+}: LocalRun): WorkerProcesses {
+  if (size > devices.length && devices.length > 0) warnOfSharing(devices.length);
+  const ranks = Array.from({ length: size }, (_, rank) => {
+    const { env: placement, gpu, cpus } = seatOf(devices, rank);
+    const plan: ChildPlan = { program, entry: process.argv[1], cpus };
+    const own = { [LOCAL_RANK]: `${rank}`, [LOCAL_SIZE]: `${size}` };
+    const told = launchDefaultsVariable({ ...defaults, size, gpu, hostRendezvous: false });
+    return { plan, env: { ...env, ...placement, ...own, ...told } };
+  });
+  const processes = new WorkerProcesses();
+  try {
+    for (const rank of ranks)
+      processes.start([JSON.stringify(rank.plan), ...args], rank.env, program === undefined);
+  } catch (cause) {
+    void processes.stop(0);
+    throw new CommError(
+      "ERR_CLUSTER",
+      `Cannot start rank ${processes.all.length}: ${String(cause)}`,
+      { cause },
+    );
+  }
+  return processes;
+}

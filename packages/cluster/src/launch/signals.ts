@@ -1,0 +1,35 @@
+import { constants } from "node:os";
+
+const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const;
+
+/** The exit status that a shell reports for a fatal signal. */
+export function statusOf(signal: NodeJS.Signals): number {
+  return 128 + constants.signals[signal];
+}
+
+/** Aborts, with the signal's name as its reason, at the first Ctrl-C or SIGTERM. A second one exits. */
+export function stopSignal(): AbortSignal {
+  const stop = new AbortController();
+  for (const name of STOP_SIGNALS) {
+    process.on(name, () => (stop.signal.aborted ? process.exit(statusOf(name)) : stop.abort(name)));
+  }
+  return stop.signal;
+}
+
+/** Makes a signal that the program does not handle run the `exit` hooks before it ends the process. */
+export function exitOnSignals(): void {
+  for (const name of STOP_SIGNALS) {
+    const exit = (): void => {
+      if (process.listenerCount(name) === 1) process.exit(statusOf(name));
+    };
+    // First in line, since the program's own `once` listener is gone after it has run.
+    process.prependListener(name, exit);
+  }
+}
+
+export function whenAborted(signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    if (signal.aborted) resolve();
+    else signal.addEventListener("abort", () => resolve());
+  });
+}

@@ -1,0 +1,236 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { isRecord, quote } from "@commyard/core/internal";
+import type { Network } from "../network.ts";
+import { Group } from "../rendezvous/group.ts";
+import { parseRequest, type Request, START_UP } from "../rendezvous/messages.ts";
+import { FAREWELL_MS } from "../waits.ts";
+import type { Channel, ChannelReceiver } from "./channel.ts";
+import { DaskEvents } from "./dask-events.ts";
+import type { Greeted } from "./greet.ts";
+
+/** A scheduler keeps 1,000 events of a topic, and a member logs its arrival and its departure. */
+const MAX_SIZE_ON_DASK = 400;
+
+interface Entry {
+  readonly uid: string;
+  readonly from: string;
+  /** Its author found the log empty. A log that starts otherwise has lost its beginning. */
+  readonly opening: boolean;
+  readonly request?: Request | undefined;
+  /** Members that the author saw disconnect without leaving. */
+  readonly lost?: readonly string[] | undefined;
+}
+
+/** One cluster's log, from its first member to its last, and this process's copy of its group. */
+interface Generation {
+  readonly topic: string;
+  readonly group: Group<string>;
+  readonly applied: Set<string>;
+  /** Entries that came while the history was being read. */
+  backlog: Entry[] | undefined;
+  joinSent: boolean;
+  ended: boolean;
+}
+
+/**
+ * Meets through a Dask scheduler, which runs no code of ours. Requests go into its event log, and
+ * every process applies them, in the log's order, to its own copy of the group.
+ */
+export class DaskChannel implements Channel {
+  readonly #events: DaskEvents;
+  readonly #name: string;
+  readonly #receiver: ChannelReceiver;
+  readonly #disconnected = new Set<string>();
+  #generation: Generation | undefined;
+  /** The request to join or watch, until a generation has taken it. */
+  #entering: Request | undefined;
+  #steps = Promise.resolve();
+
+  constructor(scheduler: Greeted, name: string, network: Network, receiver: ChannelReceiver) {
+    this.#name = name;
+    this.#receiver = receiver;
+    this.#events = new DaskEvents(scheduler, network, {
+      event: (topic, message) => this.#onEvent(topic, message),
+      clientRemoved: (client) => this.#onDisconnect(client),
+      ended: (cause) =>
+        cause === undefined ? receiver.notice({ op: "closed" }) : receiver.lost(cause),
+    });
+    this.#then(() => this.#events.register());
+  }
+
+  send(request: Request): void {
+    if (request.op === "join" && (request.size ?? 0) > MAX_SIZE_ON_DASK) {
+      return this.#refuse(
+        `a Dask scheduler's log holds clusters of up to ${MAX_SIZE_ON_DASK}, not ${request.size}.`,
+      );
+    }
+    if (request.op !== "join" && request.op !== "watch")
+      return this.#then(() => this.#submit(request));
+    this.#entering = request;
+    this.#then(async () => {
+      const latest = await this.#events.getMetadata(this.#metadataKey);
+      await this.#enter(typeof latest === "number" ? latest : 0);
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#entering = undefined;
+    await Promise.race([this.#steps, sleep(FAREWELL_MS, null, { ref: false })]);
+    await this.#events.close();
+  }
+
+  get #metadataKey(): string {
+    return `commyard/${this.#name}`;
+  }
+
+  #then(step: () => Promise<void>): void {
+    this.#steps = this.#steps.then(step).catch((error: unknown) => this.#receiver.lost(error));
+  }
+
+  #refuse(reason: string): void {
+    this.#receiver.notice({
+      op: "failed",
+      barrier: START_UP,
+      reason: `${reason} Use "commyard rendezvous".`,
+    });
+  }
+
+  /** If this generation turns out to be over, its `onEnd` goes on to the next. */
+  async #enter(number: number): Promise<void> {
+    if (this.#entering === undefined) return;
+    const generation = (this.#generation = this.#newGeneration(number));
+    await this.#events.subscribe([generation.topic, barrierTopic(generation)]);
+    const history = (await this.#events.history(generation.topic)).flatMap(parseEntry);
+    if (history[0]?.opening === false) {
+      return this.#refuse(
+        `the scheduler has dropped the start of its log ${quote(generation.topic)}. Raise distributed.admin.low-level-log-length, or choose another name.`,
+      );
+    }
+    for (const entry of [...history, ...(generation.backlog ?? [])]) this.#apply(generation, entry);
+    generation.backlog = undefined;
+    await this.#reportLosses();
+
+    const request = this.#entering as Request | undefined;
+    if (generation.ended || request === undefined) return;
+    if (request.op === "join") return this.#publish(generation, { request });
+    generation.group.handle(this.#events.client, request);
+    this.#entering = undefined;
+  }
+
+  #newGeneration(number: number): Generation {
+    const generation: Generation = {
+      topic: `${this.#metadataKey}/${number}`,
+      applied: new Set(),
+      backlog: [],
+      joinSent: false,
+      ended: false,
+      group: new Group({
+        send: (peer, notice) => {
+          if (peer === this.#events.client) this.#receiver.notice(notice);
+        },
+        onEnd: () => {
+          generation.ended = true;
+          if (this.#entering === undefined) return;
+          this.#then(async () => {
+            // Only a short cut: from any earlier number, the logs lead here too.
+            await this.#events.setMetadata(this.#metadataKey, number + 1);
+            await this.#enter(number + 1);
+          });
+        },
+      }),
+    };
+    return generation;
+  }
+
+  async #submit(request: Request): Promise<void> {
+    const generation = this.#generation;
+    if (generation === undefined || generation.ended) return;
+    if (generation.joinSent) await this.#publish(generation, { request });
+    // A watcher's requests concern nobody else.
+    else generation.group.handle(this.#events.client, request);
+  }
+
+  async #publish(generation: Generation, content: Pick<Entry, "request" | "lost">): Promise<void> {
+    const { request } = content;
+    if (request?.op === "join") generation.joinSent = true;
+    const entry: Entry = {
+      ...content,
+      uid: randomUUID(),
+      from: this.#events.client,
+      opening: generation.applied.size === 0,
+    };
+    const isBarrier = request !== undefined && "barrier" in request && request.barrier !== START_UP;
+    await this.#events.publish(
+      isBarrier ? barrierTopic(generation) : generation.topic,
+      JSON.stringify(entry),
+    );
+  }
+
+  #onEvent(topic: string, message: unknown): void {
+    const generation = this.#generation;
+    if (generation === undefined) return;
+    for (const entry of parseEntry(message)) {
+      if (topic === generation.topic) {
+        if (generation.backlog === undefined) this.#apply(generation, entry);
+        else generation.backlog.push(entry);
+      } else if (topic === barrierTopic(generation) && entry.request && generation.joinSent) {
+        generation.group.handle(entry.from, entry.request);
+      }
+    }
+  }
+
+  #apply(generation: Generation, { uid, from, request, lost = [] }: Entry): void {
+    const { group, applied } = generation;
+    if (generation.ended || applied.has(uid)) return;
+    applied.add(uid);
+    if (from === this.#events.client && request?.op === "join") this.#entering = undefined;
+    if (request !== undefined) group.handle(from, request);
+    for (const client of lost) group.remove(client, "lost");
+    group.announceDepartures();
+    // The member that was to report a loss may be the one that has just gone.
+    if (request?.op !== "join" && this.#disconnected.size > 0)
+      this.#then(() => this.#reportLosses());
+  }
+
+  #onDisconnect(client: string): void {
+    const generation = this.#generation;
+    if (generation?.backlog === undefined && generation?.group.peers.includes(client) !== true)
+      return;
+    this.#disconnected.add(client);
+    this.#then(() => this.#reportLosses());
+  }
+
+  /** The oldest member that is still connected logs the losses. If there is none, anyone does. */
+  async #reportLosses(): Promise<void> {
+    const generation = this.#generation;
+    if (generation === undefined || generation.ended) return;
+    for (const client of generation.group.peers) {
+      if (client === this.#events.client) break;
+      if (!this.#disconnected.has(client) && (await this.#events.isConnected(client))) return;
+      this.#disconnected.add(client);
+    }
+    const lost = generation.group.peers.filter((client) => this.#disconnected.has(client));
+    this.#disconnected.clear();
+    if (lost.length > 0) await this.#publish(generation, { lost });
+  }
+}
+
+/** Barriers have a topic of their own, so that they cannot push the members out of the log. */
+function barrierTopic({ topic }: Generation): string {
+  return `${topic}/barriers`;
+}
+
+function parseEntry(message: unknown): Entry[] {
+  let value: unknown;
+  try {
+    value = JSON.parse(message as string);
+  } catch {
+    return [];
+  }
+  if (!isRecord(value) || typeof value.uid !== "string" || typeof value.from !== "string")
+    return [];
+  const lost = Array.isArray(value.lost) ? value.lost.map(String) : undefined;
+  const request = parseRequest(value.request);
+  return [{ uid: value.uid, from: value.from, opening: value.opening === true, request, lost }];
+}

@@ -1,0 +1,52 @@
+import { CommError } from "@commyard/core";
+import type { Cluster, JoinOptions } from "./types.ts";
+import { detectWorld, type Environment } from "./world.ts";
+
+/** Which member a process is to be. What is undefined is left to the rendezvous. */
+export interface Place {
+  readonly launcher: Cluster["launcher"];
+  readonly rank?: number | undefined;
+  readonly size?: number | undefined;
+  readonly runId?: string | undefined;
+  readonly spansHosts?: boolean;
+}
+
+/** Settles the options with what the launcher says. `mayHost` is false if it only joins others. */
+export function placeOf(
+  { rank, size }: Pick<JoinOptions, "rank" | "size">,
+  mayHost: boolean,
+  env: Environment = process.env,
+): Place {
+  if (rank !== undefined) {
+    if (size !== undefined && rank < size) return { launcher: "options", rank, size };
+    throw new CommError(
+      "ERR_BAD_ARGUMENT",
+      `Rank ${rank} needs a size above it, and has ${size ?? "none"}.`,
+    );
+  }
+  const world = detectWorld(env);
+  // Such as a job array's task, which adds one worker to a cluster that runs elsewhere.
+  if (world === undefined || (world.size === 1 && size !== 1 && !mayHost))
+    return { launcher: "rendezvous", size };
+
+  const origin = `${world.launcher}, by ${world.rankVariable}`;
+  if (world.size === undefined && size === undefined) {
+    throw new CommError(
+      "ERR_BAD_CONFIG",
+      `The launcher (${origin}) gives this process a rank but no size. Give the size: --workers to launch, --size to worker.`,
+    );
+  }
+  if (world.size !== undefined && size !== undefined && size !== world.size) {
+    throw new CommError(
+      "ERR_BAD_CONFIG",
+      `A size of ${size} was asked for, but the launcher (${origin}) started ${world.size}. Make the two agree, or leave the size to the launcher.`,
+    );
+  }
+  if (world.size === 1 && size === undefined) {
+    throw new CommError(
+      "ERR_BAD_CONFIG",
+      `The launcher (${origin}) gives a world of one, which has no peers. Start more tasks, or say that one is meant: --workers 1, or size: 1.`,
+    );
+  }
+  return { ...world, size: world.size ?? size };
+}

@@ -1,0 +1,203 @@
+import { randomUUID } from "node:crypto";
+import { hostname } from "node:os";
+import { type Comm, CommError, type WaitOptions } from "@commyard/core";
+import { warn } from "@commyard/core/internal";
+import { type CallContext, serve } from "@commyard/dask";
+import { Network } from "../network.ts";
+import {
+  checkOptions,
+  CONNECTION_RULES,
+  COUNT,
+  DEFAULT_NAME,
+  FUNCTION,
+  PORT,
+  TEXT,
+} from "../options.ts";
+import type { ConnectionOptions, Member, Progress } from "../types.ts";
+import { FAREWELL_MS, ignore } from "../waits.ts";
+import { Group } from "./group.ts";
+import { MEET, parseRequest, RENDEZVOUS_TYPE } from "./messages.ts";
+import { FileInUse, publishSchedulerFile } from "./scheduler-file.ts";
+
+export interface RendezvousOptions extends ConnectionOptions {
+  /** The default is the `interface` setting, or loopback. */
+  readonly host?: string | undefined;
+  readonly port?: number | undefined;
+  /** Written once the listener is ready, and removed at the end if it is still this one's. */
+  readonly schedulerFile?: string | undefined;
+  /** Goes into the scheduler file. Random by default. */
+  readonly runId?: string | undefined;
+  /** How many members make a cluster. By default the first to join says. */
+  readonly size?: number | undefined;
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+/** Tells processes each other's addresses, and runs their barriers. It carries none of their data. */
+export interface Rendezvous extends AsyncDisposable {
+  readonly address: string;
+  readonly runId: string;
+  /** Who has joined the cluster of that name so far. */
+  members(name?: string): readonly Member[];
+  /** Tells the members that the cluster has ended. Comms between them stay open. */
+  close(options?: WaitOptions): Promise<void>;
+}
+
+const RULES = {
+  ...CONNECTION_RULES,
+  host: TEXT,
+  port: PORT,
+  schedulerFile: TEXT,
+  runId: TEXT,
+  size: COUNT,
+  onProgress: FUNCTION,
+};
+const DEPARTURE_BATCH_MS = 25;
+
+export async function startRendezvous(options: RendezvousOptions = {}): Promise<Rendezvous> {
+  checkOptions("startRendezvous()", options, RULES);
+  return openRendezvous(options, false);
+}
+
+/** An `exclusive` rendezvous lives in rank 0 of one run, and other runs stay away from it. */
+async function openRendezvous(options: RendezvousOptions, exclusive: boolean): Promise<Rendezvous> {
+  const { schedulerFile, signal, runId = randomUUID() } = options;
+  const network = new Network(options);
+  const groups = new Groups(options);
+  const identity = {
+    type: RENDEZVOUS_TYPE,
+    id: `${RENDEZVOUS_TYPE}-${randomUUID()}`,
+    address: "",
+    services: {},
+    started: Date.now() / 1000,
+    workers: {},
+    run_id: runId,
+    exclusive,
+    host: hostname(),
+    pid: process.pid,
+  };
+  const handlers = {
+    identity: () => identity,
+    members: ({ name }: { name?: unknown }) => groups.membersOf(nameFrom(name)),
+    [MEET]: ({ name }: { name?: unknown }, { comm }: CallContext) =>
+      groups.serve(nameFrom(name), comm),
+    "register-client": turnAwayDask,
+    "register-worker": turnAwayDask,
+  };
+  const server = await serve(await network.listenAddress(options), handlers, {
+    ...network.control,
+    signal,
+  });
+  identity.address = server.contactAddress;
+
+  let withdraw = ignore;
+  async function close(wait: WaitOptions = {}): Promise<void> {
+    withdraw();
+    groups.close();
+    await server.close({ signal: wait.signal ?? AbortSignal.timeout(FAREWELL_MS) });
+  }
+  try {
+    if (schedulerFile !== undefined) {
+      withdraw = await publishSchedulerFile(schedulerFile, identity, network, signal);
+    }
+  } catch (error) {
+    await close();
+    throw error;
+  }
+  const members = (name = DEFAULT_NAME) => groups.membersOf(name);
+  return { address: identity.address, runId, members, close, [Symbol.asyncDispose]: () => close() };
+}
+
+/** As `openRendezvous`, but gives nothing if the file names a live peer that any run may meet at. */
+export async function openUnlessServed(
+  options: RendezvousOptions,
+  exclusive: boolean,
+): Promise<Rendezvous | undefined> {
+  try {
+    return await openRendezvous(options, exclusive);
+  } catch (error) {
+    const { cause } = error as Error;
+    if (cause instanceof FileInUse && cause.owner.exclusive !== true) return undefined;
+    throw error;
+  }
+}
+
+/** The clusters of one rendezvous, by name, and the connections of their members. */
+class Groups {
+  readonly #options: RendezvousOptions;
+  readonly #groups = new Map<string, Group<Comm>>();
+  readonly #comms = new Set<Comm>();
+  #announcement: NodeJS.Timeout | undefined;
+
+  constructor(options: RendezvousOptions) {
+    this.#options = options;
+  }
+
+  membersOf(name: string): Member[] {
+    return this.#groups.get(name)?.members ?? [];
+  }
+
+  async serve(name: string, comm: Comm): Promise<void> {
+    this.#comms.add(comm);
+    try {
+      for await (const message of comm) {
+        const request = parseRequest(message);
+        if (request === undefined) {
+          throw new CommError("ERR_PROTOCOL", `${comm.peerAddress} sent an invalid request.`);
+        }
+        this.#groupNamed(name).handle(comm, request);
+        if (request.op === "leave") this.#announceSoon();
+      }
+    } catch (error) {
+      comm.abort();
+      if (!(error instanceof CommError) || error.code !== "ERR_COMM_CLOSED") throw error;
+    } finally {
+      this.#comms.delete(comm);
+      const group = this.#groups.get(name);
+      group?.remove(comm, "lost");
+      if (group?.idle === true) this.#groups.delete(name);
+      this.#announceSoon();
+    }
+  }
+
+  close(): void {
+    this.#announce();
+    for (const comm of this.#comms) comm.write({ op: "closed" }).catch(ignore);
+  }
+
+  #announceSoon(): void {
+    if (this.#announcement !== undefined) return;
+    this.#announcement = setTimeout(() => this.#announce(), DEPARTURE_BATCH_MS).unref();
+  }
+
+  #announce(): void {
+    this.#announcement = undefined;
+    for (const group of this.#groups.values()) group.announceDepartures();
+  }
+
+  #groupNamed(name: string): Group<Comm> {
+    const { size, onProgress } = this.#options;
+    // A failed write ends the comm, which its reader then reports.
+    const group =
+      this.#groups.get(name) ??
+      new Group<Comm>({
+        size,
+        onProgress,
+        send: (comm, notice) => void comm.write(notice).catch(ignore),
+      });
+    this.#groups.set(name, group);
+    return group;
+  }
+}
+
+function nameFrom(value: unknown): string {
+  return typeof value === "string" ? value : DEFAULT_NAME;
+}
+
+/** Dask sends these calls with no reply wanted, and would wait for a stream that never starts. */
+function turnAwayDask(_args: unknown, { comm }: CallContext): void {
+  warn({
+    code: "COMMYARD_NOT_A_SCHEDULER",
+    message: `A Dask client or worker at ${comm.peerAddress} took this rendezvous for a scheduler. It runs no tasks: start "dask scheduler" in its place.`,
+  });
+  comm.abort();
+}

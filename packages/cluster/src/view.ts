@@ -1,0 +1,112 @@
+import { type Comm, CommError, type WaitOptions } from "@commyard/core";
+import { waitFor } from "@commyard/core/internal";
+import type { Meeting } from "./meeting/meeting.ts";
+import type { Network } from "./network.ts";
+import type { ClusterView, Member } from "./types.ts";
+import { linkSignals } from "./waits.ts";
+import { clusterError, describeDeparture } from "./wording.ts";
+
+/** What members and outside clients share: who is there, and comms to them. */
+export class View implements ClusterView {
+  protected readonly meeting: Meeting;
+  readonly #network: Network;
+  readonly #comms = new Set<Comm>();
+  #pruneAt = 64;
+  #closing: Promise<void> | undefined;
+  /** No more comms are opened. A worker's own `close` may still open some. */
+  #sealed = false;
+
+  constructor(meeting: Meeting, network: Network) {
+    this.meeting = meeting;
+    this.#network = network;
+  }
+
+  get address(): string {
+    return this.meeting.address;
+  }
+
+  get size(): number {
+    return this.meeting.size;
+  }
+
+  get members(): readonly Member[] {
+    return this.meeting.members;
+  }
+
+  get finished(): Promise<void> {
+    return this.meeting.finished;
+  }
+
+  async connect(rank: number, { signal }: WaitOptions = {}): Promise<Comm> {
+    const { address } = this.#reachable(rank);
+    const dial = linkSignals(signal);
+    const stopIfGone = (): void => {
+      if (this.members[rank]?.state !== "present" || this.#sealed) dial.abort();
+    };
+    this.meeting.observers.add(stopIfGone);
+    try {
+      const comm = await this.#network.registry.connect(address, {
+        ...this.#network.data,
+        signal: dial.signal,
+      });
+      if (!this.#sealed) return this.adopt(comm);
+      comm.abort();
+      throw closedError();
+    } catch (error) {
+      this.#reachable(rank);
+      throw error;
+    } finally {
+      this.meeting.observers.delete(stopIfGone);
+      dial.release();
+    }
+  }
+
+  close({ signal }: WaitOptions = {}): Promise<void> {
+    // Deferred, so that a close() from inside the shutdown does not start another.
+    this.#closing ??= Promise.resolve().then(() => this.shutDown(signal));
+    return waitFor(this.#closing, "Closing the cluster", signal);
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  /** Makes `close` close this comm too. */
+  protected adopt(comm: Comm): Comm {
+    if (this.#comms.size >= this.#pruneAt) {
+      for (const each of this.#comms) if (each.closed) this.#comms.delete(each);
+      this.#pruneAt = 2 * this.#comms.size + 64;
+    }
+    this.#comms.add(comm);
+    return comm;
+  }
+
+  /** Data goes first, so that whoever hears of the departure already has all that was sent. */
+  protected async shutDown(signal: AbortSignal | undefined): Promise<void> {
+    this.#sealed = true;
+    const outcomes = await Promise.allSettled(
+      [...this.#comms].map((comm) => comm.close({ signal })),
+    );
+    await this.meeting.leave();
+    const failed = outcomes.find((outcome) => outcome.status === "rejected");
+    if (failed !== undefined) throw failed.reason;
+  }
+
+  #reachable(rank: number): Member {
+    if (this.#sealed) throw closedError();
+    const member = Number.isInteger(rank) ? this.members[rank] : undefined;
+    if (member === undefined) {
+      throw new CommError(
+        "ERR_BAD_ARGUMENT",
+        `There is no rank ${String(rank)} in a cluster of ${this.size}. Ranks are whole numbers from 0.`,
+      );
+    }
+    if (member.state !== "present")
+      throw clusterError(`Cannot connect: ${describeDeparture(member)}.`);
+    return member;
+  }
+}
+
+export function closedError(): CommError {
+  return new CommError("ERR_COMM_CLOSED", "This process has closed its side of the cluster.");
+}

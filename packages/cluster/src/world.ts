@@ -1,0 +1,127 @@
+import { CommError } from "@commyard/core";
+import { quote } from "@commyard/core/internal";
+import type { Launcher } from "./types.ts";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+/** What a launcher told this process. All of it comes from the one launcher. */
+export interface World {
+  readonly launcher: Launcher;
+  readonly rank: number;
+  /** The variable that holds the rank. */
+  readonly rankVariable: string;
+  /** PMIx alone does not publish one. */
+  readonly size: number | undefined;
+  /** The rank among the processes on this host. */
+  readonly localRank: number | undefined;
+  readonly spansHosts: boolean;
+  /** The same for every process of one launch, and different for the next. */
+  readonly runId: string | undefined;
+}
+
+export const LOCAL_RANK = "COMMYARD_CLUSTER_RANK";
+export const LOCAL_SIZE = "COMMYARD_CLUSTER_SIZE";
+
+/** Step numbers from here up mark Slurm's batch, extern and interactive steps. */
+const FIRST_SPECIAL_STEP = 0xff_ff_ff_f0;
+
+/** Innermost first: mpirun runs inside a Slurm job, and its processes inherit the job's variables. */
+export function detectWorld(env: Environment = process.env): World | undefined {
+  const world = local(env) ?? openMpi(env) ?? pmi(env) ?? pmix(env) ?? slurm(env);
+  if (world?.size !== undefined && world.rank >= world.size) {
+    throw new CommError(
+      "ERR_BAD_CONFIG",
+      `${world.rankVariable} is ${world.rank}, but the same launcher gives a size of ${world.size}. Unset what is left from another job.`,
+    );
+  }
+  return world;
+}
+
+function local(env: Environment): World | undefined {
+  const place = placeIn(env, "commyard", LOCAL_RANK, [LOCAL_SIZE]);
+  return place && { ...place, localRank: place.rank, spansHosts: false, runId: undefined };
+}
+
+function openMpi(env: Environment): World | undefined {
+  const place = placeIn(env, "open-mpi", "OMPI_COMM_WORLD_RANK", ["OMPI_COMM_WORLD_SIZE"]);
+  if (place === undefined) return undefined;
+  return {
+    ...place,
+    localRank: numberIn(env, "OMPI_COMM_WORLD_LOCAL_RANK"),
+    spansHosts: (numberIn(env, "OMPI_COMM_WORLD_LOCAL_SIZE") ?? place.size) < place.size,
+    runId: env.PMIX_NAMESPACE || env.OMPI_MCA_ess_base_jobid || undefined,
+  };
+}
+
+/** MPICH's and Intel MPI's mpiexec, and `srun --mpi=pmi2`. */
+function pmi(env: Environment): World | undefined {
+  const place = placeIn(env, "pmi", "PMI_RANK", ["PMI_SIZE"]);
+  if (place === undefined) return undefined;
+  const localSize = numberIn(env, "MPI_LOCALNRANKS");
+  const step = slurm(env);
+  if (localSize === undefined && step?.rank === place.rank && step.size === place.size) return step;
+  return {
+    ...place,
+    localRank: numberIn(env, "MPI_LOCALRANKID"),
+    spansHosts: (localSize ?? place.size) < place.size,
+    runId: env.PMI_JOBID || env.PMI_KVSNAME || undefined,
+  };
+}
+
+function pmix(env: Environment): World | undefined {
+  const rank = numberIn(env, "PMIX_RANK");
+  if (rank === undefined) return undefined;
+  const step = env.PMIX_NAMESPACE?.startsWith("slurm.") === true ? slurm(env) : undefined;
+  return (
+    step ?? {
+      launcher: "pmix",
+      rank,
+      rankVariable: "PMIX_RANK",
+      size: numberIn(env, "PMIX_SIZE"),
+      localRank: numberIn(env, "PMIX_LOCAL_RANK"),
+      spansHosts: false,
+      runId: env.PMIX_NAMESPACE || undefined,
+    }
+  );
+}
+
+function slurm(env: Environment): World | undefined {
+  const step = numberIn(env, "SLURM_STEP_ID");
+  // A batch script and salloc's shell have SLURM_PROCID=0 and the job's size, yet run only once.
+  if (step === undefined ? env.ENVIRONMENT === "BATCH" : step >= FIRST_SPECIAL_STEP) {
+    return undefined;
+  }
+  const place = placeIn(env, "slurm", "SLURM_PROCID", ["SLURM_STEP_NUM_TASKS", "SLURM_NTASKS"]);
+  if (place === undefined) return undefined;
+  // A requeued job keeps its id.
+  const parts = [env.SLURM_JOB_ID, step, env.SLURM_RESTART_COUNT];
+  return {
+    ...place,
+    localRank: numberIn(env, "SLURM_LOCALID"),
+    spansHosts: (numberIn(env, "SLURM_STEP_NUM_NODES") ?? 1) > 1,
+    runId: parts[0] ? `slurm-${parts.filter((part) => part !== undefined).join(".")}` : undefined,
+  };
+}
+
+function placeIn(
+  env: Environment,
+  launcher: Launcher,
+  rankVariable: string,
+  sizeVariables: readonly string[],
+): { launcher: Launcher; rank: number; rankVariable: string; size: number } | undefined {
+  const rank = numberIn(env, rankVariable);
+  if (rank === undefined) return undefined;
+  const size = sizeVariables.map((name) => numberIn(env, name)).find((each) => each !== undefined);
+  if (size !== undefined) return { launcher, rank, rankVariable, size };
+  throw new CommError(
+    "ERR_BAD_CONFIG",
+    `${rankVariable} is set but ${sizeVariables.join(" or ")} is not, and a rank is never paired with another launcher's size. Set both, or neither.`,
+  );
+}
+
+function numberIn(env: Environment, name: string): number | undefined {
+  const text = env[name]?.trim() ?? "";
+  if (text === "") return undefined;
+  if (/^\d{1,10}$/.test(text)) return Number(text);
+  throw new CommError("ERR_BAD_CONFIG", `${name} is ${quote(text)}, not a whole number. Unset it.`);
+}
