@@ -38,7 +38,7 @@ export function daskTlsEnvironment(tls: { caFile: string; cert: string; key: str
   const prefix = "DASK_DISTRIBUTED__COMM__TLS__";
   return Object.fromEntries([
     [`${prefix}CA_FILE`, tls.caFile],
-    ["SCHEDULER", "WORKER", "CLIENT"].flatMap((role) => [
+    ...["SCHEDULER", "WORKER", "CLIENT"].flatMap((role) => [
       [`${prefix}${role}__CERT`, tls.cert],
       [`${prefix}${role}__KEY`, tls.key],
     ]),
