@@ -54,10 +54,26 @@ describe.each(["tls", "wss"])("%s://", (scheme) => {
   test.for([
     ["a listener from another authority", stranger, client, "does not come from the authority"],
     ["an expired listener", expired, client, "has expired"],
-    ["a dialler from another authority", server, stranger, "refused it", "does not come from the authority"],
+    [
+      "a dialler from another authority",
+      server,
+      stranger,
+      "refused it",
+      "does not come from the authority",
+    ],
     ["an expired dialler", server, expired, "refused it", "has expired"],
-    ["the wrong host name, if asked", server, { ...client, verifyHostname: true }, "does not name the host"],
-    ["no common version", { ...server, minVersion: 1.3 }, { ...client, maxVersion: 1.2 }, "no TLS version"],
+    [
+      "the wrong host name, if asked",
+      server,
+      { ...client, verifyHostname: true },
+      "does not name the host",
+    ],
+    [
+      "no common version",
+      { ...server, minVersion: 1.3 },
+      { ...client, maxVersion: 1.2 },
+      "no TLS version",
+    ],
     [
       "no common cipher",
       { ...server, maxVersion: 1.2, ciphers: "ECDHE-ECDSA-AES128-GCM-SHA256" },
@@ -122,12 +138,19 @@ test("NODE_TLS_REJECT_UNAUTHORIZED does not turn verification off", async () => 
   vi.stubEnv("NODE_TLS_REJECT_UNAUTHORIZED", "0");
   onTestFinished(() => void vi.unstubAllEnvs());
   const { address } = await echoListener("tls", stranger);
-  await expect(connect(address, { config: { tls: client } })).rejects.toMatchObject({ code: "ERR_TLS" });
+  await expect(connect(address, { config: { tls: client } })).rejects.toMatchObject({
+    code: "ERR_TLS",
+  });
 });
 
 test("tls.verify-hostname accepts a certificate that names the host", async () => {
-  const { address } = await echoListener("tls", authority.issue("host", { altName: "IP:127.0.0.1" }));
-  await using comm = await connect(address, { config: { tls: { ...client, verifyHostname: true } } });
+  const { address } = await echoListener(
+    "tls",
+    authority.issue("host", { altName: "IP:127.0.0.1" }),
+  );
+  await using comm = await connect(address, {
+    config: { tls: { ...client, verifyHostname: true } },
+  });
   expect(comm.info.details.peerSubject).toBe("CN=host");
 });
 
@@ -150,7 +173,10 @@ describe("TLS settings and the scheme (field case 15)", () => {
     await using listener = await listen("tcp://127.0.0.1:0", echo, { onError() {} });
     const address = listener.contactAddress.replace("tcp", "tls");
     const error = await finalError(() => connect(address, { config: { tls: client } }));
-    expect(error).toMatchObject({ code: "ERR_TLS", message: expect.stringContaining("not speak TLS") });
+    expect(error).toMatchObject({
+      code: "ERR_TLS",
+      message: expect.stringContaining("not speak TLS"),
+    });
   });
 
   test.for(["tcp", "ws", "ucx", "ucxx", "ucx-old"])(
@@ -160,7 +186,9 @@ describe("TLS settings and the scheme (field case 15)", () => {
       const target = net.createServer(onConnection).listen(0, "127.0.0.1");
       onTestFinished(() => void target.close());
       await once(target, "listening");
-      const registry = createRegistry({ env: { DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION: "True" } });
+      const registry = createRegistry({
+        env: { DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION: "True" },
+      });
       const address = `${scheme}://127.0.0.1:${(target.address() as net.AddressInfo).port}`;
       const refused = { code: "ERR_ENCRYPTION_REQUIRED" };
       await expect(registry.connect(address)).rejects.toMatchObject(refused);
@@ -184,7 +212,14 @@ describe("credentials", () => {
     expect(comm.closed).toBe(false);
   });
 
-  const locked = execFileSync("openssl", ["pkey", "-in", client.key, "-aes128", "-passout", "pass:word"]);
+  const locked = execFileSync("openssl", [
+    "pkey",
+    "-in",
+    client.key,
+    "-aes128",
+    "-passout",
+    "pass:word",
+  ]);
   const damaged = "-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n";
   test.for([
     [{}, "tls.ca-file is not set"],
@@ -197,7 +232,9 @@ describe("credentials", () => {
     [{ ...client, caFile: damaged }, "Check tls.ca-file"],
     [{ ...client, ciphers: "nonsense" }, "tls.ciphers"],
   ] as [Tls, string][])("that are unusable are refused by name: %$", async ([tls, why]) => {
-    const error = await listen("tls://127.0.0.1:0", echo, { config: { tls } }).catch((failure) => failure);
+    const error = await listen("tls://127.0.0.1:0", echo, { config: { tls } }).catch(
+      (failure) => failure,
+    );
     expect(error).toMatchObject({ code: "ERR_BAD_CONFIG", message: expect.stringContaining(why) });
     expect(error.message).not.toContain("BEGIN");
   });

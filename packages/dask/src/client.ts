@@ -68,7 +68,8 @@ export async function connectClient(
     const message = `The scheduler at ${address} did not register the client within ${timeoutMs} ms. See its log, or raise timeouts.handshake.`;
     throw new CommError("ERR_HANDSHAKE_TIMEOUT", message);
   });
-  return new SchedulerClient(new Session(id, scheduler, stream), timeouts.close);
+  const session = new Session(id, scheduler, stream, () => dial(address, options));
+  return new SchedulerClient(session, timeouts.close);
 }
 
 async function addressOf(target: unknown, options: DialOptions): Promise<string> {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { CommError } from "@commyard/core";
+import { type Comm, CommError } from "@commyard/core";
 import type { ClientStream } from "./client-stream.ts";
 import { Future } from "./future.ts";
 import { byKeyId, describeKey, idOf, type Key } from "./keys.ts";
@@ -12,14 +12,22 @@ export class Session {
   readonly id: string;
   readonly scheduler: Rpc<SchedulerOperations>;
   readonly stream: ClientStream;
+  /** Opens one more connection to the scheduler. */
+  readonly dial: () => Promise<Comm>;
   readonly #holders = new Map<string, number>();
   readonly #unfinished = new Set<Promise<unknown>>();
   #closing = false;
 
-  constructor(id: string, scheduler: Rpc<SchedulerOperations>, stream: ClientStream) {
+  constructor(
+    id: string,
+    scheduler: Rpc<SchedulerOperations>,
+    stream: ClientStream,
+    dial: () => Promise<Comm>,
+  ) {
     this.id = id;
     this.scheduler = scheduler;
     this.stream = stream;
+    this.dial = dial;
   }
 
   throwIfClosed(): void {

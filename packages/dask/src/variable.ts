@@ -1,9 +1,9 @@
 import { CommError, type WaitOptions } from "@commyard/core";
-import { quote } from "@commyard/core/internal";
+import { codeOf, quote } from "@commyard/core/internal";
 import { Future } from "./future.ts";
 import { isRemote } from "./messages.ts";
 import type { Session } from "./session.ts";
-import { ignore, throwIfAborted, Turns, untilAborted } from "./waits.ts";
+import { ignore, throwIfAborted, Turns, untilAborted, withDeadline } from "./waits.ts";
 
 export interface VariableGetOptions extends WaitOptions {
   /** Rejects with `ERR_PEER_TIMEOUT` if the variable is still unset after this long. */
@@ -19,6 +19,8 @@ export interface Variable<Item = unknown> {
   get(options?: VariableGetOptions): Promise<Item>;
   delete(options?: WaitOptions): Promise<void>;
 }
+
+const DELETE_WAIT_MS = 30_000;
 
 export class SchedulerVariable<Item> implements Variable<Item> {
   readonly name: string;
@@ -61,9 +63,32 @@ export class SchedulerVariable<Item> implements Variable<Item> {
   delete({ signal }: WaitOptions = {}): Promise<void> {
     return this.#changes.take("Deleting a variable", signal, () => {
       this.#session.throwIfClosed();
-      this.#session.stream.send({ op: "variable_delete", name: this.name });
-      return this.#session.stream.flush(signal);
+      const operation = `Deleting the variable ${quote(this.name)}`;
+      return untilAborted(this.#session.finishBeforeClose(this.#delete()), operation, signal);
     });
+  }
+
+  /**
+   * A delete stalls its stream until every get of the variable is confirmed. On the client's own
+   * stream it could wait for a confirmation that is queued behind it.
+   */
+  async #delete(): Promise<void> {
+    const comm = await this.#session.dial();
+    try {
+      await comm.write({ op: "connection_stream", reply: false });
+      await comm.write([{ op: "variable_delete", name: this.name }, { op: "close-stream" }]);
+      // The scheduler answers only by closing.
+      await withDeadline(DELETE_WAIT_MS, undefined, (signal) => comm.read({ signal }));
+    } catch (error) {
+      if (codeOf(error) === "ERR_ABORTED") {
+        const message = `The scheduler did not delete the variable ${quote(this.name)} within ${DELETE_WAIT_MS} ms. It probably waits for a client that left in the middle of a get; use another name.`;
+        throw new CommError("ERR_PEER_TIMEOUT", message);
+      }
+      // Tells the close that was asked for from the loss of the scheduler.
+      await this.#session.stream.flush();
+    } finally {
+      comm.abort();
+    }
   }
 
   async #fetch(timeoutMs: number | undefined): Promise<unknown> {

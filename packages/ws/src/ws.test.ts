@@ -14,7 +14,10 @@ const count = (frames: number) => BigUint64Array.of(BigInt(frames));
 async function start(config: ConfigOptions = {}) {
   const [comms, errors]: [Comm[], Error[]] = [[], []];
   const onError = (error: Error) => void errors.push(error);
-  const listener = await listen("ws://127.0.0.1:0", (comm) => comms.push(comm), { config, onError });
+  const listener = await listen("ws://127.0.0.1:0", (comm) => comms.push(comm), {
+    config,
+    onError,
+  });
   onTestFinished(() => {
     for (const comm of comms) comm.abort();
     return listener.close();
@@ -53,7 +56,10 @@ describe("WebSocket size limits (field case 3)", () => {
       text: "x".repeat(65_536),
       many: Array.from({ length: 300 }, (_, index) => new Uint8Array(index % 2)),
     };
-    for (const [from, to] of [[comm, await accepted()], [await accepted(), comm]]) {
+    for (const [from, to] of [
+      [comm, await accepted()],
+      [await accepted(), comm],
+    ]) {
       await from.write(message);
       expect(await to.read()).toEqual(message);
     }
@@ -111,11 +117,15 @@ describe("origins", () => {
   });
 
   test("ws.allowed-origins admits those it lists, however they are written", async () => {
-    const { address, accepted } = await start({ ws: { allowedOrigins: ["HTTPS://Page.example:443/"] } });
+    const { address, accepted } = await start({
+      ws: { allowedOrigins: ["HTTPS://Page.example:443/"] },
+    });
     await plainPeer(address, { origin: "https://page.example" });
     expect((await accepted()).info.peer).toBe("dask");
     await expect(plainPeer(address, { origin: "http://page.example" })).rejects.toThrow("403");
-    await expect(start({ ws: { allowedOrigins: ["page.example"] } })).rejects.toThrow("not an origin");
+    await expect(start({ ws: { allowedOrigins: ["page.example"] } })).rejects.toThrow(
+      "not an origin",
+    );
   });
 });
 
