@@ -1,6 +1,5 @@
 // Neither Debian nor conda-forge has these peers, so each variable names a Python that has one.
 import { expect } from "vitest";
-import { ucx } from "../support/deps.ts";
 import { describeIsolated } from "../support/isolated.ts";
 import { type Interop, testInterop } from "./interop.ts";
 
@@ -10,8 +9,9 @@ function describePeer(name: string, variable: string, interop: Interop) {
     void testInterop({
       ...interop,
       executable,
-      env: { COMMYARD_UCX__LIBRARY: ucx().library, ...interop.env },
-      expectInfo({ transports }) {
+      expectInfo({ transports, details }) {
+        // A Python peer gets neither the fast wire nor shared memory.
+        expect(details).toMatchObject({ wire: "dask", dialect: interop.scheme ? "A" : "B" });
         expect(transports).toEqual(["tcp"]);
       },
     });

@@ -2,7 +2,13 @@ import { constants } from "node:buffer";
 import { types } from "node:util";
 import { CommError } from "../errors.ts";
 import { decodeCollection } from "./collection.ts";
-import { decodeDeviceArray, encodeDeviceArray, isDeviceArray, isDevicePayload } from "./device.ts";
+import {
+  admitForwarding,
+  decodeDeviceArray,
+  encodeDeviceArray,
+  isDeviceArray,
+  isDevicePayload,
+} from "./device.ts";
 import { unpackMsgpack } from "./msgpack.ts";
 import {
   checkDataType,
@@ -42,6 +48,7 @@ export function looksLikeNDArray(value: object): value is NDArray {
 export function encodePayload(value: object, session: CodecSession, out: EncodedMessage): Payload {
   // A GPU array's host copy is filled later, so there is nothing to compress yet.
   if (isDeviceArray(value)) return toShards(encodeDeviceArray(value, session, out), session, false);
+  if (value instanceof Opaque) admitForwarding(payloadOf(value).frames, session);
   return toShards(encodeHostPayload(value), session, true);
 }
 
