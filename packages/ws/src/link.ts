@@ -152,8 +152,9 @@ export class WebSocketLink implements Link {
       this.#rejectWrite = reject;
       // A failed write is followed by the close event, which knows more about why.
       const written = (error?: Error): void => {
-        if (!error) resolve();
-        else if (this.#webSocket.readyState === WebSocket.CLOSED) reject(error);
+        // A socket that was destroyed during the write calls back with no error.
+        if (!error && !this.#socket.destroyed) resolve();
+        else if (this.#webSocket.readyState === WebSocket.CLOSED) reject(error ?? closeError(1006));
       };
       this.#socket.cork();
       batch.forEach(({ bytes, fin }, index) => {

@@ -1,3 +1,4 @@
+import { Socket } from "node:net";
 import type { Writable } from "node:stream";
 import { totalBytes } from "../codec/session.ts";
 import { BurstFlusher } from "./burst.ts";
@@ -9,6 +10,8 @@ const MIN_ARENA_BYTES = 8 * 1024;
 const MAX_ARENA_BYTES = 64 * 1024;
 /** With this much unsent, even a copied message makes its sender wait. */
 const BACKLOG_BYTES = 256 * 1024;
+/** The longest write to a stream that is given copies. */
+const COPIED_SLICE_BYTES = 2 ** 20;
 const NOTHING = Buffer.alloc(0);
 
 /** Writes messages to a byte stream in Dask's TCP framing. */
@@ -16,6 +19,8 @@ export class FrameWriter {
   readonly burst: BurstFlusher = new BurstFlusher(() => this.flush());
   readonly #stream: Writable;
   readonly #sliceBytes: number;
+  /** A socket is done with a chunk when it calls back. Another stream may still hold it. */
+  readonly #keepsChunks: boolean;
   /** Small messages are laid end to end here. The stream may keep any part, so none is reused. */
   #arena = NOTHING;
   #flushed = 0;
@@ -25,7 +30,8 @@ export class FrameWriter {
   /** No single write is longer than `sliceBytes`: TLS and the system fail near 2 GiB. */
   constructor(stream: Writable, sliceBytes: number) {
     this.#stream = stream;
-    this.#sliceBytes = sliceBytes;
+    this.#keepsChunks = !(stream instanceof Socket);
+    this.#sliceBytes = this.#keepsChunks ? Math.min(sliceBytes, COPIED_SLICE_BYTES) : sliceBytes;
   }
 
   send(frames: readonly Uint8Array[]): Promise<void> | undefined {
@@ -86,14 +92,22 @@ export class FrameWriter {
   #write(pieces: readonly Uint8Array[]): Promise<void> {
     return new Promise((resolve, reject) => {
       this.#rejectPending = reject;
-      const done = (error?: Error | null): void => (error ? reject(error) : resolve());
+      const done = (error?: Error | null): void => {
+        // A socket that was destroyed during the write calls back with no error.
+        if (error || this.#stream.destroyed) reject(error ?? this.#stream.errored ?? closedError());
+        else resolve();
+      };
       this.#stream.cork();
-      pieces.forEach((piece, index) => {
-        this.#stream.write(piece, index === pieces.length - 1 ? done : undefined);
+      (this.#keepsChunks ? [Buffer.concat(pieces)] : pieces).forEach((piece, index, all) => {
+        this.#stream.write(piece, index === all.length - 1 ? done : undefined);
       });
       this.#stream.uncork();
     });
   }
+}
+
+export function closedError(): Error {
+  return new Error("the connection closed");
 }
 
 /** The first word covers the whole message, which every version of Dask accepts. */

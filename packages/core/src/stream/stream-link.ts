@@ -1,7 +1,7 @@
 import type { Duplex } from "node:stream";
 import type { Link, LinkDescription, LinkReceiver } from "../contract.ts";
 import { FrameReader } from "./frame-reader.ts";
-import { FrameWriter } from "./frame-writer.ts";
+import { closedError, FrameWriter } from "./frame-writer.ts";
 
 /** Node's `onread` option for a socket. With it, large frames are read straight into place. */
 export interface DirectRead {
@@ -61,7 +61,7 @@ class StreamLink implements Link {
     stream.on("end", () => this.#stop("ended"));
     stream.on("error", (error) => this.#stop({ error }));
     stream.on("close", () => {
-      const error = new Error("the connection closed");
+      const error = closedError();
       this.#stop({ error });
       this.#writer.cancel(error);
     });
@@ -103,7 +103,7 @@ class StreamLink implements Link {
         else stream.once("end", () => stream.destroy());
         resolve();
       });
-      stream.once("close", () => reject(stream.errored ?? new Error("the connection closed")));
+      stream.once("close", () => reject(stream.errored ?? closedError()));
       stream.resume();
       stream.end();
     });
