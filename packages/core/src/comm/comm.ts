@@ -6,7 +6,7 @@ import type { DeviceMemoryLoader } from "../device/types.ts";
 import { channels } from "../diagnostics.ts";
 import { abortedError, codeOf, CommError, messageOf } from "../errors.ts";
 import { BufferPool } from "../memory/pool.ts";
-import { GOODBYE, HEARTBEAT } from "./control.ts";
+import { GOODBYE, HEARTBEAT, TAKING_IN } from "./control.ts";
 import { encodeGreeting, type Greeting, wantedHeartbeatMs } from "./greeting.ts";
 import { startHeartbeat } from "./heartbeat.ts";
 import type { Ending } from "./inbox.ts";
@@ -69,6 +69,8 @@ export class LinkComm implements Comm {
     this.#intake = new Intake(link, this.#session, {
       greeted: (greeting) => this.#onGreeting(greeting),
       goodbye: () => this.#onPeerClose(),
+      // One long send, or a backlog in the kernel, shows no progress on this side.
+      peerTakingIn: () => void this.#closeDeadline?.refresh(),
       ended: () => this.#onLinkEnd(),
       failed: (error) => this.#fail(error),
     });
@@ -214,7 +216,9 @@ export class LinkComm implements Comm {
       intervalMs: Math.min(...wanted, 2 ** 30),
       timeoutMs: ownMs === 0 ? 0 : config.heartbeat.timeout,
       beat: () => {
-        if (this.#state === "open" && this.#outbox.idle) this.#outbox.post(HEARTBEAT);
+        if (this.#state !== "open" || !this.#outbox.idle) return;
+        this.#outbox.post(intake.tookIn ? TAKING_IN : HEARTBEAT);
+        intake.tookIn = false;
       },
       heard: () => {
         const heard = intake.heard || intake.paused || this.#state !== "open";

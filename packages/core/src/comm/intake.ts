@@ -3,13 +3,14 @@ import { type CodecSession, type Decoding, isHostFrame, totalBytes } from "../co
 import type { Frame, Link, LinkReceiver } from "../contract.ts";
 import { CommError } from "../errors.ts";
 import { POOLED_BYTES, returnLoan } from "../memory/pool.ts";
-import { CONTROL_BYTES, controlKind, GOODBYE } from "./control.ts";
+import { CONTROL_BYTES, controlKind, GOODBYE, TAKING_IN } from "./control.ts";
 import { admitGreeting, decodeGreeting, type Greeting } from "./greeting.ts";
 import { type Ending, Inbox } from "./inbox.ts";
 
 export interface IntakeEvents {
   greeted(greeting: Greeting): void;
   goodbye(): void;
+  peerTakingIn(): void;
   ended(): void;
   failed(error: unknown): Ending;
 }
@@ -25,6 +26,8 @@ export class Intake implements LinkReceiver {
   readonly inbox: Inbox;
   /** Set whenever anything arrives. */
   heard = false;
+  /** Set whenever a message, or a part of one, is taken in. */
+  tookIn = false;
   greeted = false;
   messageCount = 0;
   readonly #link: Link;
@@ -86,6 +89,7 @@ export class Intake implements LinkReceiver {
       if (this.#phase === "greeting") return this.#greet(frames);
       const control = this.#session.exactTypes ? controlKind(frames) : undefined;
       if (control === GOODBYE[1]) this.#events.goodbye();
+      else if (control === TAKING_IN[1]) this.#events.peerTakingIn();
       else if (control === undefined && this.#phase !== "draining") this.#deliver(frames);
     } catch (error) {
       this.#events.failed(error);
@@ -93,7 +97,7 @@ export class Intake implements LinkReceiver {
   }
 
   progress(): void {
-    this.heard = true;
+    this.heard = this.tookIn = true;
   }
 
   end(): void {
@@ -115,6 +119,7 @@ export class Intake implements LinkReceiver {
 
   #deliver(frames: readonly Frame[]): void {
     this.messageCount += 1;
+    this.tookIn = true;
     const decoding: Decoding = { session: this.#session, byteLength: totalBytes(frames) };
     // Again, for links that learn a message's size only by receiving it.
     this.admit(frames.length, Math.max(decoding.byteLength, CONTROL_BYTES + 1));
