@@ -1,8 +1,9 @@
 import type { Backend } from "@commyard/core/backend";
 import { tcp } from "./tcp.ts";
 import { tls } from "./tls/tls.ts";
+import { unix } from "./unix.ts";
 
-const BY_SCHEME: Readonly<Record<string, Backend>> = { tcp, tls };
+const BY_SCHEME: Readonly<Record<string, Backend>> = { tcp, tls, unix };
 
 export function initialize(): Backend {
   return {
