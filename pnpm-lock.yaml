@@ -134,6 +134,9 @@ importers:
       '@commyard/cluster':
         specifier: workspace:*
         version: link:../cluster
+      '@commyard/conformance':
+        specifier: workspace:*
+        version: link:../conformance
       '@commyard/core':
         specifier: workspace:*
         version: link:../core

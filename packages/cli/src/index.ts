@@ -3,6 +3,7 @@ import { Command } from "commander";
 import { addBenchCommand } from "./commands/bench.ts";
 import { addBuildNativeCommand } from "./commands/build-native.ts";
 import { addConfigCommand } from "./commands/config.ts";
+import { addConformanceCommand } from "./commands/conformance.ts";
 import { addDoctorCommand } from "./commands/doctor.ts";
 import { addLaunchCommand } from "./commands/launch.ts";
 import { addPingCommand } from "./commands/ping.ts";
@@ -23,6 +24,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addWorkerCommand,
   addLaunchCommand,
   addBuildNativeCommand,
+  addConformanceCommand,
 ];
 
 /** Runs the commyard command for a `process.argv`, and sets `process.exitCode`. */

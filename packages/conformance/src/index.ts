@@ -1,1 +1,79 @@
-export {};
+import { CommError } from "@commyard/core";
+import { quote } from "@commyard/core/internal";
+import type { Case } from "./case.ts";
+import { backpressureCases } from "./cases/backpressure.ts";
+import { badInputCases } from "./cases/bad-input.ts";
+import { cancellationCases } from "./cases/cancellation.ts";
+import { closingCases } from "./cases/closing.ts";
+import { listenerCases } from "./cases/listeners.ts";
+import { messageCases } from "./cases/messages.ts";
+import { orderingCases } from "./cases/ordering.ts";
+import { ownershipCases } from "./cases/ownership.ts";
+import { peerCases } from "./cases/peers.ts";
+import { processCases } from "./cases/process.ts";
+import type { ConformanceOptions } from "./options.ts";
+import { runCase } from "./run-case.ts";
+import { Subject } from "./subject.ts";
+
+export type { ConformanceOptions, TestFunction } from "./options.ts";
+
+const CASES: readonly Case[] = [
+  ...messageCases,
+  ...orderingCases,
+  ...ownershipCases,
+  ...backpressureCases,
+  ...cancellationCases,
+  ...closingCases,
+  ...listenerCases,
+  ...badInputCases,
+  ...peerCases,
+  ...processCases,
+];
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+/** Core allows an initializer this long, and the first case has to wait for it. */
+const START_MS = 60_000;
+
+/** Registers one test for each promise of the backend contract. Its name is `ID: PROMISE`. */
+export function conformance(options: ConformanceOptions): void {
+  const { test, only, skip = {}, timeoutMs = DEFAULT_TIMEOUT_MS } = checked(options);
+  const cases = CASES.filter(({ crossProcess }) => !crossProcess || options.crossProcess !== false)
+    .filter(({ id }) => only?.includes(id) ?? true)
+    .sort((a, b) => Number(a.waits ?? false) - Number(b.waits ?? false));
+  const waiting = cases.filter(({ id, waits }) => waits && skip[id] === undefined);
+
+  let subject: Promise<Subject> | undefined;
+  const started = new Map<Case, Promise<void>>();
+  const start = async (one: Case): Promise<void> =>
+    runCase(one, await (subject ??= Subject.start(options)), timeoutMs);
+  const outcomeOf = (one: Case): Promise<void> => {
+    if (one.waits && started.size === 0) {
+      for (const other of waiting) started.set(other, start(other));
+      // Each failure is reported by its own test, later.
+      void Promise.allSettled(started.values());
+    }
+    return started.get(one) ?? start(one);
+  };
+
+  for (const one of cases) {
+    const reason = skip[one.id];
+    const name = `${one.id}: ${one.promise}${reason === undefined ? "" : ` (skipped: ${reason})`}`;
+    test(name, { timeout: START_MS + timeoutMs, skip: reason !== undefined }, () => outcomeOf(one));
+  }
+}
+
+function checked(options: ConformanceOptions): ConformanceOptions {
+  if (typeof options?.test !== "function" || typeof options.protocol !== "string") {
+    throw new CommError(
+      "ERR_BAD_ARGUMENT",
+      'conformance() needs a scheme and your runner\'s test function: { protocol: "tcp", test }.',
+    );
+  }
+  const named = [...(options.only ?? []), ...Object.keys(options.skip ?? {})];
+  const unknown = named.find((name) => !CASES.some(({ id }) => id === name));
+  if (unknown === undefined) return options;
+  throw new CommError(
+    "ERR_BAD_ARGUMENT",
+    `There is no case ${quote(unknown)}. The cases are ${CASES.map(({ id }) => id).join(", ")}.`,
+  );
+}

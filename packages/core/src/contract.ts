@@ -17,8 +17,8 @@ export interface BackendContext {
   /** The registry's settings. Those of one `connect` or `listen` come with the request. */
   readonly config: Config;
   /** Where the value of a key such as `ucx.cuda-copy` came from, in words fit for a message. */
-  sourceOf(key: string): string;
-  warn(warning: Warning): void;
+  readonly sourceOf: (key: string) => string;
+  readonly warn: (warning: Warning) => void;
   readonly cuda: CudaTracker;
 }
 

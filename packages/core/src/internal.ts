@@ -21,3 +21,5 @@ export { isLoopback, lookUpHost } from "./address/hosts.ts";
 export { ownAddress } from "./address/own-address.ts";
 export { deferred, type Deferred, waitFor } from "./comm/wait.ts";
 export { isRecord } from "./registry/manifest.ts";
+export { importPackage, readPackage } from "./registry/packages.ts";
+export { packMsgpack } from "./codec/msgpack.ts";

@@ -1,0 +1,20 @@
+/** Items and those who wait for them, each first come, first served. */
+export class Mailbox<Item> {
+  readonly #items: Item[] = [];
+  readonly #takers: ((item: Item) => void)[] = [];
+
+  get size(): number {
+    return this.#items.length;
+  }
+
+  put(item: Item): void {
+    const taker = this.#takers.shift();
+    if (taker === undefined) this.#items.push(item);
+    else taker(item);
+  }
+
+  take(): Promise<Item> {
+    if (this.#items.length > 0) return Promise.resolve(this.#items.shift()!);
+    return new Promise((resolve) => this.#takers.push(resolve));
+  }
+}

@@ -1,0 +1,170 @@
+import type { Backend, Frame, Link, LinkDescription, LinkReceiver } from "@commyard/core/backend";
+import { messageOf } from "@commyard/core/internal";
+
+/** A broken promise that the tap can see during any case. */
+export class Breach extends Error {
+  readonly member: string;
+  readonly promise: string;
+
+  constructor(member: string, promise: string, seen: string, cause?: unknown) {
+    super(seen, { cause });
+    this.member = member;
+    this.promise = promise;
+  }
+}
+
+export interface TapEvents {
+  link(tap: Tap, end: "dialled" | "accepted"): void;
+  breach(breach: Breach): void;
+}
+
+/** The same backend, with a tap on each of its links. */
+export function tapBackend(backend: Backend, events: TapEvents): Backend {
+  const tap = (link: Link, end: "dialled" | "accepted"): Tap => {
+    const tapped = new Tap(link, (breach) => events.breach(breach));
+    events.link(tapped, end);
+    return tapped;
+  };
+  return {
+    dial: async (request) => tap(await backend.dial(request), "dialled"),
+    listen(request, accept, drop) {
+      const seen = new WeakSet<Link>();
+      const acceptOnce = (link: Link): void => {
+        if (seen.has(link)) {
+          const promise = "accept is called once for each connection";
+          return events.breach(new Breach("Backend.listen", promise, "One link came twice."));
+        }
+        seen.add(link);
+        accept(tap(link, "accepted"));
+      };
+      return backend.listen(request, acceptOnce, drop);
+    },
+  };
+}
+
+/** Stands between core and a link. It checks both sides' calls, and lets a case step in. */
+export class Tap implements Link {
+  /** The backend's own link, for sending what core never would. */
+  readonly link: Link;
+  /** Replaces methods of core's receiver. */
+  intercept: Partial<LinkReceiver> = {};
+  /** Replaces each message on its way out. */
+  rewrite: ((frames: readonly Uint8Array[]) => readonly Uint8Array[] | undefined) | undefined;
+  hidesSendDevice = false;
+  largestAllocation = 0;
+  /** Settles when the latest send has. */
+  sendSettled: Promise<void> = Promise.resolve();
+  readonly #report: (breach: Breach) => void;
+  #sending = false;
+  #paused = false;
+  #closed = false;
+  #admitted = false;
+
+  constructor(link: Link, report: (breach: Breach) => void) {
+    this.link = link;
+    this.#report = report;
+  }
+
+  get upgrade(): Link["upgrade"] {
+    return this.link.upgrade;
+  }
+
+  get shardSize(): Link["shardSize"] {
+    return this.link.shardSize;
+  }
+
+  get sendDevice(): Link["sendDevice"] {
+    return this.hidesSendDevice ? undefined : this.link.sendDevice?.bind(this.link);
+  }
+
+  start(core: LinkReceiver): void {
+    this.link.start({
+      admit: (frameCount, byteLength) => {
+        core.admit(frameCount, byteLength);
+        this.#admitted = true;
+      },
+      allocate: (byteLength) => core.allocate(this.#noteAllocation(byteLength)),
+      allocateDevice: (byteLength) => core.allocateDevice(this.#noteAllocation(byteLength)),
+      message: (frames) => {
+        this.#checkFrames(frames);
+        if (this.intercept.message) this.intercept.message(frames);
+        else core.message(frames);
+      },
+      progress: () => core.progress(),
+      end: () => (this.intercept.end ? this.intercept.end() : core.end()),
+      fail: (error) => (this.intercept.fail ? this.intercept.fail(error) : core.fail(error)),
+    });
+  }
+
+  send(frames: readonly Uint8Array[]): Promise<void> | undefined {
+    this.#checkCore(!this.#sending && !this.#closed, "sends one message at a time, before close");
+    const outgoing = this.rewrite ? this.rewrite(frames) : frames;
+    const sending: unknown = outgoing && this.link.send(outgoing);
+    if (sending === undefined) return undefined;
+    if (sending instanceof Promise) {
+      const settle = (): void => void (this.#sending = false);
+      this.#sending = true;
+      this.sendSettled = sending.then(settle, settle);
+    } else {
+      const seen = `It returned a value of type ${typeof sending}.`;
+      this.#report(new Breach("Link.send", "it returns a promise or nothing", seen));
+    }
+    return sending as Promise<void>;
+  }
+
+  pause(): void {
+    this.#paused = true;
+    this.link.pause();
+  }
+
+  resume(): void {
+    this.#paused = false;
+    this.link.resume();
+  }
+
+  close(): Promise<void> {
+    const quiet = !this.#closed && !this.#sending && !this.#paused;
+    this.#checkCore(quiet, "closes a link once, with no send pending and the link not paused");
+    this.#closed = true;
+    return this.link.close();
+  }
+
+  abort(): void {
+    try {
+      this.link.abort();
+    } catch (error) {
+      const promise = "it never throws, and may follow anything";
+      this.#report(new Breach("Link.abort", promise, `It threw: ${messageOf(error)}`, error));
+    }
+  }
+
+  describe(): LinkDescription {
+    try {
+      return this.link.describe();
+    } catch (error) {
+      const promise = "it answers at any time, even after the link has ended";
+      this.#report(new Breach("Link.describe", promise, `It threw: ${messageOf(error)}`, error));
+      return { localLocation: "", peerLocation: "", transports: [] };
+    }
+  }
+
+  #noteAllocation(byteLength: number): number {
+    this.largestAllocation = Math.max(this.largestAllocation, byteLength);
+    if (!this.#admitted) {
+      const seen = `${byteLength} bytes were allocated with no call to admit.`;
+      this.#report(new Breach("LinkReceiver.admit", "it is called before allocating", seen));
+    }
+    return byteLength;
+  }
+
+  #checkFrames(frames: readonly Frame[]): void {
+    if (frames[0] instanceof Uint8Array && frames[0].length > 0) return;
+    const promise = "a message has one or more frames, and the first holds bytes";
+    this.#report(new Breach("LinkReceiver.message", promise, `It got ${frames.length} frames.`));
+  }
+
+  #checkCore(kept: boolean, promise: string): void {
+    const seen = "The fault is in @commyard/core, not in the backend. Please report it.";
+    if (!kept) this.#report(new Breach("Link", `core ${promise}`, seen));
+  }
+}
