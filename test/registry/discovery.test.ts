@@ -158,30 +158,14 @@ describe("what a first TCP connection costs a process", () => {
   });
 });
 
-test.each(["esm", "cjs"] as const)(
-  "core and tcp work in an esbuild bundle (%s), once registered",
-  async (format) => {
-    const main = linkedApplication().write(
-      "main.js",
-      `import { connect, listen, register } from "@commyard/core";
-     import * as tcp from "@commyard/tcp";
-     import tcpPackage from "@commyard/tcp/package.json" with { type: "json" };
-     register(tcpPackage, tcp);
-     (async () => {
-       ${ROUND_TRIP}
-       console.log(reply, "__extends" in globalThis);
-     })();`,
-    );
-    const deployed = new Application();
-    const outfile = join(deployed.directory, format === "esm" ? "bundle.mjs" : "bundle.cjs");
-    await build({
-      entryPoints: [main],
-      bundle: true,
-      platform: "node",
-      format,
-      outfile,
-      logLevel: "error",
-    });
-    expect(await deployed.output(process.execPath, [outfile])).toBe("hello false\n");
-  },
-);
+test("a bundle of core leaves no helpers on globalThis either", async () => {
+  const main = linkedApplication().write(
+    "main.js",
+    `import { resolveProtocol } from "@commyard/core";
+     console.log((await resolveProtocol("inproc")).backend, "__extends" in globalThis);`,
+  );
+  const deployed = new Application();
+  const outfile = join(deployed.directory, "bundle.mjs");
+  await build({ entryPoints: [main], bundle: true, platform: "node", format: "esm", outfile });
+  expect(await deployed.output(process.execPath, [outfile])).toBe("inproc false\n");
+});

@@ -19,4 +19,5 @@ export const FIRST_PARTY_BACKENDS: readonly FirstPartyBackend[] = [
 export const FIRST_PARTY_SECTIONS: Readonly<Record<string, readonly string[]>> = {
   tls: ["tls", "wss"],
   ucx: ["ucx", "ucx-old", "ucxx"],
+  ws: ["ws", "wss"],
 };
