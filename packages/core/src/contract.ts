@@ -126,6 +126,8 @@ export interface LinkDescription {
   readonly peerLocation: string;
   /** What really carries the bytes, such as `["sysv", "tcp"]`. */
   readonly transports: readonly string[];
+  /** The link takes GPU frames but copies them through host memory. Core counts them as staged. */
+  readonly stagesDevice?: boolean;
   /** Anything else that a user may want as proof; shown in `comm.info.details`. */
   readonly details?: Readonly<Record<string, string | number | boolean>>;
 }

@@ -27,6 +27,9 @@ export interface UcxLinkOptions {
   readonly peerLocation: string;
 }
 
+/** CUDA IPC, and the RDMA transports. */
+const DEVICE_TO_DEVICE = /^(cuda_ipc$|(rc|dc)(_|$))/;
+
 /** A UCX connection: Dask's wire until the handshake is done, then the best that both ends have. */
 export class UcxLink implements Link, WireHost {
   readonly upgrade: LinkUpgrade;
@@ -115,9 +118,12 @@ export class UcxLink implements Link, WireHost {
       if (primary.failure !== undefined) wire.peerLost(primary.failure);
     }
     const privateTransports = this.#upgrade.privateEndpoint?.transports() ?? [];
+    const transports = [...new Set([...privateTransports, ...primaryTransports])];
+    const carriers = privateTransports.length > 0 ? privateTransports : primaryTransports;
     this.#description = {
       ...this.#description,
-      transports: [...new Set([...privateTransports, ...primaryTransports])],
+      transports,
+      stagesDevice: !carriers.some((name) => DEVICE_TO_DEVICE.test(name)),
       details: {
         ucx: engine.version,
         dialect: this.#dialect!,

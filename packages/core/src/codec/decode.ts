@@ -1,6 +1,7 @@
 import type { Frame } from "../contract.ts";
+import { restoreBuffer } from "./buffers.ts";
 import { EXACT_MARKER, receivedEnums, wireDepth } from "./markers.ts";
-import { unpackMsgpack } from "./msgpack.ts";
+import { unpackMsgpack, type UnpackOptions } from "./msgpack.ts";
 import { decodePayload } from "./payload.ts";
 import { type Decoding, isHostFrame, malformed, type Payload } from "./session.ts";
 
@@ -10,89 +11,96 @@ import { type Decoding, isHostFrame, malformed, type Payload } from "./session.t
  */
 export function decodeMessage(frames: readonly Frame[], decoding: Decoding): unknown {
   const body = hostFrame(frames, 0);
-  if (frames.length === 1) return decodeBody(body, decoding, noPayload);
-
-  const values: unknown[] = [];
-  const claimed = new Uint8Array(frames.length);
-  const message = decodeBody(body, decoding, (marker, index) => {
-    const value = decodePayload(claimPayload(marker, index, frames, claimed, decoding), decoding);
-    // Handled below, unless a later part of the message turns out to be malformed.
-    if (value instanceof Promise) value.catch(() => {});
-    values.push(value);
-    return value;
-  });
-  if (!values.some((value) => value instanceof Promise)) return message;
+  const reviver = new Reviver(frames, decoding, undefined);
+  const message = unpackMsgpack(body, reviver);
+  if (reviver.payloads?.some((value) => value instanceof Promise) !== true) return message;
 
   const ownBody = Buffer.from(body);
-  return Promise.all(values).then((settled) => {
-    let next = 0;
-    return decodeBody(ownBody, decoding, () => settled[next++]);
-  });
+  return Promise.all(reviver.payloads).then((settled) =>
+    unpackMsgpack(ownBody, new Reviver(frames, decoding, settled)),
+  );
 }
 
-type PayloadReader = (marker: Payload["marker"], index: number) => unknown;
+/** Replaces one message's markers by their values. */
+class Reviver implements UnpackOptions {
+  readonly maxDepth: number;
+  readonly exactIntegers: boolean;
+  /** The value of each payload met so far, in order. */
+  payloads: unknown[] | undefined = undefined;
+  readonly #frames: readonly Frame[];
+  readonly #decoding: Decoding;
+  /** On a second reading, the payloads of the first, now that all are ready. */
+  readonly #settled: Iterator<unknown> | undefined;
+  #claimed: boolean[] | undefined = undefined;
 
-function noPayload(): never {
-  throw malformed("a placeholder points at a frame that is not there");
-}
-
-function decodeBody(body: Uint8Array, { session }: Decoding, readPayload: PayloadReader): unknown {
-  return unpackMsgpack(body, {
-    maxDepth: wireDepth(session.config.limits.depth),
-    exactIntegers: session.exactTypes,
-    revive: (map) => revive(map, session.exactTypes, readPayload),
-  });
-}
-
-function revive(map: Record<string, unknown>, exact: boolean, readPayload: PayloadReader): unknown {
-  if (typeof map.__Serialized__ === "number") {
-    return readPayload("__Serialized__", map.__Serialized__);
+  constructor(frames: readonly Frame[], decoding: Decoding, settled: unknown[] | undefined) {
+    this.maxDepth = wireDepth(decoding.session.config.limits.depth);
+    this.exactIntegers = decoding.session.exactTypes;
+    this.#frames = frames;
+    this.#decoding = decoding;
+    this.#settled = settled?.values();
   }
-  if (typeof map.__Pickled__ === "number") return readPayload("__Pickled__", map.__Pickled__);
-  if ("__Set__" in map && Array.isArray(map["as-list"])) return new Set(map["as-list"]);
-  if (exact && EXACT_MARKER in map) return reviveExact(map);
-  if ("__Enum__" in map) receivedEnums.add(map);
-  return map;
-}
 
-function reviveExact({ [EXACT_MARKER]: kind, hex, entries }: Record<string, unknown>): unknown {
-  if (kind === "BigInt" && typeof hex === "string" && /^-?[\da-f]+$/.test(hex)) {
-    return hex.startsWith("-") ? -BigInt(`0x${hex.slice(1)}`) : BigInt(`0x${hex}`);
+  revive(map: Record<string, unknown>): unknown {
+    if (this.#decoding.session.exactTypes && EXACT_MARKER in map) return this.#exactValue(map);
+    if (typeof map.__Serialized__ === "number") {
+      return this.#payload("__Serialized__", map.__Serialized__);
+    }
+    if (typeof map.__Pickled__ === "number") return this.#payload("__Pickled__", map.__Pickled__);
+    if ("__Set__" in map && Array.isArray(map["as-list"])) return new Set(map["as-list"]);
+    if ("__Enum__" in map) receivedEnums.add(map);
+    return map;
   }
-  if (Array.isArray(entries) && entries.length % 2 === 0) {
-    const pairs: [unknown, unknown][] = [];
-    for (let at = 0; at < entries.length; at += 2) pairs.push([entries[at], entries[at + 1]]);
-    if (kind === "Map") return new Map(pairs);
-    if (kind === "Object" && pairs.every(([key]) => typeof key === "string")) {
-      return Object.fromEntries(pairs as [string, unknown][]);
+
+  #exactValue({ [EXACT_MARKER]: kind, frame, hex, entries }: Record<string, unknown>): unknown {
+    if (typeof frame === "number") {
+      this.#claim(frame, 1);
+      return restoreBuffer(kind, hostFrame(this.#frames, frame));
+    }
+    if (kind === "BigInt" && typeof hex === "string" && /^-?[\da-f]+$/.test(hex)) {
+      return hex.startsWith("-") ? -BigInt(`0x${hex.slice(1)}`) : BigInt(`0x${hex}`);
+    }
+    if (Array.isArray(entries) && entries.length % 2 === 0) {
+      const pairs: [unknown, unknown][] = [];
+      for (let at = 0; at < entries.length; at += 2) pairs.push([entries[at], entries[at + 1]]);
+      if (kind === "Map") return new Map(pairs);
+      if (kind === "Object" && pairs.every(([key]) => typeof key === "string")) {
+        return Object.fromEntries(pairs as [string, unknown][]);
+      }
+    }
+    throw malformed("it has a JavaScript type marker that this version does not know");
+  }
+
+  #payload(marker: Payload["marker"], index: number): unknown {
+    if (this.#settled !== undefined) return this.#settled.next().value;
+    this.#claim(index, 1);
+    const header = unpackMsgpack(hostFrame(this.#frames, index), {
+      maxDepth: this.maxDepth,
+    }) as Record<string, unknown> | null;
+    const count = header?.["num-sub-frames"];
+    if (header === null || typeof count !== "number" || !Number.isInteger(count) || count < 0) {
+      throw malformed("a payload's header does not count its frames");
+    }
+    this.#claim(index + 1, count);
+    const frames = this.#frames.slice(index + 1, index + 1 + count);
+    const value = decodePayload({ marker, header, frames }, this.#decoding);
+    // Handled by the caller, unless a later part of the message turns out to be malformed.
+    if (value instanceof Promise) value.catch(() => {});
+    (this.payloads ??= []).push(value);
+    return value;
+  }
+
+  /** No frame may serve twice: values would share memory, and a small message could expand hugely. */
+  #claim(first: number, count: number): void {
+    if (!Number.isInteger(first) || first < 1 || first + count > this.#frames.length) {
+      throw malformed("a placeholder points at a frame that is not there");
+    }
+    const claimed = (this.#claimed ??= this.#frames.map(() => false));
+    for (let index = first; index < first + count; index++) {
+      if (claimed[index] === true) throw malformed("two placeholders share a frame");
+      claimed[index] = true;
     }
   }
-  throw malformed("it has a JavaScript type marker that this version does not know");
-}
-
-/** No frame may serve twice: values would share memory, and a small message could expand hugely. */
-function claimPayload(
-  marker: Payload["marker"],
-  index: number,
-  frames: readonly Frame[],
-  claimed: Uint8Array,
-  { session }: Decoding,
-): Payload {
-  if (!Number.isInteger(index) || index < 1 || index >= frames.length) noPayload();
-  const header = unpackMsgpack(hostFrame(frames, index), {
-    maxDepth: wireDepth(session.config.limits.depth),
-  }) as Record<string, unknown> | null;
-  const count = header?.["num-sub-frames"];
-  if (header === null || typeof count !== "number" || !Number.isInteger(count) || count < 0) {
-    throw malformed("a payload's header does not count its frames");
-  }
-  const end = index + 1 + count;
-  if (end > frames.length) noPayload();
-  for (let at = index; at < end; at++) {
-    if (claimed[at] === 1) throw malformed("two placeholders share a frame");
-    claimed[at] = 1;
-  }
-  return { marker, header, frames: frames.slice(index + 1, end) };
 }
 
 function hostFrame(frames: readonly Frame[], index: number): Uint8Array {

@@ -1,6 +1,8 @@
 import { types } from "node:util";
+import type { Frame } from "../contract.ts";
 import { CommError, messageOf, quote } from "../errors.ts";
 import { pinLoan } from "../memory/pool.ts";
+import { bufferTypeOf, bytesOf, isBufferLike } from "./buffers.ts";
 import { EXACT_MARKER, isMarkerKey, receivedEnums } from "./markers.ts";
 import { NEGATIVE_ZERO, packMsgpack } from "./msgpack.ts";
 import { encodePayload, looksLikeNDArray } from "./payload.ts";
@@ -216,15 +218,23 @@ function reservedKey(key: string): Unsendable {
 }
 
 function lowerPayload(value: object, session: CodecSession, out: EncodedMessage): unknown {
-  const headerIndex = out.frames.length;
+  const index = out.frames.length;
+  // A commyard peer needs no header for an uncompressed buffer: the type's name says it all.
+  if (session.exactTypes && session.config.compression === false && isBufferLike(value)) {
+    const type = bufferTypeOf(value);
+    addFrame(bytesOf(value), out);
+    return { [EXACT_MARKER]: type, frame: index };
+  }
   const { marker, header, frames } = encodePayload(value, session, out);
   out.frames.push(packMsgpack(lowerHeader({ ...header, "num-sub-frames": frames.length })));
-  for (const frame of frames) {
-    out.frames.push(frame);
-    const unpin = isHostFrame(frame) ? pinLoan(frame.buffer) : undefined;
-    if (unpin !== undefined) (out.cleanups ??= []).push(unpin);
-  }
-  return { [marker]: headerIndex };
+  for (const frame of frames) addFrame(frame, out);
+  return { [marker]: index };
+}
+
+function addFrame(frame: Frame, out: EncodedMessage): void {
+  out.frames.push(frame);
+  const unpin = isHostFrame(frame) ? pinLoan(frame.buffer) : undefined;
+  if (unpin !== undefined) (out.cleanups ??= []).push(unpin);
 }
 
 /** Headers are for Python whoever the peer is, so their large integers must be ints. */

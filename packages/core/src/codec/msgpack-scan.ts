@@ -2,15 +2,23 @@ import { malformed } from "./session.ts";
 
 /** What a scan found. One instance is reused: read it before the next scan. */
 export interface Scan {
-  /** Every map key is a string that is neither a marker nor `__proto__`. */
+  /** Every map key is a string that can be assigned to an object, as `__proto__` cannot. */
   plainKeys: boolean;
+  /** Some key begins as markers do. */
+  hasMarkers: boolean;
   hasInt64: boolean;
   /** Where each string that begins with a byte order mark has its type byte and its text. */
   markedStrings: { readonly typeAt: number; readonly textAt: number }[] | undefined;
 }
 
-const scan: Scan = { plainKeys: true, hasInt64: false, markedStrings: undefined };
+const scan: Scan = {
+  plainKeys: true,
+  hasMarkers: false,
+  hasInt64: false,
+  markedStrings: undefined,
+};
 const UNDERSCORE = 0x5f;
+const LETTER_P = 0x70;
 /** The bytes that follow each type byte from 0xca (float 32) to 0xd3 (int 64). */
 const NUMBER_WIDTHS = [4, 8, 1, 2, 4, 8, 1, 2, 4, 8];
 const NOTHING = Buffer.alloc(0);
@@ -26,6 +34,7 @@ export function scanMsgpack(bytes: Buffer, length: number, maxDepth: number): Sc
   source = bytes;
   end = length;
   scan.plainKeys = true;
+  scan.hasMarkers = false;
   scan.hasInt64 = false;
   scan.markedStrings = undefined;
   try {
@@ -81,16 +90,20 @@ function skipArray(at: number, count: number, depthLeft: number): number {
 function skipMap(at: number, count: number, depthLeft: number): number {
   if (depthLeft === 0) throw tooDeep();
   for (let index = 0; index < count; index++) {
-    if (!isPlainKey(at)) scan.plainKeys = false;
+    noteKey(at);
     at = skipValue(skipValue(at, depthLeft - 1), depthLeft - 1);
   }
   return at;
 }
 
-function isPlainKey(at: number): boolean {
+function noteKey(at: number): void {
   const type = source[at] ?? 0;
-  if (type >= 0xa0 && type < 0xc0) return source[at + 1] !== UNDERSCORE;
-  return type === 0xd9 && source[at + 2] !== UNDERSCORE;
+  const textAt = type >= 0xa0 && type < 0xc0 ? at + 1 : type === 0xd9 ? at + 2 : undefined;
+  if (textAt === undefined) scan.plainKeys = false;
+  else if (source[textAt] === UNDERSCORE && source[textAt + 1] === UNDERSCORE) {
+    scan.hasMarkers = true;
+    if (source[textAt + 2] === LETTER_P) scan.plainKeys = false;
+  }
 }
 
 function readLength(at: number, width: number): number {

@@ -8,7 +8,7 @@ export interface UnpackOptions {
   /** Keep every 64-bit integer a bigint. Otherwise those that fit become numbers. */
   readonly exactIntegers?: boolean;
   /** Turns a map that may be a marker into its value, or returns it. Members come first. */
-  readonly revive?: (map: Record<string, unknown>) => unknown;
+  revive?(map: Record<string, unknown>): unknown;
 }
 
 // The main entry would load a native accelerator. This one's own declarations do not resolve.
@@ -57,12 +57,10 @@ export function unpackMsgpack(bytes: Uint8Array, options: UnpackOptions): unknow
   else source = Buffer.from(bytes.buffer, bytes.byteOffset, length);
   const scan = scanMsgpack(source, length, options.maxDepth);
   const marked = scan.markedStrings;
-  if (
-    scan.plainKeys &&
-    marked === undefined &&
-    (options.exactIntegers === true || !scan.hasInt64)
-  ) {
-    return unpackWith(objectUnpacker, source, length);
+  if (scan.plainKeys && marked === undefined) {
+    const isFinal = !scan.hasMarkers && (options.exactIntegers === true || !scan.hasInt64);
+    const value = unpackWith(objectUnpacker, source, length);
+    return isFinal ? value : reviveInPlace(value, options);
   }
   // A reviver decodes headers, which reuses the scratch buffer.
   if (source === scratch || marked !== undefined) source = Buffer.from(bytes);
@@ -80,12 +78,22 @@ function unpackWith(unpacker: Msgpackr.Unpackr, source: Buffer, length: number):
   }
 }
 
+function narrow(value: bigint, { exactIntegers }: UnpackOptions): bigint | number {
+  return exactIntegers !== true && Number.isSafeInteger(Number(value)) ? Number(value) : value;
+}
+
+function reviveInPlace(value: unknown, options: UnpackOptions): unknown {
+  if (typeof value === "bigint") return narrow(value, options);
+  if (typeof value !== "object" || value === null || ArrayBuffer.isView(value)) return value;
+  if (Array.isArray(value)) return value.map((item) => reviveInPlace(item, options));
+  const object = value as Record<string, unknown>;
+  for (const key of Object.keys(object)) object[key] = reviveInPlace(object[key], options);
+  return options.revive === undefined ? object : options.revive(object);
+}
+
+/** As `reviveInPlace`, from maps decoded as Maps and bytes that still view the source. */
 function rebuild(value: unknown, options: UnpackOptions, textOffsets?: Set<number>): unknown {
-  if (typeof value === "bigint") {
-    return options.exactIntegers !== true && Number.isSafeInteger(Number(value))
-      ? Number(value)
-      : value;
-  }
+  if (typeof value === "bigint") return narrow(value, options);
   if (typeof value !== "object" || value === null) return value;
   if (Array.isArray(value)) return value.map((item) => rebuild(item, options, textOffsets));
   if (Buffer.isBuffer(value)) {

@@ -1,6 +1,4 @@
-import { constants } from "node:buffer";
-import { types } from "node:util";
-import { CommError } from "../errors.ts";
+import { type BufferLike, bufferTypeOf, bytesOf, isBufferLike, restoreBuffer } from "./buffers.ts";
 import { decodeCollection } from "./collection.ts";
 import {
   admitForwarding,
@@ -33,6 +31,7 @@ import { fromShards, isPacked, toShards } from "./shards.ts";
 const BYTES_CLASS = Buffer.from("cbuiltins\nbytes\n.");
 /** A header key, for commyard peers, naming a JavaScript type that Python has no twin of. */
 const JS_TYPE = "js-type";
+const TYPES_UNKNOWN_TO_PYTHON = ["ArrayBuffer", "DataView", "Uint8ClampedArray"];
 
 export function looksLikeNDArray(value: object): value is NDArray {
   const { data, shape, dtype } = value as Record<string, unknown>;
@@ -53,8 +52,7 @@ export function encodePayload(value: object, session: CodecSession, out: Encoded
 }
 
 function encodeHostPayload(value: object): Payload {
-  if (ArrayBuffer.isView(value)) return encodeView(value);
-  if (types.isAnyArrayBuffer(value)) return named("ArrayBuffer", encodeBytes(bytesOf(value)));
+  if (isBufferLike(value)) return encodeBuffer(value);
   if (value instanceof Opaque) {
     const payload = payloadOf(value);
     const frames = payload.frames.map((frame) => (isHostFrame(frame) ? bytesOf(frame) : frame));
@@ -68,14 +66,16 @@ function encodeHostPayload(value: object): Payload {
   throw new Unsendable(`it is an instance of ${name}; convert it to plain data`);
 }
 
-function encodeView(view: ArrayBufferView): Payload {
-  const bytes = bytesOf(view);
-  if (Buffer.isBuffer(view)) return encodeBytes(bytes);
-  if (view instanceof DataView) return named("DataView", encodeBytes(bytes));
-  const dtype = dtypeOf(view);
-  if (dtype === undefined) throw new Unsendable("this kind of typed array is not supported");
-  const payload = encodeNDArray(bytes, dtype, [(view as TypedArray).length]);
-  return view instanceof Uint8ClampedArray ? named("Uint8ClampedArray", payload) : payload;
+function encodeBuffer(value: BufferLike): Payload {
+  const type = bufferTypeOf(value);
+  const bytes = bytesOf(value);
+  const dtype = type === "Buffer" ? undefined : dtypeOf(value as TypedArray);
+  const payload =
+    dtype === undefined
+      ? encodeBytes(bytes)
+      : encodeNDArray(bytes, dtype, [(value as TypedArray).length]);
+  if (!TYPES_UNKNOWN_TO_PYTHON.includes(type)) return payload;
+  return { ...payload, header: { ...payload.header, [JS_TYPE]: type } };
 }
 
 function encodeBytes(bytes: Uint8Array): Payload {
@@ -86,28 +86,6 @@ function encodeBytes(bytes: Uint8Array): Payload {
     "sub-header": {},
   };
   return { marker: "__Serialized__", header, frames: [bytes] };
-}
-
-function named(jsType: string, payload: Payload): Payload {
-  return { ...payload, header: { ...payload.header, [JS_TYPE]: jsType } };
-}
-
-function bytesOf(source: ArrayBufferView | ArrayBufferLike): Uint8Array {
-  try {
-    if (source.byteLength > constants.MAX_LENGTH) {
-      throw new CommError(
-        "ERR_MESSAGE_TOO_LARGE",
-        `Cannot send a buffer of ${source.byteLength} bytes: this Node version's limit is ` +
-          `${constants.MAX_LENGTH}. Send it in parts, or use Node 22 or later.`,
-      );
-    }
-    return ArrayBuffer.isView(source)
-      ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
-      : new Uint8Array(source, 0, source.byteLength);
-  } catch (error) {
-    if (error instanceof CommError) throw error;
-    throw new Unsendable("its buffer is detached; write a message before you release it");
-  }
 }
 
 /** Gives the payload's value, or a promise of it. What needs Python stays opaque. */
@@ -129,15 +107,7 @@ export function decodePayload(sharded: Payload, decoding: Decoding): unknown {
 
 function decodeBuffer(header: Payload["header"], bytes: Uint8Array, decoding: Decoding): unknown {
   if (header.serializer !== "dask") return undefined;
-  const { buffer, byteOffset, length } = bytes;
-  switch (header[JS_TYPE]) {
-    case "ArrayBuffer":
-      return buffer.byteLength === length ? buffer : buffer.slice(byteOffset, byteOffset + length);
-    case "DataView":
-      return new DataView(buffer, byteOffset, length);
-    case "Uint8ClampedArray":
-      return new Uint8ClampedArray(buffer, byteOffset, length);
-  }
+  if (header[JS_TYPE] !== undefined) return restoreBuffer(header[JS_TYPE], bytes);
   if (header.type === "bytes" || header.type === "bytearray") return asBuffer(bytes);
   if (header.type !== "numpy.ndarray") return undefined;
   return decodeNDArray((header["sub-header"] ?? {}) as Record<string, unknown>, bytes, decoding);

@@ -26,7 +26,7 @@ const linkStages = new WeakMap<CodecSession, boolean>();
 export function isStagedByLink(session: CodecSession): boolean {
   let stages = linkStages.get(session);
   if (stages === undefined) {
-    stages = (session.link.describe() as { stagesDevice?: boolean }).stagesDevice === true;
+    stages = session.link.describe().stagesDevice === true;
     linkStages.set(session, stages);
   }
   return stages;

@@ -5,13 +5,19 @@
 //   record   u32 length, and a message's only frame
 //          | u32 FRAMES, u32 count, for each frame {f64 length, u8 place}, the inline frames
 //          | u32 INDIRECT, f64 length: a FRAMES record too long for a batch follows as a bulk frame
+//          | u32 COMMIT: the message before, which had a GPU frame, stayed intact while it was read
 //          | u32 END
 import type { Frame } from "@commyard/core/backend";
 import { badFraming } from "./wire.ts";
 
 export const BATCH_BYTES = 32 * 1024;
 export const BATCH_HEADER_BYTES = 8;
-export const RECORD = { frames: 2 ** 31, indirect: 2 ** 31 + 1, end: 2 ** 31 + 2 } as const;
+export const RECORD = {
+  frames: 2 ** 31,
+  indirect: 2 ** 31 + 1,
+  end: 2 ** 31 + 2,
+  commit: 2 ** 31 + 3,
+} as const;
 export const INDIRECT_RECORD_BYTES = 12;
 
 /** A sender waits while this much that it sent is not yet taken in. */
@@ -56,6 +62,11 @@ export interface FramesRecord {
   readonly byteLength: number;
   /** The frames that follow on the bulk lane. */
   readonly bulk: readonly Frame[];
+  /**
+   * The peer reads GPU memory directly, and nothing stops it when a sender aborts and reuses that
+   * memory. So it holds the message back until the sender has seen the read end, and says so.
+   */
+  readonly needsCommit: boolean;
 }
 
 export function planRecord(frames: readonly Frame[]): FramesRecord {
@@ -70,7 +81,7 @@ export function planRecord(frames: readonly Frame[]): FramesRecord {
     if (frame.byteLength > 0) bulk.push(frame);
     return onHost ? PLACE.bulk : PLACE.device;
   });
-  return { frames, places, byteLength, bulk };
+  return { frames, places, byteLength, bulk, needsCommit: places.includes(PLACE.device) };
 }
 
 export function writeRecord({ frames, places }: FramesRecord, target: Bytes, at: number): void {

@@ -39,6 +39,8 @@ export class FastReceiver {
   #heldCost = 0;
   /** A message's bulk frames are on their way, and later records must wait. */
   #awaitingBulk = false;
+  /** A message that is complete, and waits for its sender's commit. */
+  #uncommitted: Frame[] | undefined;
   #stopped = false;
 
   constructor(endpoint: Pick<Endpoint, "receive">, host: WireHost, events: FastReceiverEvents) {
@@ -89,7 +91,13 @@ export class FastReceiver {
     while (at < end && !this.#host.paused && !this.#awaitingBulk && !this.#stopped) {
       if (at + 4 > end) throw badFraming("a record is cut short");
       const word = source.view.getUint32(at, true);
-      if (word <= end - at - 4) {
+      if (this.#uncommitted !== undefined) {
+        if (word !== RECORD.commit) throw badFraming("a GPU message is not committed");
+        const frames = this.#uncommitted;
+        this.#uncommitted = undefined;
+        at += 4;
+        this.#host.receiver.message(frames);
+      } else if (word <= end - at - 4) {
         this.#host.receiver.message([source.array.subarray(at + 4, (at += 4 + word))]);
       } else if (word === RECORD.frames) {
         at = this.#readFrames(source, at, end);
@@ -129,7 +137,7 @@ export class FastReceiver {
     receiver.admit(1, 4);
     while (this.#host.paused && !this.#stopped) await this.#unpaused.wait();
     const record = new Bytes(Buffer.allocUnsafeSlow(byteLength));
-    await this.#receivePieces(record.array);
+    for (const piece of piecesOf(record.array)) await this.#endpoint.receive(LANE.bulk, piece);
     const { parts } = readRecord(record, 0, byteLength);
     receiver.admit(parts.length, plannedBytes(parts));
     await this.#receiveFrames(parts, byteLength);
@@ -147,20 +155,17 @@ export class FastReceiver {
       const frame = onDevice
         ? await receiver.allocateDevice(byteLength)
         : receiver.allocate(byteLength);
-      if (byteLength > 0) await this.#receivePieces(frame);
+      for (const piece of byteLength > 0 ? piecesOf(frame) : []) {
+        await this.#endpoint.receive(LANE.bulk, piece);
+        receiver.progress();
+      }
       frames.push(frame);
       bulkBytes += byteLength;
     }
     if (this.#stopped) return;
-    receiver.message(frames);
+    if (parts.some((part) => "onDevice" in part && part.onDevice)) this.#uncommitted = frames;
+    else receiver.message(frames);
     this.#events.took(bulkCost(bulkBytes));
-  }
-
-  async #receivePieces(frame: Frame): Promise<void> {
-    for (const piece of piecesOf(frame)) {
-      await this.#endpoint.receive(LANE.bulk, piece);
-      this.#host.receiver.progress();
-    }
   }
 
   #awaitBulk(receiving: Promise<void>): void {

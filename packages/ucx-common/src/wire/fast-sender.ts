@@ -58,10 +58,7 @@ export class FastSender {
 
   /** Sends the last record, and waits until UCX has every batch. */
   async end(): Promise<void> {
-    await this.#waitUntil(() => this.#fits(4));
-    this.#batch.view.setUint32(this.#used, RECORD.end, true);
-    this.#used += 4;
-    this.#flush();
+    await this.#sendWord(RECORD.end);
     await this.#waitUntil(() => !this.#inFlight);
   }
 
@@ -116,15 +113,28 @@ export class FastSender {
       this.#batch.view.setFloat64(this.#used + 4, record.byteLength, true);
       this.#used += INDIRECT_RECORD_BYTES;
     }
-    if (bulk.length === 0) {
+    if (bulk.length === 0 && !record.needsCommit) {
       this.burst.sent();
       return undefined;
     }
     this.#spent += bulkCost(plannedBytes(bulk));
     this.#flush();
-    return allTransfers(
-      bulk.flatMap(piecesOf).map((piece) => this.#endpoint.send(LANE.bulk, piece)),
-    );
+    const transfers: (Promise<void> | undefined)[] = [];
+    for (const frame of bulk) {
+      for (const piece of piecesOf(frame)) transfers.push(this.#endpoint.send(LANE.bulk, piece));
+    }
+    const sent = transfers.length === 1 ? transfers[0] : allTransfers(transfers);
+    if (!record.needsCommit) return sent;
+    return Promise.resolve(sent).then(() => this.#sendWord(RECORD.commit));
+  }
+
+  #sendWord(record: number): Promise<void> | undefined {
+    if (!this.#fits(4))
+      return this.#waitUntil(() => this.#fits(4)).then(() => this.#sendWord(record));
+    this.#batch.view.setUint32(this.#used, record, true);
+    this.#used += 4;
+    this.#flush();
+    return undefined;
   }
 
   #flush(): void {
