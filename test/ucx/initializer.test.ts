@@ -42,7 +42,9 @@ test("a transport that is asked for but absent warns, and messages still pass", 
   expect(warnings).toEqual([
     {
       code: "COMMYARD_UCX_TRANSPORT_ABSENT",
-      message: expect.stringMatching(/ucx\.infiniband is on .*DASK_DISTRIBUTED__COMM__UCX__INFINIBAND/),
+      message: expect.stringMatching(
+        /ucx\.infiniband is on .*DASK_DISTRIBUTED__COMM__UCX__INFINIBAND/,
+      ),
     },
   ]);
 });

@@ -6,7 +6,12 @@ const translate = (ucx, env = {}, hasRdmaCm = true) =>
   translateSettings({ ...defaultConfig.ucx, ...ucx }, { env, hasRdmaCm });
 
 test("with no flags UCX configures itself", () => {
-  expect(translate({})).toEqual({ flags: {}, environment: {}, cudaReason: undefined, warnings: [] });
+  expect(translate({})).toEqual({
+    flags: {},
+    environment: {},
+    cudaReason: undefined,
+    warnings: [],
+  });
 });
 
 test.each([
