@@ -1,7 +1,7 @@
 import { execFile, spawnSync } from "node:child_process";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { describe, expect, test } from "vitest";
+import { describe, test } from "vitest";
 import { repositoryRoot } from "./deps.ts";
 
 const INSIDE = "COMMYARD_TEST_ISOLATED";
@@ -25,11 +25,11 @@ export function describeIsolated(file: string, name: string, suite: () => void, 
     }
     const vitest = [join(repositoryRoot, "node_modules/vitest/vitest.mjs"), "run"];
     const command = [...UNSHARE, process.execPath, ...vitest, fileURLToPath(file)];
-    const failure = await new Promise((resolve) =>
+    const failure = await new Promise<string | null>((resolve) =>
       execFile("unshare", command, { cwd: repositoryRoot, env }, (error, stdout) =>
         resolve(error && `${stdout}\n${error.message}`),
       ),
     );
-    expect(failure, String(failure)).toBeNull();
+    if (failure) throw new Error(failure);
   });
 }
