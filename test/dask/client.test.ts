@@ -113,6 +113,21 @@ describe("scatter and gather", () => {
     });
   });
 
+  test("an exception class from a script is named, and so is a result that cannot be sent", async () => {
+    await python.run(`
+      import threading
+      class Custom(Exception): pass
+      def fail(): raise Custom()
+      tasks = client.submit(fail, key="custom"), client.submit(threading.Lock, key="lock")`);
+    await expect(client.gather("custom")).rejects.toThrow('failed on the cluster: "Custom"');
+    await expect(client.gather("lock")).rejects.toThrow("Could not serialize object of type");
+  });
+
+  test("an option that does not exist is refused, and not waited past", async () => {
+    await expect(client.gather("typo", { timeout: 5 })).rejects.toThrow('no option "timeout"');
+    await expect(client.variable("typo").get({ timeoutMs: -1 })).rejects.toThrow("above 0");
+  });
+
   test("a cancelled wait names its key", async () => {
     await expect(client.gather("typo", { signal: AbortSignal.timeout(1000) })).rejects.toThrow(
       '"typo", which the scheduler does not know',

@@ -11,7 +11,10 @@ function describePeer(name: string, variable: string, interop: Interop) {
       executable,
       expectInfo({ transports, details }) {
         // A Python peer gets neither the fast wire nor shared memory.
-        expect(details).toMatchObject({ wire: "dask", dialect: interop.scheme ? "ucx-py" : "ucxx" });
+        expect(details).toMatchObject({
+          wire: "dask",
+          dialect: interop.scheme ? "ucx-py" : "ucxx",
+        });
         expect(transports).toEqual(["tcp"]);
       },
     });

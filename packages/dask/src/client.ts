@@ -6,6 +6,7 @@ import type { Future } from "./future.ts";
 import { gather } from "./gather.ts";
 import type { Key } from "./keys.ts";
 import { isRecord } from "./messages.ts";
+import { checkOptions } from "./options.ts";
 import { type Queue, type QueueOptions, SchedulerQueue } from "./queue.ts";
 import { dial, type DialOptions, type Rpc, rpc, type RpcOptions } from "./rpc.ts";
 import { scatter, type ScatterOptions } from "./scatter.ts";
@@ -135,17 +136,15 @@ class SchedulerClient implements Client {
     targets: readonly (Future<Value> | Key)[],
     options?: WaitOptions,
   ): Promise<Value[]> {
-    return (await gather(this.#open(), targets, options?.signal)) as Value[];
+    return (await gather(this.#open(), targets, checkOptions("gather", options).signal)) as Value[];
   }
 
   variable<Item>(name: string): Variable<Item> {
     return new SchedulerVariable(this.#session, checkName(name));
   }
 
-  async queue<Item>(
-    name: string,
-    { maxSize = 0, signal }: QueueOptions = {},
-  ): Promise<Queue<Item>> {
+  async queue<Item>(name: string, options?: QueueOptions): Promise<Queue<Item>> {
+    const { maxSize = 0, signal } = checkOptions("queue", options, "maxSize");
     if (!Number.isSafeInteger(maxSize) || maxSize < 0) {
       throw new CommError("ERR_BAD_ARGUMENT", "maxSize must be a whole number, or 0 for no limit.");
     }

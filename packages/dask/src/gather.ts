@@ -1,4 +1,5 @@
-import { CommError } from "@commyard/core";
+import { CommError, Opaque } from "@commyard/core";
+import { quote } from "@commyard/core/internal";
 import { Future } from "./future.ts";
 import { byKeyId, checkKey, describeKey, idOf, type Key } from "./keys.ts";
 import { goneError, type Session } from "./session.ts";
@@ -28,7 +29,7 @@ export async function gather(
       const reply = await session.scheduler.call("gather", request, { signal });
       if (reply.status === "OK") {
         const values = byKeyId(reply.data);
-        return keys.map((key) => values.get(idOf(key)));
+        return keys.map((key) => checkSerialized(key, values.get(idOf(key))));
       }
       // A worker has probably died, and the scheduler needs a moment to notice.
       await session.pause(LONGEST_POLL_MS * (failures + 1), "The gather", signal);
@@ -40,6 +41,12 @@ export async function gather(
   } finally {
     wait.end();
   }
+}
+
+function checkSerialized(key: Key, value: unknown): unknown {
+  if (!(value instanceof Opaque) || value.error === undefined) return value;
+  const message = `The worker cannot send ${describeKey(key)}: ${quote(value.error)}. Have the task return arrays or plain data.`;
+  throw new CommError("ERR_REMOTE", message);
 }
 
 /** Holds keys from the moment that the scheduler knows them, and waits for their values. */

@@ -1,6 +1,7 @@
 import { CommError, type WaitOptions } from "@commyard/core";
 import { quote } from "@commyard/core/internal";
 import { isRemote } from "./messages.ts";
+import { checkOptions } from "./options.ts";
 import type { Stored } from "./scheduler-operations.ts";
 import type { Session } from "./session.ts";
 import { pollDelay, Turns } from "./waits.ts";
@@ -41,7 +42,8 @@ export class SchedulerQueue<Item> implements Queue<Item> {
     this.#onClose = onClose;
   }
 
-  put(item: Item, { signal }: WaitOptions = {}): Promise<void> {
+  async put(item: Item, options?: WaitOptions): Promise<void> {
+    const { signal } = checkOptions("put", options);
     return this.#puts.take("Putting an item into a queue", signal, async () => {
       this.#throwIfClosed();
       const request = { name: this.name, ...(await this.#session.toStorable(item, signal)) };
@@ -50,7 +52,8 @@ export class SchedulerQueue<Item> implements Queue<Item> {
     });
   }
 
-  get({ signal }: WaitOptions = {}): Promise<Item> {
+  async get(options?: WaitOptions): Promise<Item> {
+    const { signal } = checkOptions("get", options);
     const operation = `Waiting for the queue ${quote(this.name)}`;
     // A get left waiting on the scheduler would swallow the next item even after its connection
     // is gone. So this waits here, and asks only when there is an item.

@@ -3,6 +3,7 @@ import { CommError, type WaitOptions } from "@commyard/core";
 import { quote } from "@commyard/core/internal";
 import type { Future } from "./future.ts";
 import { checkKey, type Key } from "./keys.ts";
+import { checkOptions } from "./options.ts";
 import type { Session } from "./session.ts";
 import { ignore, pollDelay, untilAborted } from "./waits.ts";
 
@@ -25,6 +26,7 @@ export async function scatter<Value>(
   value: Value,
   options: ScatterOptions,
 ): Promise<Future<Value>> {
+  checkOptions("scatter", options, "key", "workers", "broadcast", "timeoutMs");
   const { signal, workers = null, broadcast = false } = options;
   const key = checkKey(options.key ?? `commyard-${randomUUID()}`);
   await waitForWorker(session, options);

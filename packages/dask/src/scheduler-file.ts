@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CommError, type CommErrorCode } from "@commyard/core";
 import { abortedError, codeOf, messageOf, quote, settingsOf } from "@commyard/core/internal";
 import { isRecord } from "./messages.ts";
+import { checkTimeout } from "./options.ts";
 import { type DialOptions, rpc } from "./rpc.ts";
 import { ignore, pollDelay, withDeadline } from "./waits.ts";
 
@@ -45,6 +46,7 @@ export async function findScheduler(
   path: string,
   { reject, signal, ...options }: FindSchedulerOptions = {},
 ): Promise<FoundScheduler> {
+  checkTimeout("findScheduler", options.timeoutMs);
   const timeoutMs = options.timeoutMs ?? settingsOf(options).config.timeouts.connect;
   const look = async (deadline: AbortSignal): Promise<FoundScheduler | string> => {
     const text = await readText(path);

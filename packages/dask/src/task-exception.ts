@@ -4,6 +4,7 @@ import { payloadOf, quote } from "@commyard/core/internal";
 const SHORT_TEXT = 0x8c;
 const LONG_TEXT = 0x58;
 const MEMOIZE = 0x94;
+const ARGS = Buffer.from("\x8c\x04args\x94", "latin1");
 /** The protocol and the length of the first frame. */
 const PREAMBLE_BYTES = 11;
 
@@ -35,15 +36,21 @@ export function describeException(exception: unknown): string {
   }
 
   let [module, name] = nextGlobal();
+  let withAttributes = false;
   // tblib wraps the class in a call of its own, whose arguments follow a MARK.
   if (module?.startsWith("tblib") === true) {
-    const withAttributes = name?.endsWith("with_attrs") === true;
+    withAttributes = name?.endsWith("with_attrs") === true;
     at++;
     [module, name] = nextGlobal();
-    const args = Buffer.from("\x8c\x04args\x94", "latin1");
-    if (withAttributes) at = pickle.indexOf(args, at) + args.length;
+  }
+  // cloudpickle rebuilds a class from a script by a call that takes its type and then its name.
+  if (module?.startsWith("cloudpickle") === true) {
+    at++;
+    nextGlobal();
+    return quote(nextText() ?? "an exception");
   }
   if (name === undefined) return "an exception";
+  if (withAttributes) at = pickle.indexOf(ARGS, at) + ARGS.length;
   const message = nextText();
   return quote(message === undefined ? name : `${name}: ${message}`);
 }

@@ -2,6 +2,7 @@ import { CommError, type WaitOptions } from "@commyard/core";
 import { codeOf, quote } from "@commyard/core/internal";
 import { Future } from "./future.ts";
 import { isRemote } from "./messages.ts";
+import { checkOptions } from "./options.ts";
 import type { Session } from "./session.ts";
 import { ignore, throwIfAborted, Turns, untilAborted, withDeadline } from "./waits.ts";
 
@@ -40,7 +41,8 @@ export class SchedulerVariable<Item> implements Variable<Item> {
     });
   }
 
-  async get({ signal, timeoutMs }: VariableGetOptions = {}): Promise<Item> {
+  async get(options?: VariableGetOptions): Promise<Item> {
+    const { signal, timeoutMs } = checkOptions("get", options, "timeoutMs");
     const operation = `Waiting for the variable ${quote(this.name)}`;
     this.#session.throwIfClosed();
     throwIfAborted(operation, signal);
@@ -94,7 +96,7 @@ export class SchedulerVariable<Item> implements Variable<Item> {
   async #fetch(timeoutMs: number | undefined): Promise<unknown> {
     const { name } = this;
     const { scheduler, stream } = this.#session;
-    const timeout = timeoutMs === undefined ? null : Math.max(timeoutMs, 1) / 1000;
+    const timeout = timeoutMs === undefined || timeoutMs === Infinity ? null : timeoutMs / 1000;
     const op = confirmationFor((await scheduler.call("versions"))?.packages?.distributed);
     const stored = await scheduler.call("variable_get", { name, timeout });
     if (stored.type !== "Future") return stored.value;
