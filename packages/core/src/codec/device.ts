@@ -45,21 +45,15 @@ export function encodeDeviceArray(
   const { dtype, shape } = array;
   const subHeader = { typestr: dtype, shape, strides: cStrides(shape, itemSize(dtype) ?? 1) };
   const header = { "type-serialized": CUPY_CLASS, "sub-header": subHeader };
-  if (session.link.sendDevice === undefined || !lease.shareable) {
+  const obstacle = obstacleToDirectSend(lease, session);
+  if (obstacle !== undefined) {
     return {
       marker: "__Serialized__",
       header: { ...header, serializer: "dask", type: "cupy.ndarray" },
-      frames: [stage(lease, session, out)],
+      frames: [stage(lease, obstacle, session, out)],
     };
   }
-  if (lease.byteLength > 0) {
-    const staged = isStagedByLink(session);
-    if (staged) admitStaging(session, "noDeviceRoute");
-    (out.preparations ??= []).push(() => {
-      if (staged) session.stagedBytes += lease.byteLength;
-      return lease.ready();
-    });
-  }
+  if (lease.byteLength > 0) (out.preparations ??= []).push(() => lease.ready());
   return {
     marker: "__Serialized__",
     header: { ...header, serializer: "cuda", compression: [false] },
@@ -67,12 +61,23 @@ export function encodeDeviceArray(
   };
 }
 
-/** A host frame that is filled when the message's turn comes. */
-function stage(lease: DeviceLease, session: CodecSession, out: EncodedMessage): Uint8Array {
-  if (lease.byteLength === 0) return new Uint8Array(0);
+function obstacleToDirectSend(lease: DeviceLease, session: CodecSession): StagingCause | undefined {
   const { link } = session;
-  if (link.sendDevice !== undefined) admitStaging(session, "unshareable");
-  else admitStaging(session, "sendDevice" in link ? "noDeviceRoute" : "hostOnlyLink");
+  if (!("sendDevice" in link)) return "hostOnlyLink";
+  // Left to the link, staging fails toward a peer whose own library has no CUDA.
+  if (link.sendDevice === undefined || isStagedByLink(session)) return "noDeviceRoute";
+  return lease.shareable ? undefined : "unshareable";
+}
+
+/** A host frame that is filled when the message's turn comes. */
+function stage(
+  lease: DeviceLease,
+  cause: StagingCause,
+  session: CodecSession,
+  out: EncodedMessage,
+): Uint8Array {
+  if (lease.byteLength === 0) return new Uint8Array(0);
+  admitStaging(session, cause);
   const host = session.pool.allocate(lease.byteLength);
   (out.cleanups ??= []).push(() => returnLoan(host.buffer));
   (out.preparations ??= []).push(async () => {
