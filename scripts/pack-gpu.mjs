@@ -69,7 +69,6 @@ function copyApplication(folder) {
   writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, dependencies }));
   copyPackages(PACKAGES, root, join(folder, "node_modules"));
   copyMatching(join(root, "test/gpu"), join(folder, "test/gpu"), /\.mjs$/);
-  copyMatching(join(root, "bench"), join(folder, "bench"), /\.mjs$/);
   cpSync(compileOtherAddon(), join(folder, "test/gpu/other.node"));
 }
 

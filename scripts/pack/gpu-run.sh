@@ -10,6 +10,7 @@ trap 'rm -rf "$work"' EXIT
 tar -xf "$bundle/runtime.tar.xz" -C "$work" --no-same-owner
 tar -xf "$bundle/commyard.tar.xz" -C "$work" --no-same-owner
 cd "$work"
+ln -s ../node_modules/@commyard/cli/bin/commyard.js bin/commyard
 
 export PATH="$work/bin:$PATH"
 # The host may have a UCX of its own, so ours comes first. ucx_perftest needs the host's libcudart.
@@ -22,7 +23,7 @@ if [ $# -gt 0 ]; then
   exit
 fi
 status=0
-node node_modules/@commyard/cli/bin/commyard.js doctor ucx || status=1
+commyard doctor ucx || status=1
 node --test-reporter=spec test/gpu/real-gpu.mjs || status=1
-node bench/gpu.mjs || status=1
+commyard bench --memory cuda --protocol ucxx,ucx-old --perftest ucx_perftest || status=1
 exit $status

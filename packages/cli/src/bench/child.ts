@@ -18,7 +18,8 @@ const actions = {
   },
   roundTrips: (ms: number, count: number) => roundTrips(channels.slice(0, count), ms),
   oneWayRate: (ms: number) => oneWayRate(channels[0]!, ms),
-  bandwidth: (bytes: number, ms: number) => bandwidth(channels[0]!, bytes, ms),
+  bandwidth: (bytes: number, ms: number) =>
+    subject.bandwidth?.(bytes, ms) ?? bandwidth(channels[0]!, bytes, ms),
   sendOnce: (bytes: number) => sendOnce(channels[0]!, bytes),
   usage() {
     const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();

@@ -1,3 +1,5 @@
+import type { Bandwidth } from "./workloads.ts";
+
 /** A small object, which a subject encodes as it usually would, or bulk bytes. */
 export type Message = Readonly<Record<string, unknown>> | Uint8Array;
 
@@ -16,6 +18,8 @@ export interface Subject {
   /** Gives the address for `connect`. */
   listen(serve: (channel: Channel) => void): Promise<string>;
   connect(address: string): Promise<Channel>;
+  /** Replaces the standard workload, for payloads that are not host bytes. */
+  bandwidth?(bytes: number, ms: number): Promise<Bandwidth>;
 }
 
 export interface SubjectModule {

@@ -116,7 +116,7 @@ export async function sendOnce(channel: Channel, bytes: number): Promise<void> {
   if (((await channel.read()) as Small).id !== ends(payload)) throw corrupted();
 }
 
-function randomBytes(length: number): Uint8Array {
+export function randomBytes(length: number): Uint8Array {
   // A prime length, so that no misplaced block matches by chance.
   const pattern = randomFillSync(Buffer.alloc(65_521));
   return new Uint8Array(Buffer.allocUnsafeSlow(length).fill(pattern).buffer, 0, length);
@@ -126,6 +126,6 @@ function ends(bytes: Uint8Array): number {
   return bytes.length + 256 * bytes[0]! + bytes.at(-1)!;
 }
 
-function corrupted(): Error {
+export function corrupted(): Error {
   return new Error("a message came back different from how it was sent");
 }

@@ -1,5 +1,5 @@
 import type { BackendRegistry } from "@commyard/core/internal";
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import {
   addExamples,
   addSettingsFlags,
@@ -17,10 +17,13 @@ interface BenchFlags extends SettingsFlags, JsonFlag {
   readonly sizes?: string;
   readonly rounds?: number;
   readonly release: boolean;
+  readonly memory: "host" | "cuda";
+  readonly perftest?: string;
 }
 
 const FULL = { sizes: "1KiB,64KiB,1MiB,64MiB,256MiB", rounds: 5, stepMs: 300 };
 const QUICK = { sizes: "1MiB,64MiB", rounds: 3, stepMs: 150 };
+const CUDA = { sizes: "1MiB,64MiB,1GiB", rounds: 3, stepMs: 500 };
 const MAX_BYTES = 2 ** 31;
 
 export function addBenchCommand(program: Command): void {
@@ -35,17 +38,33 @@ export function addBenchCommand(program: Command): void {
       positiveInteger,
     )
     .option("--no-release", "leave received buffers to the garbage collector")
+    .addOption(
+      new Option("--memory <kind>", `where payloads live; cuda measures ucx at ${CUDA.sizes}`)
+        .choices(["host", "cuda"])
+        .default("host"),
+    )
+    .option(
+      "--perftest <program>",
+      "with --memory cuda, compare with this ucx_perftest, which listens on every interface",
+    )
     .addOption(jsonOption())
     .action(bench);
   addExamples(addSettingsFlags(command, ["protocol"]), "commyard bench --protocol tcp,ucx --json");
 }
 
 async function bench(flags: BenchFlags): Promise<void> {
-  const preset = flags.quick ? QUICK : FULL;
+  const onGpu = flags.memory === "cuda";
+  if (onGpu ? !flags.release : flags.perftest !== undefined) {
+    const { CommError } = await import("@commyard/core");
+    const message = onGpu ? "--no-release needs --memory host." : "--perftest needs --memory cuda.";
+    throw new CommError("ERR_BAD_ARGUMENT", message);
+  }
+  const preset = flags.quick ? QUICK : onGpu ? CUDA : FULL;
   const sizes = await parseSizes(flags.sizes ?? preset.sizes);
   const registry = await openRegistry(flags);
   const asked = flags.protocol === undefined ? undefined : registry.settings.config.protocol;
-  const protocols = asked ?? (flags.quick ? ["tcp", "ucx"] : await installedProtocols(registry));
+  const protocols =
+    asked ?? (flags.quick ? ["tcp", "ucx"] : onGpu ? ["ucx"] : await installedProtocols(registry));
 
   const addresses = new Map<string, string>();
   for (const protocol of protocols) {
@@ -53,18 +72,21 @@ async function bench(flags: BenchFlags): Promise<void> {
     const opaque = !("error" in verdict) && verdict.terms.addressing === "opaque";
     addresses.set(protocol, `${protocol}://${opaque ? "" : "127.0.0.1:0"}`);
   }
-  const { benchHost, formatHostReport } = await import("../bench/host.ts");
-  const report = await benchHost({
+  const plan = {
     addresses,
     sizes,
     rounds: flags.rounds ?? preset.rounds,
     stepMs: preset.stepMs,
     release: flags.release,
+    perftest: flags.perftest,
     env: await childEnvironment(flags),
-  });
+  };
+  const { benchHost, formatHostReport } = await import("../bench/host.ts");
+  const { benchCuda, formatCudaReport } = await import("../bench/cuda.ts");
+  const report = await (onGpu ? benchCuda : benchHost)(plan);
   if (flags.json) printJson(report);
-  else print(formatHostReport(report));
-  const missed = asked === undefined ? report.results.length === 1 : report.unavailable.length > 0;
+  else print((onGpu ? formatCudaReport : formatHostReport)(report));
+  const missed = report.unavailable.length >= (asked === undefined ? addresses.size : 1);
   if (missed) process.exitCode = 1;
 }
 
