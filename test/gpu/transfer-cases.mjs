@@ -29,8 +29,8 @@ async function serve(tools, { protocol }) {
   return comm.info;
 }
 
-/** `largeBytes` and `messageCount` scale the cases to the machine. */
-export function transferCases(test, env, { largeBytes, messageCount }) {
+/** `largeBytes` and `messageCount` scale the cases; `brief` protocols get only the first. */
+export function transferCases(test, env, { largeBytes, messageCount, brief = [] }) {
   /** Runs `body(tools, { address, ...input })` against a server, and gives both outcomes. */
   async function converse(protocol, body, { input, both, serverEnv } = {}) {
     const server = startChild(serve, {
@@ -86,6 +86,8 @@ export function transferCases(test, env, { largeBytes, messageCount }) {
         assert.deepEqual([warnings, output], [[], ""]);
       }
     });
+
+    if (brief.includes(protocol)) continue;
 
     test(`${protocol}: a send waits for the stream, and survives a dispose (field cases 35, 36)`, async () => {
       await converse(protocol, async (tools, { address }) => {
