@@ -18,11 +18,36 @@ uint64_t toAddress(Napi::Value value) {
 
 Stream toStream(Napi::Value value) { return reinterpret_cast<Stream>(toAddress(value)); }
 
-// The finalizer is the backstop for a buffer that nobody disposes, and for a thread that ends.
+// The garbage collector sees a buffer as a few bytes, and would let forgotten ones fill the GPU.
+// Reporting each allocation would start a collection for every large message, disposed or not, so
+// only growth beyond the earlier peak is reported.
+thread_local int64_t liveBytes = 0, reportedBytes = 0;
+
+void reportLiveBytes(Napi::Env env) {
+  int64_t total = 0;
+  napi_adjust_external_memory(env, liveBytes - reportedBytes, &total);
+  reportedBytes = liveBytes;
+}
+
+void releaseBlock(SharedBlock& block) {
+  if (block && block->pooled) liveBytes -= block->size;
+  block.reset();
+}
+
+// The backstop for a buffer that nobody disposes, and for a thread that ends.
+void finalizeBlock(Napi::Env env, SharedBlock* held) {
+  if (*held) {
+    releaseBlock(*held);
+    reportLiveBytes(env);
+  }
+  delete held;
+}
+
 Napi::Value fromBlock(Napi::Env env, SharedBlock block) {
   if (!block) return env.Undefined();
-  return BlockHandle::New(env, new SharedBlock(std::move(block)),
-                          [](Napi::Env, SharedBlock* held) { delete held; });
+  if (block->pooled) liveBytes += block->size;
+  if (liveBytes > reportedBytes) reportLiveBytes(env);
+  return BlockHandle::New(env, new SharedBlock(std::move(block)), finalizeBlock);
 }
 
 const SharedBlock& toBlock(Napi::Value value) {
@@ -112,7 +137,7 @@ void exportMemoryFunctions(Napi::Object exports) {
   define(exports, "takeSync", takeSync);
   define(exports, "takeOrGrow", takeOrGrow);
   define(exports, "borrow", borrow);
-  define(exports, "release", [](Call call) { call[0].As<BlockHandle>().Data()->reset(); });
+  define(exports, "release", [](Call call) { releaseBlock(*call[0].As<BlockHandle>().Data()); });
   define(exports, "pointerOf",
          [](Call call) { return Napi::BigInt::New(call.Env(), toBlock(call[0])->start); });
   define(exports, "isShareable",

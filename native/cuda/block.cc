@@ -60,7 +60,7 @@ std::shared_ptr<Block> Block::borrow(Address start, size_t size) {
 }
 
 Block::~Block() {
-  if (pooled_) Pool::get().give(start, size, std::move(work));
+  if (pooled) Pool::get().give(start, size, std::move(work));
 }
 
 void Block::upload(const void* host) const {

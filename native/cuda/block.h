@@ -15,7 +15,7 @@ class Block {
   static std::shared_ptr<Block> borrow(Address start, size_t size);
 
   Block(Address start, size_t size, bool pooled, bool shareable)
-      : start(start), size(size), shareable(shareable), pooled_(pooled) {}
+      : start(start), size(size), pooled(pooled), shareable(shareable) {}
   ~Block();
 
   // Both copy `size` bytes, and block until that is done.
@@ -24,12 +24,10 @@ class Block {
 
   const Address start;
   const size_t size;
+  const bool pooled;
   // Whether CUDA IPC can export it.
   const bool shareable;
   PendingWork work;
-
- private:
-  const bool pooled_;
 };
 
 }  // namespace commyard::cuda

@@ -169,6 +169,15 @@ export function bufferCases(test, env) {
     assert.equal(devicePool.statistics().reservedBytes, 64 * MIB);
   });
 
+  quietly("forgotten buffers do not make the pool grow without end", async (tools) => {
+    const { assert, DeviceBuffer, devicePool, sleep, MIB } = tools;
+    for (let i = 0; i < 200; i++) {
+      DeviceBuffer.allocate(64 * MIB);
+      await sleep(1);
+    }
+    assert.ok(devicePool.statistics().peakUsedBytes < 100 * 64 * MIB);
+  });
+
   quietly("pool blocks never overlap, and merge again when freed", async (tools) => {
     const { assert, DeviceBuffer, devicePool, patternOf, MIB } = tools;
     await devicePool.configure({ initialSize: "4MiB" });

@@ -1,10 +1,10 @@
-import { setTimeout } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
+import { getHeapStatistics } from "node:v8";
 import { CommError } from "@commyard/core/backend";
 import { abortedError } from "@commyard/core/internal";
 import { addon, type Block } from "./addon.ts";
 import { Allocation } from "./allocation.ts";
 import { isContextOpen, openContext, openContextSync } from "./context.ts";
-import { collectForgotten } from "./memory-pressure.ts";
 import { describeBytes } from "./sizes.ts";
 
 const RETRY_MS = 2;
@@ -52,6 +52,15 @@ async function waitForRoom(byteLength: number, patience: Patience): Promise<Bloc
     await setTimeout(RETRY_MS, undefined, { ref: holdsProcess });
     if (signal?.aborted) throw abortedError("The wait for GPU memory", signal);
   }
+}
+
+/** Frees forgotten buffers now. V8 collects at once when outside memory jumps by a heap's worth. */
+async function collectForgotten(): Promise<void> {
+  const jump = getHeapStatistics().heap_size_limit;
+  addon().adjustMemoryPressure(jump);
+  addon().adjustMemoryPressure(-jump);
+  // Node runs native finalizers from an immediate of its own.
+  await setImmediate();
 }
 
 function allocationOf(block: Block | undefined, byteLength: number): Allocation {

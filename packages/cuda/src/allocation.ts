@@ -1,7 +1,6 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { abortedError, type DeviceFrame } from "@commyard/core/internal";
 import { addon, type Block } from "./addon.ts";
-import { trackAllocation, untrackAllocation } from "./memory-pressure.ts";
 
 /** Short kernels are caught at once; after this long a wait costs one poll per millisecond. */
 const EAGER_POLLING_MS = 1;
@@ -28,7 +27,6 @@ export class Allocation implements DeviceFrame {
     this.byteLength = byteLength;
     this.shareable = lender === undefined || addon().isShareable(block);
     this.#lender = lender;
-    if (lender === undefined) trackAllocation(this, byteLength);
   }
 
   hold(): void {
@@ -38,9 +36,8 @@ export class Allocation implements DeviceFrame {
   release(): void {
     if (--this.#holders > 0) return;
     addon().release(this.block);
-    if (this.#lender === undefined) untrackAllocation(this, this.byteLength);
     // On a tick of its own, so that an error from it cannot break the transfer that ended.
-    else if (this.#lender.onRelease) process.nextTick(this.#lender.onRelease);
+    if (this.#lender?.onRelease) process.nextTick(this.#lender.onRelease);
   }
 
   recordWork(stream: bigint): void {
