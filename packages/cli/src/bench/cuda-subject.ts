@@ -7,7 +7,12 @@ import { type Bandwidth, corrupted, randomBytes } from "./workloads.ts";
 /** Untimed trips let the pools grow and the peers map each other's memory. */
 const WARM_UP_MS = 100;
 
-export async function open({ address }: { readonly address: string }): Promise<Subject> {
+export interface CudaOptions {
+  readonly address: string;
+  readonly compileMs: number;
+}
+
+export async function open({ address, compileMs }: CudaOptions): Promise<Subject> {
   const cuda = await defaultRegistry().catalog.importPackage("@commyard/cuda");
   if (cuda === undefined) {
     throw new CommError("ERR_CUDA", 'GPU memory needs "npm install @commyard/cuda".');
@@ -57,6 +62,10 @@ export async function open({ address }: { readonly address: string }): Promise<S
       comm = await connect(contactAddress);
       (await echoAndCompare(2 ** 20)).dispose();
       const { transports, stagedBytes } = comm.info;
+      // Unrecorded, for the compiler's sake.
+      const small = DeviceBuffer.allocate(1024);
+      await echoFor(small, compileMs);
+      small.dispose();
       return {
         write: (message) => comm.write(message),
         read: () => comm.read<Message>(),

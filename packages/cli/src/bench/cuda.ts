@@ -28,7 +28,8 @@ export async function benchCuda(plan: CudaPlan): Promise<HostReport> {
     for (const [name, address] of plan.addresses) {
       showProgress(`starting ${name}`);
       try {
-        pairs.push(await Pair.start({ name, moduleUrl: SUBJECT_URL, options: { address }, env }));
+        const options = { address, compileMs: 6 * stepMs };
+        pairs.push(await Pair.start({ name, moduleUrl: SUBJECT_URL, options, env }));
       } catch (error) {
         unavailable.push({ name, reason: describeFailure(error).message });
       }

@@ -1,5 +1,6 @@
 import type { Frame } from "../contract.ts";
 import { restoreBuffer } from "./buffers.ts";
+import { restoreDeviceArray } from "./device.ts";
 import { EXACT_MARKER, receivedEnums, wireDepth } from "./markers.ts";
 import { unpackMsgpack, type UnpackOptions } from "./msgpack.ts";
 import { decodePayload } from "./payload.ts";
@@ -52,8 +53,10 @@ class Reviver implements UnpackOptions {
     return map;
   }
 
-  #exactValue({ [EXACT_MARKER]: kind, frame, hex, entries }: Record<string, unknown>): unknown {
+  #exactValue(map: Record<string, unknown>): unknown {
+    const { [EXACT_MARKER]: kind, frame, hex, entries } = map;
     if (typeof frame === "number") {
+      if (kind === "DeviceArray") return this.#deviceArray(frame, map);
       this.#claim(frame, 1);
       return restoreBuffer(kind, hostFrame(this.#frames, frame));
     }
@@ -83,7 +86,16 @@ class Reviver implements UnpackOptions {
     }
     this.#claim(index + 1, count);
     const frames = this.#frames.slice(index + 1, index + 1 + count);
-    const value = decodePayload({ marker, header, frames }, this.#decoding);
+    return this.#keep(decodePayload({ marker, header, frames }, this.#decoding));
+  }
+
+  #deviceArray(index: number, layout: Record<string, unknown>): unknown {
+    if (this.#settled !== undefined) return this.#settled.next().value;
+    this.#claim(index, 1);
+    return this.#keep(restoreDeviceArray(this.#frames[index]!, layout, this.#decoding.session));
+  }
+
+  #keep(value: unknown): unknown {
     // Handled by the caller, unless a later part of the message turns out to be malformed.
     if (value instanceof Promise) value.catch(() => {});
     (this.payloads ??= []).push(value);

@@ -33,7 +33,7 @@ const sessionOn = (link, require = []) => ({
   stagedBytes: 0,
 });
 
-function receive(session, subHeader, frame, serializer = "cuda") {
+async function receive(session, subHeader, frame, serializer = "cuda") {
   const header = { serializer, "sub-header": subHeader, "num-sub-frames": 1 };
   const frames = [packMsgpack({ __Serialized__: 1 }), packMsgpack(header), frame];
   return decodeMessage(frames, { session, byteLength: 0 });
@@ -42,7 +42,13 @@ function receive(session, subHeader, frame, serializer = "cuda") {
 class Sendable {
   dtype = "<f4";
   shape = [2, 3];
-  [LEASE_DEVICE_ARRAY] = () => ({ pointer: 1n, byteLength: 24, shareable: true, release() {} });
+  [LEASE_DEVICE_ARRAY] = () => ({
+    pointer: 1n,
+    byteLength: 24,
+    shareable: true,
+    ready() {},
+    release() {},
+  });
 }
 
 test.each([

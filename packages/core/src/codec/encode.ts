@@ -3,6 +3,7 @@ import type { Frame } from "../contract.ts";
 import { CommError, messageOf, quote } from "../errors.ts";
 import { pinLoan } from "../memory/pool.ts";
 import { bufferTypeOf, bytesOf, isBufferLike } from "./buffers.ts";
+import { deviceFrameOf, isDeviceArray } from "./device.ts";
 import { EXACT_MARKER, isMarkerKey, receivedEnums } from "./markers.ts";
 import { NEGATIVE_ZERO, packMsgpack } from "./msgpack.ts";
 import { encodePayload, looksLikeNDArray } from "./payload.ts";
@@ -224,6 +225,10 @@ function lowerPayload(value: object, session: CodecSession, out: EncodedMessage)
     const type = bufferTypeOf(value);
     addFrame(bytesOf(value), out);
     return { [EXACT_MARKER]: type, frame: index };
+  }
+  if (session.exactTypes && isDeviceArray(value)) {
+    addFrame(deviceFrameOf(value, session, out), out);
+    return { [EXACT_MARKER]: "DeviceArray", frame: index, dtype: value.dtype, shape: value.shape };
   }
   const { marker, header, frames } = encodePayload(value, session, out);
   out.frames.push(packMsgpack(lowerHeader({ ...header, "num-sub-frames": frames.length })));

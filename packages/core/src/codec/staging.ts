@@ -1,3 +1,4 @@
+import type { Frame } from "../contract.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError } from "../errors.ts";
 import type { CodecSession } from "./session.ts";
@@ -48,4 +49,13 @@ export function admitStaging(session: CodecSession, cause: StagingCause): void {
     subject: cause,
     message: `${subject} passes through host memory, which is far slower: ${CAUSES[cause]}.`,
   });
+}
+
+export function countStaged(
+  session: CodecSession,
+  { byteLength }: Frame,
+  cause: StagingCause,
+): void {
+  if (byteLength > 0) admitStaging(session, cause);
+  session.stagedBytes += byteLength;
 }
