@@ -83,8 +83,12 @@ async function install(addon, file, sanitized) {
   if (!sanitized) rmSync(join(folder, "build", tag), { recursive: true, force: true });
 }
 
-/** Builds the addons that can be built here. Returns the UCX that it used, if any. */
-export async function buildAddons({ addons = Object.keys(ADDONS), sanitize = false } = {}) {
+/** Builds the addons that can be built here. Returns the UCX that it used. `strict` is -Werror. */
+export async function buildAddons({
+  addons = Object.keys(ADDONS),
+  sanitize = false,
+  strict = true,
+} = {}) {
   const missing = missingToolchain();
   if (missing) {
     say(`going on without the UCX and CUDA addons: ${missing}`);
@@ -97,6 +101,7 @@ export async function buildAddons({ addons = Object.keys(ADDONS), sanitize = fal
       variant: sanitize ? "sanitized" : "release",
       definitions: {
         COMMYARD_SANITIZE: sanitize ? "ON" : "OFF",
+        ...(!strict && { COMMYARD_WERROR: "OFF" }),
         ...(addon === "ucx" && { UCX_PREFIX: ucx.prefix }),
       },
     });
