@@ -69,3 +69,24 @@ describe("a bundle of core and tcp", () => {
     expect(stdout).toMatch(/^ERR_BACKEND_UNAVAILABLE .*register/s);
   });
 });
+
+describe("a bundle that uses ucx://", () => {
+  const program = `
+    import { listen, register } from "@commyard/core";
+    import manifest from "@commyard/ucxx/package.json" with { type: "json" };
+    register(manifest, () => import("@commyard/ucxx"));
+    await listen("ucx://127.0.0.1:0", () => {}).catch((error) => console.log(error.code, error.message));`;
+
+  test("reports that the addon was left behind (field case 19)", async () => {
+    const { stdout } = await runBundled(program);
+    expect(stdout).toMatch(/^ERR_BACKEND_UNAVAILABLE .*There is no commyard_ucx addon/s);
+  });
+
+  test("reports a backend that the bundler replaced with nothing (field case 19)", async () => {
+    const empty = source.write("empty.js", "export default {};");
+    const setup = (bundler) =>
+      bundler.onResolve({ filter: /^@commyard\/ucxx$/ }, () => ({ path: empty }));
+    const { stdout } = await runBundled(program, { plugins: [{ name: "alias", setup }] });
+    expect(stdout).toMatch(/^ERR_BACKEND_UNAVAILABLE .*initialize/s);
+  });
+});
