@@ -1,12 +1,16 @@
 packages:
   - packages/*
+  - bench
 engineStrict: true
 # msgpackr's optional accelerator is native code, which core must not load.
 ignoredOptionalDependencies:
   - msgpackr-extract
-# Its binary comes in a package of its own; the script only checks it.
+# Their binaries come prebuilt; the scripts only check them.
 ignoredBuiltDependencies:
+  - bufferutil
   - esbuild
+  - protobufjs
+  - zeromq
 # Manifests name siblings in ways that npm understands too, for `npm install git+…`. Here they are links.
 overrides:
   "@commyard/cli": workspace:*

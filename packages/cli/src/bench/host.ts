@@ -6,6 +6,7 @@ import {
   showProgress,
   sizeLabel,
   standardSteps,
+  warmUp,
 } from "./measure.ts";
 import { Pair, type SubjectSpec } from "./pair.ts";
 
@@ -53,8 +54,7 @@ export async function benchHost(plan: HostPlan): Promise<HostReport> {
         unavailable.push({ name, reason: describeFailure(error).message });
       }
     }
-    // Unrecorded, for the compiler's sake.
-    await interleave(pairs, standardSteps([2 ** 20], stepMs), 1);
+    await warmUp(pairs, 4 * stepMs);
     const figures = await interleave(pairs, standardSteps(sizes, stepMs), rounds);
     const results = pairs.map(({ name, transports }, index) => ({
       name,

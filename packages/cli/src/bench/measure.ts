@@ -39,6 +39,11 @@ export function standardSteps(sizes: readonly number[], ms: number): Step[] {
   ];
 }
 
+/** Unrecorded work, until V8 has compiled the paths that the steps take. */
+export async function warmUp(pairs: readonly Pair[], ms = 1000): Promise<void> {
+  await interleave(pairs, standardSteps([2 ** 17], ms), 1);
+}
+
 export function bandwidthKey(bytes: number): string {
   return `gbPerSecond@${bytes}`;
 }
@@ -67,7 +72,7 @@ export async function interleave<Target extends { readonly name: string }>(
           showProgress(`${++done}/${total}  ${target.name}: ${step.label}`);
           const own = samples[index]!;
           for (const [key, value] of Object.entries(await step.run(target))) {
-            own.set(key, [...(own.get(key) ?? []), value]);
+            if (Number.isFinite(value)) own.set(key, [...(own.get(key) ?? []), value]);
           }
         }
       }

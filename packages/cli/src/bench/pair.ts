@@ -1,4 +1,5 @@
-import { type ChildProcess, fork } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
+import { fileURLToPath } from "node:url";
 import type { Actions, Reply } from "./child.ts";
 
 export interface SubjectSpec {
@@ -7,7 +8,17 @@ export interface SubjectSpec {
   readonly moduleUrl: string;
   readonly options?: unknown;
   readonly env?: NodeJS.ProcessEnv;
+  /** A program that stands in for child.ts, for a subject in another language. */
+  readonly command?: Command;
 }
+
+type Command = readonly [program: string, ...arguments: string[]];
+
+const CHILD: Command = [
+  process.execPath,
+  ...process.execArgv,
+  fileURLToPath(new URL("child.js", import.meta.url)),
+];
 
 const STEP_TIMEOUT_MS = 300_000;
 const EXIT_TIMEOUT_MS = 5000;
@@ -16,12 +27,9 @@ class Child {
   readonly #process: ChildProcess;
   readonly #exited: Promise<never>;
 
-  constructor(env: NodeJS.ProcessEnv) {
+  constructor([program, ...args]: Command, env: NodeJS.ProcessEnv) {
     // Its output must not mix with a report on stdout.
-    this.#process = fork(new URL("child.js", import.meta.url), {
-      env,
-      stdio: ["ignore", 2, 2, "ipc"],
-    });
+    this.#process = spawn(program, args, { env, stdio: ["ignore", 2, 2, "ipc"] });
     this.#exited = new Promise((_resolve, reject) => {
       this.#process.on("error", reject).on("exit", (code, signal) => {
         reject(new Error(`a benchmark process ended with ${signal ?? `exit code ${code}`}`));
@@ -62,12 +70,12 @@ export class Pair {
   transports: readonly string[] = [];
   #address = "";
 
-  private constructor({ name, env = process.env }: SubjectSpec) {
+  private constructor({ name, env = process.env, command = CHILD }: SubjectSpec) {
     this.name = name;
     // Both ends are on this host, so UCX needs no other device.
     const childEnv = { UCX_NET_DEVICES: "lo", ...env };
-    this.server = new Child(childEnv);
-    this.client = new Child(childEnv);
+    this.server = new Child(command, childEnv);
+    this.client = new Child(command, childEnv);
   }
 
   static async start(spec: SubjectSpec): Promise<Pair> {

@@ -1,0 +1,48 @@
+// grpc-js: one bidirectional stream per connection, with its size limits lifted and a wide window.
+import { once } from "node:events";
+import { promisify } from "node:util";
+import grpc from "@grpc/grpc-js";
+import { Mailbox } from "../../packages/cli/dist/bench/subject.js";
+import { decode, encode } from "./encoding.mjs";
+
+const METHOD = {
+  path: "/bench.Echo/Talk",
+  requestStream: true,
+  responseStream: true,
+  requestSerialize: encode,
+  requestDeserialize: decode,
+  responseSerialize: encode,
+  responseDeserialize: decode,
+};
+const OPTIONS = {
+  "grpc.max_receive_message_length": -1,
+  "grpc.max_send_message_length": -1,
+  "grpc.use_local_subchannel_pool": 1,
+  "grpc.enable_http_proxy": 0,
+  "grpc.enable_channelz": 0,
+  "grpc.enable_retries": 0,
+  "grpc-node.flow_control_window": 16 * 2 ** 20,
+};
+
+export const open = () => ({
+  async listen(serve) {
+    const server = new grpc.Server(OPTIONS);
+    server.addService({ talk: METHOD }, { talk: (stream) => serve(channelOf(stream)) });
+    const bind = promisify(server.bindAsync.bind(server));
+    return `ipv4:127.0.0.1:${await bind("127.0.0.1:0", grpc.ServerCredentials.createInsecure())}`;
+  },
+  async connect(address) {
+    const client = new grpc.Client(address, grpc.credentials.createInsecure(), OPTIONS);
+    await promisify(client.waitForReady.bind(client))(Date.now() + 30_000);
+    return channelOf(client.makeBidiStreamRequest(METHOD.path, encode, decode));
+  },
+});
+
+function channelOf(stream) {
+  const mailbox = new Mailbox();
+  stream.on("data", (message) => mailbox.push(message)).on("error", () => {});
+  return {
+    read: mailbox.read,
+    write: (message) => (stream.write(message) ? undefined : once(stream, "drain")),
+  };
+}
