@@ -2,7 +2,11 @@ export { attachCluster } from "./attach.ts";
 export { joinCluster } from "./join.ts";
 export { LocalCluster, type LocalClusterOptions } from "./launch/local-cluster.ts";
 export type { TransportOptions } from "./launch/transport-options.ts";
-export { type Rendezvous, type RendezvousOptions, startRendezvous } from "./rendezvous/server.ts";
+export {
+  type Rendezvous,
+  type RendezvousOptions,
+  startRendezvous,
+} from "./rendezvous/rendezvous.ts";
 export type {
   AttachOptions,
   BarrierOptions,

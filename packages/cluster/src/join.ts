@@ -22,7 +22,7 @@ import {
   withoutUndefined,
 } from "./options.ts";
 import { type Place, placeOf } from "./place.ts";
-import type { Rendezvous } from "./rendezvous/server.ts";
+import type { Rendezvous } from "./rendezvous/rendezvous.ts";
 import type { Cluster, JoinOptions, WorkerClass } from "./types.ts";
 import { Deadline, ignore } from "./waits.ts";
 import { clusterError } from "./wording.ts";

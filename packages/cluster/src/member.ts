@@ -9,7 +9,7 @@ import type { Incoming } from "./incoming.ts";
 import type { Meeting } from "./meeting/meeting.ts";
 import type { Network } from "./network.ts";
 import { checkOptions, DURATION, SIGNAL } from "./options.ts";
-import type { Rendezvous } from "./rendezvous/server.ts";
+import type { Rendezvous } from "./rendezvous/rendezvous.ts";
 import type { BarrierOptions, Cluster, Worker, WorkerClass, WorkerOptions } from "./types.ts";
 import { closedError, View } from "./view.ts";
 import { clusterError } from "./wording.ts";

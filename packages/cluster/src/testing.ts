@@ -1,11 +1,8 @@
 import { CommError } from "@commyard/core";
 import { parseAddress, quote, warn } from "@commyard/core/internal";
 import { attachCluster } from "./attach.ts";
-import {
-  LOCAL_CLUSTER_RULES,
-  LocalCluster,
-  type LocalClusterOptions,
-} from "./launch/local-cluster.ts";
+import { LocalCluster, type LocalClusterOptions } from "./launch/local-cluster.ts";
+import { LOCAL_CLUSTER_RULES } from "./launch/local-start.ts";
 import { checkOptions } from "./options.ts";
 import type { ClusterView } from "./types.ts";
 

@@ -84,9 +84,11 @@ export class View implements ClusterView {
   /** Data goes first, so that whoever hears of the departure already has all that was sent. */
   protected async shutDown(signal: AbortSignal | undefined): Promise<void> {
     this.#sealed = true;
+    const limit = linkSignals(signal);
     const outcomes = await Promise.allSettled(
-      [...this.#comms].map((comm) => comm.close({ signal })),
+      [...this.#comms].map((comm) => comm.close({ signal: limit.signal })),
     );
+    limit.release();
     await this.meeting.leave();
     const failed = outcomes.find((outcome) => outcome.status === "rejected");
     if (failed !== undefined) throw failed.reason;

@@ -1,3 +1,5 @@
+import { setMaxListeners } from "node:events";
+
 /** How long to wait for a peer's last word. It may be frozen, and nothing depends on it. */
 export const FAREWELL_MS = 5000;
 
@@ -6,8 +8,10 @@ export function ignore(): void {}
 /** A signal that aborts when any of `signals` does. `release` detaches it from them. */
 export function linkSignals(
   ...signals: (AbortSignal | undefined)[]
-): AbortController & { release(): void } {
+): AbortController & { release: () => void } {
   const controller = new AbortController();
+  // Closing gives one signal to every comm at once.
+  setMaxListeners(0, controller.signal);
   const forward = (event: Event) => controller.abort((event.target as AbortSignal).reason);
   for (const signal of signals) {
     if (signal?.aborted === true) controller.abort(signal.reason);

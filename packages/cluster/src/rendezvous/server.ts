@@ -4,62 +4,21 @@ import { type Comm, CommError, type WaitOptions } from "@commyard/core";
 import { warn } from "@commyard/core/internal";
 import { type CallContext, serve } from "@commyard/dask";
 import { Network } from "../network.ts";
-import {
-  checkOptions,
-  CONNECTION_RULES,
-  COUNT,
-  DEFAULT_NAME,
-  FUNCTION,
-  PORT,
-  TEXT,
-} from "../options.ts";
-import type { ConnectionOptions, Member, Progress } from "../types.ts";
-import { FAREWELL_MS, ignore } from "../waits.ts";
+import { DEFAULT_NAME } from "../options.ts";
+import type { Member } from "../types.ts";
+import { FAREWELL_MS, ignore, linkSignals } from "../waits.ts";
 import { Group } from "./group.ts";
 import { MEET, parseRequest, RENDEZVOUS_TYPE } from "./messages.ts";
+import type { Rendezvous, RendezvousOptions } from "./rendezvous.ts";
 import { FileInUse, publishSchedulerFile } from "./scheduler-file.ts";
 
-export interface RendezvousOptions extends ConnectionOptions {
-  /** The default is the `interface` setting, or loopback. */
-  readonly host?: string | undefined;
-  readonly port?: number | undefined;
-  /** Written once the listener is ready, and removed at the end if it is still this one's. */
-  readonly schedulerFile?: string | undefined;
-  /** Goes into the scheduler file. Random by default. */
-  readonly runId?: string | undefined;
-  /** How many members make a cluster. By default the first to join says. */
-  readonly size?: number | undefined;
-  readonly onProgress?: ((progress: Progress) => void) | undefined;
-}
-
-/** Tells processes each other's addresses, and runs their barriers. It carries none of their data. */
-export interface Rendezvous extends AsyncDisposable {
-  readonly address: string;
-  readonly runId: string;
-  /** Who has joined the cluster of that name so far. */
-  members(name?: string): readonly Member[];
-  /** Tells the members that the cluster has ended. Comms between them stay open. */
-  close(options?: WaitOptions): Promise<void>;
-}
-
-const RULES = {
-  ...CONNECTION_RULES,
-  host: TEXT,
-  port: PORT,
-  schedulerFile: TEXT,
-  runId: TEXT,
-  size: COUNT,
-  onProgress: FUNCTION,
-};
 const DEPARTURE_BATCH_MS = 25;
 
-export async function startRendezvous(options: RendezvousOptions = {}): Promise<Rendezvous> {
-  checkOptions("startRendezvous()", options, RULES);
-  return openRendezvous(options, false);
-}
-
 /** An `exclusive` rendezvous lives in rank 0 of one run, and other runs stay away from it. */
-async function openRendezvous(options: RendezvousOptions, exclusive: boolean): Promise<Rendezvous> {
+export async function openRendezvous(
+  options: RendezvousOptions,
+  exclusive: boolean,
+): Promise<Rendezvous> {
   const { schedulerFile, signal, runId = randomUUID() } = options;
   const network = new Network(options);
   const groups = new Groups(options);
@@ -93,7 +52,8 @@ async function openRendezvous(options: RendezvousOptions, exclusive: boolean): P
   async function close(wait: WaitOptions = {}): Promise<void> {
     withdraw();
     groups.close();
-    await server.close({ signal: wait.signal ?? AbortSignal.timeout(FAREWELL_MS) });
+    const limit = linkSignals(wait.signal ?? AbortSignal.timeout(FAREWELL_MS));
+    await server.close({ signal: limit.signal }).finally(limit.release);
   }
   try {
     if (schedulerFile !== undefined) {

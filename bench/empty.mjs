@@ -1,0 +1,2 @@
+// The baseline for start-up times: a module that does nothing.
+export {};

@@ -1,0 +1,283 @@
+import { existsSync, readdirSync } from "node:fs";
+import { attachCluster } from "@commyard/cluster";
+import { describe, expect, test } from "vitest";
+import { mpirun } from "../support/deps.ts";
+import { fakeCudaEnv, fakeUuid } from "../support/fake-cuda.ts";
+import {
+  application,
+  closeAfterTest,
+  COMMAND,
+  expectGone,
+  REPORTING_PROGRAM,
+  REPORTING_WORKER,
+  RING,
+} from "./support.ts";
+
+const failed = (text: string | RegExp, status: unknown = 1) => ({
+  status,
+  stderr: expect.stringMatching(text),
+});
+
+/** Rank 1 never returns to its event loop. */
+const STUCK_PROGRAM = `
+  import { joinCluster } from "@commyard/cluster";
+  const { rank } = await joinCluster();
+  console.log(JSON.stringify({ rank, pid: process.pid }));
+  if (rank === 1) setTimeout(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60_000));`;
+
+const DYING_PROGRAM = `
+  import { joinCluster } from "@commyard/cluster";
+  const cluster = await joinCluster();
+  if (cluster.rank === 1) process.kill(process.pid, "SIGKILL");
+  await cluster.barrier();`;
+
+describe("on this machine", () => {
+  test.each(["tcp", "ucx"])("a message goes round the ring over %s", async (protocol) => {
+    const args = ["launch", "--workers", "4", "--protocol", protocol, RING];
+    expect(await application().commyard(args).done).toEqual({
+      status: 0,
+      stdout: expect.stringContaining(`4 hops over ${protocol}`),
+      stderr: expect.stringMatching(/^(commyard: [1-3]\/4 joined\n)*commyard: 4\/4 joined\n$/),
+    });
+  });
+
+  test("the class, its options, the threads and the arguments all arrive", async () => {
+    const app = application({ "my app.mjs": REPORTING_PROGRAM, "a#b.mjs": REPORTING_WORKER });
+    const options = { note: `it's "$HOME"`, sizes: [1, null] };
+    const flags = [
+      "--worker-class",
+      "a#b.mjs#Trainer",
+      "--worker-options",
+      JSON.stringify(options),
+      "--nthreads",
+      "3",
+    ];
+    const run = app.commyard([
+      "launch",
+      "my app.mjs",
+      "-n",
+      "1",
+      ...flags,
+      "--",
+      "--epochs",
+      "2 3",
+    ]);
+    expect(await run.reports(2)).toMatchObject([
+      { nthreads: 3, options },
+      { nthreads: 3, workerOptions: options, args: ["--epochs", "2 3"], launcher: "commyard" },
+    ]);
+    expect((await run.done).status).toBe(0);
+  });
+
+  test("a worker that dies is named by the barrier and by the command, which fails", async () => {
+    const outcome = await application({ "app.mjs": DYING_PROGRAM }).commyard([
+      "launch",
+      "-n",
+      "2",
+      "app.mjs",
+    ]).done;
+    expect(outcome).toMatchObject(failed(/Barrier 1 failed: rank 1 \(pid \d+ on .*\) died/, 137));
+    expect(outcome.stderr).toMatch(/commyard: rank 1 \(pid \d+\) was killed by SIGKILL/);
+  });
+
+  test.each([
+    ["SIGINT", 130],
+    ["SIGTERM", 143],
+    ["SIGKILL", "SIGKILL"],
+  ] as const)(
+    "%s leaves no process behind, stuck workers and their children included",
+    async (signal, status) => {
+      const helper = `
+      import { spawn } from "node:child_process";
+      console.log(JSON.stringify({ pid: spawn("sleep", ["60"]).pid }));`;
+      const app = application({ "app.mjs": STUCK_PROGRAM + helper });
+      const run = app.commyard(["launch", "-n", "2", "--scheduler-file", "s.json", "app.mjs"]);
+      const reports = await run.reports(4);
+      run.child.kill(signal);
+      expect((await run.done).status).toBe(status);
+      await expectGone(reports.map(({ pid }) => pid));
+      expect(existsSync(app.path("s.json"))).toBe(signal === "SIGKILL");
+    },
+  );
+
+  test.each([
+    [["launch", RING], "No launcher gave this process a rank"],
+    [["launch", "-n", "2", "absent.mjs"], 'absent.mjs": ENOENT'],
+    [["launch", "-n", "1", "--worker-options", "{batch: 1}"], "It is not JSON"],
+    [["launch", "-n", "1", "--protocol", "tcp", "--enable-nvlink"], /ucx.nvlink .* protocol \(tcp/],
+    [
+      ["launch", "-n", "1", "--host", "127.0.0.1", "--interface", "lo"],
+      /host 127.0.0.1 and the interface lo/,
+    ],
+    [["worker"], "Nothing says where the cluster meets"],
+    [
+      ["worker", "--scheduler-file", "s.json", "--worker-class", "./w.mjs#Nope"],
+      /no export "Nope". It has: Trainer/,
+    ],
+  ])("refuses %j", async (args, message) => {
+    expect(await application({ "w.mjs": REPORTING_WORKER }).commyard(args).done).toMatchObject(
+      failed(message),
+    );
+  });
+});
+
+describe("under Open MPI", () => {
+  const env = {
+    OMPI_ALLOW_RUN_AS_ROOT: "1",
+    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: "1",
+    OMPI_MCA_oob_tcp_if_include: "lo",
+    PRTE_MCA_prte_if_include: "lo",
+  };
+  const mpi = (app: ReturnType<typeof application>, count: number, args: string[], more = {}) =>
+    app.start(
+      mpirun(),
+      [
+        "--oversubscribe",
+        "--bind-to",
+        "none",
+        "-n",
+        `${count}`,
+        process.execPath,
+        COMMAND,
+        ...args,
+      ],
+      {
+        ...env,
+        ...more,
+      },
+    );
+
+  test("rank 0 hosts and works, each rank gets its GPU, and the file goes", async () => {
+    const app = application({ "app.mjs": REPORTING_PROGRAM });
+    const gpus = {
+      ...fakeCudaEnv({ gpus: [{ gib: 1 }, { gib: 1 }, { gib: 1 }] }),
+      CUDA_VISIBLE_DEVICES: "0,1,2",
+    };
+    const run = mpi(app, 3, ["launch", "app.mjs"], gpus);
+    expect(await run.done).toMatchObject({
+      status: 0,
+      stderr: expect.stringContaining("3/3 joined (ranks from open-mpi)"),
+    });
+    expect(await run.reports(3)).toMatchObject(
+      ["0,1,2", "1,2,0", "2,0,1"].map((devices, rank) => ({
+        rank,
+        size: 3,
+        nthreads: 1,
+        devices,
+        gpu: fakeUuid(rank),
+      })),
+    );
+    expect(readdirSync(app.directory).sort()).toEqual(["app.mjs", "node_modules", "package.json"]);
+  });
+
+  test("a message goes round the ring over ucx", async () => {
+    const outcome = await mpi(application(), 2, [
+      "launch",
+      "--enable-tcp-over-ucx",
+      "--interface",
+      "lo",
+      RING,
+    ]).done;
+    expect(outcome).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("2 hops over ucx"),
+    });
+  });
+
+  test("workers join commyard rendezvous, and end when it does", async () => {
+    const app = application({ "train.mjs": REPORTING_WORKER });
+    const workers = mpi(app, 2, [
+      "worker",
+      "--scheduler-file",
+      "s.json",
+      "--worker-class",
+      "train.mjs#Trainer",
+    ]);
+    const rendezvous = app.commyard(["rendezvous", "--scheduler-file", "s.json", "--json"]);
+    expect(await workers.reports(2)).toMatchObject(
+      [0, 1].map((rank) => ({ rank, size: 2, launcher: "open-mpi" })),
+    );
+    const [{ address }] = await rendezvous.reports(1);
+    expect(closeAfterTest(await attachCluster({ address })).size).toBe(2);
+    rendezvous.child.kill("SIGINT");
+    expect(await Promise.all([rendezvous.done, workers.done])).toMatchObject([
+      { status: 0 },
+      { status: 0 },
+    ]);
+    expect(existsSync(app.path("s.json"))).toBe(false);
+  });
+
+  test("killing mpirun leaves no rank behind", async () => {
+    const run = mpi(application({ "app.mjs": STUCK_PROGRAM }), 2, ["launch", "app.mjs"]);
+    const reports = await run.reports(2);
+    run.child.kill("SIGKILL");
+    await expectGone(reports.map(({ pid }) => pid));
+  });
+
+  test("a world of one is refused (field case 23)", async () => {
+    expect(await mpi(application(), 1, ["launch", RING]).done).toMatchObject(
+      failed("a world of one"),
+    );
+  });
+});
+
+describe("under a launcher's variables", () => {
+  const launch = (app: ReturnType<typeof application>, env: object, ...flags: string[]) =>
+    app.commyard(["launch", "app.mjs", ...flags], {
+      SLURM_JOB_ID: "7",
+      SLURM_STEP_ID: "0",
+      ...env,
+    });
+
+  test("mpirun's ranks win over those of the Slurm job round it (field case 23)", async () => {
+    const app = application({ "app.mjs": REPORTING_PROGRAM });
+    const runs = [0, 1, 2, 3].map((rank) => {
+      const env = {
+        SLURM_PROCID: "0",
+        SLURM_NTASKS: "1",
+        OMPI_COMM_WORLD_RANK: `${rank}`,
+        OMPI_COMM_WORLD_SIZE: "4",
+      };
+      return launch(app, env, "--scheduler-file", "s.json");
+    });
+    const reports = (await Promise.all(runs.map((run) => run.reports(1)))).flat();
+    const { meetsAt } = reports[0];
+    expect(reports).toMatchObject(
+      [0, 1, 2, 3].map((rank) => ({ rank, size: 4, launcher: "open-mpi", meetsAt })),
+    );
+    for (const run of runs) expect((await run.done).status).toBe(0);
+  });
+
+  test("a second rank 0 of one run is refused (field case 23)", async () => {
+    const app = application({ "app.mjs": REPORTING_PROGRAM });
+    const runs = [1, 2].map(() => launch(app, { SLURM_PROCID: "0", SLURM_NTASKS: "2" }));
+    expect(await Promise.race(runs.map((run) => run.done))).toMatchObject(
+      failed('The run "slurm-7.0" already has a rendezvous'),
+    );
+  });
+
+  test("the death of rank 0 is reported by name", async () => {
+    const app = application({
+      "app.mjs": DYING_PROGRAM.replace(
+        "rank === 1)",
+        "rank === 0) await cluster.accept(),",
+      ).replace(
+        "await cluster.barrier()",
+        "await cluster.connect(0).catch(() => {}); await cluster.barrier()",
+      ),
+    });
+    const [, survivor] = ["0", "1"].map((rank) =>
+      launch(app, { SLURM_PROCID: rank, SLURM_NTASKS: "2" }),
+    );
+    expect(await survivor.done).toMatchObject(
+      failed(/rank 0 \(pid \d+ on .*\), which hosts the rendezvous, was lost/),
+    );
+  });
+
+  test("a job on several hosts must name its network", async () => {
+    const env = { SLURM_PROCID: "1", SLURM_NTASKS: "2", SLURM_STEP_NUM_NODES: "2" };
+    expect(await launch(application({ "app.mjs": REPORTING_PROGRAM }), env).done).toMatchObject(
+      failed("--interface ib0"),
+    );
+  });
+});

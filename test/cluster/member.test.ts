@@ -1,0 +1,95 @@
+import { joinCluster, type JoinOptions, startRendezvous } from "@commyard/cluster";
+import { connect } from "@commyard/core";
+import { serve } from "@commyard/dask";
+import { beforeEach, expect, test } from "vitest";
+import { coded, echo } from "../registry/support.ts";
+import { closeAfterTest, member, members } from "./support.ts";
+
+let address: string;
+beforeEach(async () => {
+  const rendezvous = await startRendezvous();
+  address = rendezvous.address;
+  return () => rendezvous.close();
+});
+
+test("a hundred members pass a barrier", async () => {
+  const all = await members(100, { address });
+  await Promise.all(all.map((each) => each.barrier()));
+  expect(new Set(all[99].members.map((each) => each.address)).size).toBe(100);
+});
+
+test("data takes the configured protocol, and `require` binds only the data", async () => {
+  const [first, second] = await members(2, {
+    address,
+    config: { protocol: "inproc", require: ["inproc"] },
+  });
+  await (await first.connect(1)).write("near");
+  const comm = await second.accept();
+  expect([comm.info.backend, await comm.read()]).toEqual(["inproc", "near"]);
+});
+
+test("a cancelled accept takes no comm, and closing ends a pending one", async () => {
+  const only = await member({ address, size: 1 });
+  await expect(only.accept({ signal: AbortSignal.timeout(5) })).rejects.toEqual(
+    coded("ERR_ABORTED"),
+  );
+  await (await only.connect(0)).write("kept");
+  expect(await (await only.accept()).read()).toBe("kept");
+  const pending = expect(only.accept()).rejects.toEqual(coded("ERR_COMM_CLOSED"));
+  await only.close();
+  await Promise.all([pending, only.finished]);
+  await expect(only.connect(0)).rejects.toEqual(coded("ERR_COMM_CLOSED"));
+});
+
+test("a worker's start may use the cluster, and comms wait until it is done", async () => {
+  class Worker {
+    state = "starting";
+    cluster;
+    constructor({ cluster }) {
+      this.cluster = cluster;
+    }
+    async start() {
+      this.early = await this.cluster.connect(1 - this.cluster.rank);
+      await this.cluster.barrier();
+      this.state = "started";
+    }
+    accept(comm) {
+      return comm.write(this.state);
+    }
+  }
+  for (const { worker } of await members(2, { address, workerClass: Worker })) {
+    expect(await (worker as Worker).early.read()).toBe("started");
+  }
+});
+
+test("misuse is refused at once", async () => {
+  const only = await member({ address, size: 1, onComm: echo });
+  await expect(only.accept()).rejects.toEqual(coded("ERR_BAD_ARGUMENT", "onComm"));
+  for (const rank of [1, -1, 0.5])
+    await expect(only.connect(rank)).rejects.toThrow("There is no rank");
+  await expect(joinCluster({ adress: address } as JoinOptions)).rejects.toThrow(
+    'no option "adress"',
+  );
+  await expect(joinCluster({ address, nthreads: 0 })).rejects.toThrow(
+    "nthreads to be a whole number",
+  );
+  await expect(joinCluster({ address, workerClass: "./absent.mjs#A" })).rejects.toThrow(
+    "there is no file",
+  );
+});
+
+test("a server that is no rendezvous is named for what it is", async () => {
+  const server = closeAfterTest(await serve("tcp://127.0.0.1:0", {}));
+  await expect(joinCluster({ address: server.contactAddress })).rejects.toThrow(
+    'a "Server", not a rendezvous',
+  );
+});
+
+test("an invalid request ends its own connection and no other", async () => {
+  const all = await members(2, { address });
+  const comm = await connect(address);
+  await comm.write({ op: "commyard_meet_v1", reply: false });
+  await comm.write({ op: "join", size: 1e9, details: {} });
+  await expect(comm.read()).rejects.toEqual(coded("ERR_COMM_CLOSED"));
+  await Promise.all(all.map((each) => each.barrier()));
+});
