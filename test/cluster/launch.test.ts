@@ -1,29 +1,14 @@
-import { existsSync, readdirSync } from "node:fs";
-import { attachCluster } from "@commyard/cluster";
+import { existsSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { mpirun } from "../support/deps.ts";
-import { fakeCudaEnv, fakeUuid } from "../support/fake-cuda.ts";
 import {
   application,
-  closeAfterTest,
-  COMMAND,
   expectGone,
+  failed,
   REPORTING_PROGRAM,
   REPORTING_WORKER,
   RING,
+  STUCK_PROGRAM,
 } from "./support.ts";
-
-const failed = (text: string | RegExp, status: unknown = 1) => ({
-  status,
-  stderr: expect.stringMatching(text),
-});
-
-/** Rank 1 never returns to its event loop. */
-const STUCK_PROGRAM = `
-  import { joinCluster } from "@commyard/cluster";
-  const { rank } = await joinCluster();
-  console.log(JSON.stringify({ rank, pid: process.pid }));
-  if (rank === 1) setTimeout(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60_000));`;
 
 const DYING_PROGRAM = `
   import { joinCluster } from "@commyard/cluster";
@@ -121,106 +106,6 @@ describe("on this machine", () => {
   });
 });
 
-describe("under Open MPI", () => {
-  const env = {
-    OMPI_ALLOW_RUN_AS_ROOT: "1",
-    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: "1",
-    OMPI_MCA_oob_tcp_if_include: "lo",
-    PRTE_MCA_prte_if_include: "lo",
-  };
-  const mpi = (app: ReturnType<typeof application>, count: number, args: string[], more = {}) =>
-    app.start(
-      mpirun(),
-      [
-        "--oversubscribe",
-        "--bind-to",
-        "none",
-        "-n",
-        `${count}`,
-        process.execPath,
-        COMMAND,
-        ...args,
-      ],
-      {
-        ...env,
-        ...more,
-      },
-    );
-
-  test("rank 0 hosts and works, each rank gets its GPU, and the file goes", async () => {
-    const app = application({ "app.mjs": REPORTING_PROGRAM });
-    const gpus = {
-      ...fakeCudaEnv({ gpus: [{ gib: 1 }, { gib: 1 }, { gib: 1 }] }),
-      CUDA_VISIBLE_DEVICES: "0,1,2",
-    };
-    const run = mpi(app, 3, ["launch", "app.mjs"], gpus);
-    expect(await run.done).toMatchObject({
-      status: 0,
-      stderr: expect.stringContaining("3/3 joined (ranks from open-mpi)"),
-    });
-    expect(await run.reports(3)).toMatchObject(
-      ["0,1,2", "1,2,0", "2,0,1"].map((devices, rank) => ({
-        rank,
-        size: 3,
-        nthreads: 1,
-        devices,
-        gpu: fakeUuid(rank),
-      })),
-    );
-    expect(readdirSync(app.directory).sort()).toEqual(["app.mjs", "node_modules", "package.json"]);
-  });
-
-  test("a message goes round the ring over ucx", async () => {
-    const outcome = await mpi(application(), 2, [
-      "launch",
-      "--enable-tcp-over-ucx",
-      "--interface",
-      "lo",
-      RING,
-    ]).done;
-    expect(outcome).toMatchObject({
-      status: 0,
-      stdout: expect.stringContaining("2 hops over ucx"),
-    });
-  });
-
-  test("workers join commyard rendezvous, and end when it does", async () => {
-    const app = application({ "train.mjs": REPORTING_WORKER });
-    const workers = mpi(app, 2, [
-      "worker",
-      "--scheduler-file",
-      "s.json",
-      "--worker-class",
-      "train.mjs#Trainer",
-    ]);
-    const rendezvous = app.commyard(["rendezvous", "--scheduler-file", "s.json", "--json"]);
-    expect(await workers.reports(2)).toMatchObject(
-      [0, 1].map((rank) => ({ rank, size: 2, launcher: "open-mpi" })),
-    );
-    const [{ address }] = await rendezvous.reports(1);
-    expect(closeAfterTest(await attachCluster({ address })).size).toBe(2);
-    rendezvous.child.kill("SIGINT");
-    expect(await Promise.all([rendezvous.done, workers.done])).toMatchObject([
-      { status: 0 },
-      { status: 0 },
-    ]);
-    expect(existsSync(app.path("s.json"))).toBe(false);
-  });
-
-  test("killing mpirun leaves no rank behind", async () => {
-    const run = mpi(application({ "app.mjs": STUCK_PROGRAM }), 2, ["launch", "app.mjs"]);
-    const reports = await run.reports(2);
-    run.child.kill("SIGKILL");
-    await expectGone(reports.map(({ pid }) => pid));
-  });
-
-  test("a world of one is refused (field case 23)", async () => {
-    expect(await mpi(application(), 1, ["launch", RING]).done).toMatchObject(
-      failed("a world of one"),
-    );
-  });
-});
-
 describe("under a launcher's variables", () => {
   const launch = (app: ReturnType<typeof application>, env: object, ...flags: string[]) =>
     app.commyard(["launch", "app.mjs", ...flags], {
@@ -258,13 +143,12 @@ describe("under a launcher's variables", () => {
 
   test("the death of rank 0 is reported by name", async () => {
     const app = application({
-      "app.mjs": DYING_PROGRAM.replace(
-        "rank === 1)",
-        "rank === 0) await cluster.accept(),",
-      ).replace(
-        "await cluster.barrier()",
-        "await cluster.connect(0).catch(() => {}); await cluster.barrier()",
-      ),
+      "app.mjs": `
+        import { joinCluster } from "@commyard/cluster";
+        const cluster = await joinCluster();
+        if (cluster.rank === 0) await cluster.accept().then(() => process.kill(process.pid, "SIGKILL"));
+        else await cluster.connect(0).catch(() => {});
+        await cluster.barrier();`,
     });
     const [, survivor] = ["0", "1"].map((rank) =>
       launch(app, { SLURM_PROCID: rank, SLURM_NTASKS: "2" }),

@@ -39,11 +39,12 @@ describe("the test fixture", () => {
     const running = closeAfterTest(await LocalCluster.start({ workers: 1, schedulerFile }));
     setSchedulerFile(schedulerFile);
     for (const round of [1, 2]) {
-      await using cluster = await testCluster({ protocol: "tcp" });
+      const cluster = await testCluster({ protocol: "tcp" });
       expect(cluster).toMatchObject({ attached: true, members: running.members });
       const comm = await cluster.connect(0);
       await comm.write(round);
       expect(await comm.read()).toBe(round);
+      await cluster.close();
     }
     await expect(testCluster({ protocol: "ucx" })).rejects.toEqual(
       coded("ERR_BAD_CONFIG", /ucx:\/\/.*tcp:\/\//),

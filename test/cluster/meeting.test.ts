@@ -64,7 +64,7 @@ describe.each([
     expect(comm.peerAddress).toBe(all[0].members[2].address);
     expect(comm.peerAddress).toMatch(/^tcp:\/\/127\.0\.0\.1:/);
 
-    await using scheduler = rpc(place.address);
+    const scheduler = closeAfterTest(rpc(place.address));
     expect(await scheduler.call("identity")).toHaveProperty("workers", {});
   });
 

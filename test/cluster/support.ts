@@ -96,3 +96,15 @@ export function isRunning(pid: number) {
 
 export const expectGone = (pids: number[]) =>
   expect.poll(() => pids.filter(isRunning), PATIENCE).toEqual([]);
+
+export const failed = (text: string | RegExp, status: unknown = 1) => ({
+  status,
+  stderr: expect.stringMatching(text),
+});
+
+/** Rank 1 never returns to its event loop. */
+export const STUCK_PROGRAM = `
+  import { joinCluster } from "@commyard/cluster";
+  const { rank } = await joinCluster();
+  console.log(JSON.stringify({ rank, pid: process.pid }));
+  if (rank === 1) setTimeout(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60_000));`;
