@@ -49,6 +49,7 @@ test.each([
   [{ COMMYARD_UCX__MAX_PRIVATE_WORKERS: "0" }, "fast"],
   [{ COMMYARD_UCX__TCP: "true" }, "fast"],
   [{ UCX_TLS: "tcp" }, "fast"],
+  [{ UCX_SYSV_FIFO_SIZE: "64" }, "fast"],
   [{ COMMYARD_UCX__FAST_WIRE: "false" }, "dask"],
 ])("a listener with %o keeps the comm on TCP lanes, and the dialer can tell", async (env, wire) => {
   const info = await runProgram(exchange(await startEcho("ucx://127.0.0.1:0", env)));

@@ -5,6 +5,7 @@ import { type Addon, type Id, type LoadedLibrary, openAddon } from "./native/add
 import { openLibrary } from "./native/library.ts";
 import { Runtime } from "./native/runtime.ts";
 import { absentTransports, translateSettings, type UcxSettings } from "./settings.ts";
+import { PRIVATE_DEFAULTS, privateTransports, sharingIdentity } from "./shared-memory.ts";
 
 interface UcxContext {
   readonly id: Id;
@@ -13,9 +14,8 @@ interface UcxContext {
   readonly devices: readonly string[];
 }
 
-/** Shared memory that carries messages, and what may go with it between processes of one host. */
-const MESSAGE_TRANSPORTS = /^(sysv|posix)$/;
-const HOST_TRANSPORTS = /^(sysv|posix|cuda_copy|cuda_ipc|gdr_copy)$/;
+/** Where one of these exists, UCX may register memory, and must hear when it is unmapped. */
+const REGISTERING_DEVICES = ["infiniband", "nvidiactl", "dxg", "kfd", "xpmem", "knem"];
 
 /** One backend's UCX: a context and a worker that all its connections start on. */
 export class Engine {
@@ -26,6 +26,7 @@ export class Engine {
   readonly #backend: BackendContext;
   readonly #environment: UcxSettings;
   #privateContext: UcxContext | undefined;
+  #sharingIdentity: string | null | undefined;
 
   static async start(generation: Generation, backend: BackendContext): Promise<Engine> {
     const { ucx } = backend.config;
@@ -34,7 +35,8 @@ export class Engine {
       hasRdmaCm: existsSync("/dev/infiniband/rdma_cm"),
     });
     const addon = openAddon();
-    const library = withVariables(addon, environment, () => openLibrary(addon, ucx.library));
+    const atLoad = { ...loadDefaults(), ...environment };
+    const library = withVariables(addon, atLoad, () => openLibrary(addon, ucx.library));
     for (const warning of warnings) backend.warn(warning);
     if (cudaReason !== undefined) await backend.cuda.ensureContext(cudaReason);
     return new Engine(Runtime.of(addon), library, backend, generation, flags, environment);
@@ -52,9 +54,14 @@ export class Engine {
     this.library = library;
     this.#backend = backend;
     this.#environment = environment;
-    // Without address reuse, a listener could not restart on its port for a minute.
+    // Without address reuse, a listener could not restart on its port for a minute. This
+    // context's shared-memory queues go unused, so they get few spare buffers.
     const reuseAddress = library.minor >= 17 ? "TCP_CM_REUSEADDR" : "CM_REUSEADDR";
-    const defaults = { ...generation.defaults(library.minor), [reuseAddress]: "y" };
+    const defaults = {
+      ...generation.defaults(library.minor),
+      [reuseAddress]: "y",
+      MM_RX_BUFS_GROW: "64",
+    };
     runtime.addon.takeLog();
     try {
       this.context = this.#createContext(defaults, flags);
@@ -89,7 +96,7 @@ export class Engine {
 
   /** Why a comm cannot have a worker of its own just now, if it cannot. */
   privateWorkerRefusal(): string | undefined {
-    if (!this.context.transports.some((name) => MESSAGE_TRANSPORTS.test(name))) {
+    if (privateTransports(this.context.transports).length === 0) {
       return "UCX's transport list leaves it out";
     }
     const { maxPrivateWorkers } = this.#backend.config.ucx;
@@ -97,19 +104,23 @@ export class Engine {
     return `ucx.max-private-workers (${maxPrivateWorkers}) is reached`;
   }
 
-  /**
-   * UCX allows shared memory on a connection with error handling only when told that it is safe. It
-   * is not on a shared worker: a sender killed in mid-write stalls the queue for every other peer.
-   * So each such comm gets a worker to itself, from a context that has nothing but local transports.
-   */
+  /** What a peer's must equal for the two to share memory. */
+  get sharingIdentity(): string | null {
+    if (this.#sharingIdentity !== undefined) return this.#sharingIdentity;
+    const queueSettings = Object.entries(this.#userSettings())
+      .filter(([name]) => /^(MM_|SYSV_|POSIX_|SEG_SIZE|FIFO_)/.test(name))
+      .map((entry) => entry.join("="));
+    return (this.#sharingIdentity = sharingIdentity([
+      `${this.library.minor} ${privateTransports(this.context.transports)[0]}`,
+      JSON.stringify(PRIVATE_DEFAULTS),
+      ...queueSettings.sort(),
+    ]));
+  }
+
   createPrivateWorker(): Id {
-    this.#privateContext ??= this.#createContext(
-      { MM_SEG_SIZE: "32832", MM_FIFO_SIZE: "32", MM_FIFO_ELEM_SIZE: "256" },
-      {
-        TLS: this.context.transports.filter((name) => HOST_TRANSPORTS.test(name)).join(","),
-        MM_ERROR_HANDLING: "y",
-      },
-    );
+    this.#privateContext ??= this.#createContext(PRIVATE_DEFAULTS, {
+      TLS: privateTransports(this.context.transports).join(","),
+    });
     const worker = this.#createWorker(this.#privateContext);
     this.runtime.privateWorkers += 1;
     return worker;
@@ -120,9 +131,18 @@ export class Engine {
     this.runtime.addon.close(worker);
   }
 
+  /** From real variables and from `ucx.environment`. */
+  #userSettings(): UcxSettings {
+    const variables = Object.entries(process.env).filter(([name]) => name.startsWith("UCX_"));
+    const real = variables.map(([name, value = ""]) => [name.slice("UCX_".length), value] as const);
+    return { ...this.#environment, ...Object.fromEntries(real) };
+  }
+
   #createContext(defaults: UcxSettings, settings: UcxSettings): UcxContext {
-    const unset = ([name]: [string, string]): boolean =>
-      process.env[`UCX_${name}`] === undefined && !(name in this.#environment);
+    // One setting has several names: UCX_SYSV_SEG_SIZE is a case of UCX_MM_SEG_SIZE.
+    const bare = (name: string): string => name.replace(/^(MM|SYSV|POSIX|TCP_CM|CM)_/, "");
+    const taken = new Set(Object.keys(this.#userSettings()).map(bare));
+    const unset = ([name]: [string, string]): boolean => !taken.has(bare(name));
     const pairs = [...Object.entries(defaults).filter(unset), ...Object.entries(settings)];
     const { addon } = this.runtime;
     const { id, cuda, description } = withVariables(addon, this.#environment, () =>
@@ -172,6 +192,12 @@ export class Engine {
       `only ${this.context.transports.join(", ")} here. "commyard doctor" shows what it found.`
     );
   }
+}
+
+/** Its memory hooks rewrite libc while Node's threads run, and take over 100 ms to install. */
+function loadDefaults(): UcxSettings {
+  const needed = REGISTERING_DEVICES.some((name) => existsSync(`/dev/${name}`));
+  return needed || process.env.UCX_MEM_EVENTS !== undefined ? {} : { MEM_EVENTS: "n" };
 }
 
 /** UCX takes some settings only from the environment. They are gone again before a child starts. */

@@ -1,5 +1,3 @@
-import { createHash } from "node:crypto";
-import { readFileSync, readlinkSync } from "node:fs";
 import type { Config } from "@commyard/core/backend";
 import type { Engine } from "./engine.ts";
 import type { Id } from "./native/addon.ts";
@@ -40,7 +38,7 @@ export class Upgrade {
     if (!ucx.fastWire) refusal = "ucx.fast-wire is false";
     this.sharedMemory = `off: ${refusal ?? "the peer does not offer it"}`;
     const tags = [randomTag().toString(16), randomTag().toString(16)] as const;
-    const host = refusal === undefined ? hostIdentity() : null;
+    const host = refusal === undefined ? engine.sharingIdentity : null;
     this.offer = ucx.fastWire ? { "fast-wire": FAST_WIRE_VERSION, tags, host } : null;
   }
 
@@ -50,7 +48,7 @@ export class Upgrade {
     if (own === null || !isOffer(peerOffer)) return undefined;
     if (own.host !== null && peerOffer.host !== null) {
       if (own.host === peerOffer.host) await this.#shareMemory();
-      else this.sharedMemory = "off: the peer is on another host, or another user or container";
+      else this.sharedMemory = "off: the peer has another host, user, container or UCX set-up";
     }
     const endpoint = this.privateEndpoint ?? this.#primary;
     [LANE.batch, LANE.bulk].forEach((lane, index) => {
@@ -129,19 +127,4 @@ function isOffer(value: unknown): value is Offer {
     tags.every((tag) => typeof tag === "string" && /^[\da-f]{1,16}$/.test(tag)) &&
     (host === null || typeof host === "string")
   );
-}
-
-let identity: string | null | undefined;
-
-/** Shared memory needs one kernel, user and IPC namespace, and its wake-ups one network namespace. */
-function hostIdentity(): string | null {
-  try {
-    return (identity ??= createHash("sha256")
-      .update(readFileSync("/proc/sys/kernel/random/boot_id"))
-      .update(["ipc", "net", "pid", "user"].map((it) => readlinkSync(`/proc/self/ns/${it}`)).join())
-      .update(String(process.geteuid?.()))
-      .digest("base64url"));
-  } catch {
-    return null;
-  }
 }
