@@ -173,7 +173,7 @@ Value Close(const CallbackInfo& info) {
   const Id id = IdAt(info, 0);
   runtime.endpoints.erase(id);
   runtime.listeners.erase(id);
-  runtime.workers.erase(id);
+  runtime.CloseWorker(id);
   runtime.contexts.erase(id);
   return {};
 }

@@ -41,8 +41,19 @@ Runtime::~Runtime() {
 void Runtime::Clear() {
   listeners.clear();
   endpoints.clear();
+  // One worker's aborted sends may wait for another's, so all let go before any is destroyed.
+  for (const auto& [id, worker] : workers) worker->Drain();
+  for (const auto& worker : retired_) worker->Drain();
   workers.clear();
+  retired_.clear();
   contexts.clear();
+}
+
+void Runtime::CloseWorker(Id id) {
+  auto entry = workers.extract(id);
+  if (entry.empty() || !entry.mapped()->has_sends()) return;
+  entry.mapped()->Retire();
+  retired_.push_back(std::move(entry.mapped()));
 }
 
 Id Runtime::Adopt(std::unique_ptr<Endpoint> endpoint) {
@@ -81,6 +92,8 @@ void Runtime::Deliver(const std::vector<Event>& events) {
     const auto found = endpoints.find(event.id);
     if (found != endpoints.end()) found->second->RefillInbox();
   }
+  const auto finished = [](const std::shared_ptr<Worker>& worker) { return !worker->has_sends(); };
+  retired_.erase(std::remove_if(retired_.begin(), retired_.end(), finished), retired_.end());
 }
 
 }  // namespace commyard

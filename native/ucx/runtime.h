@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <unordered_map>
+#include <vector>
 
 #include "ucx/listener.h"
 
@@ -29,6 +30,9 @@ class Runtime : Pinned {
 
   Progress& progress() { return progress_; }
   Id Adopt(std::unique_ptr<Endpoint> endpoint);
+  // UCX ends an aborted send only when no other transfer of the context uses its memory, and then
+  // touches the send's worker. So a worker is destroyed only once its sends have ended.
+  void CloseWorker(Id id);
   // Closes every UCX object, calling no JavaScript.
   void Clear();
 
@@ -41,6 +45,7 @@ class Runtime : Pinned {
   double* buffer_;
   size_t capacity_;
   Progress progress_;
+  std::vector<std::shared_ptr<Worker>> retired_;
 
  public:
   Table<std::shared_ptr<Context>> contexts;

@@ -43,8 +43,7 @@ Worker::Worker(std::shared_ptr<Context> context, Progress& progress, uint64_t sp
 }
 
 Worker::~Worker() {
-  // Closed endpoints let go of their lanes and requests only as the worker is progressed.
-  for (int count = 0; count < kTeardownPolls && ucx.ucp_worker_progress(handle()) != 0;) ++count;
+  Drain();
   for (const auto& [id, request] : requests_) {
     ucx.ucp_request_free(request->handle);
     Count(*request, -1);
@@ -55,6 +54,16 @@ Worker::~Worker() {
   progress_.Remove(*this);
   poll_.reset();
   handle_.reset();
+}
+
+// Closed endpoints let go of their lanes and requests only as the worker is progressed.
+void Worker::Drain() {
+  for (int count = 0; count < kTeardownPolls && ucx.ucp_worker_progress(handle()) != 0;) ++count;
+}
+
+void Worker::Retire() {
+  retired_ = true;
+  for (int count = 0; count < sends_; ++count) progress_.SendFinished();
 }
 
 std::string Worker::Address() const {
@@ -189,7 +198,8 @@ void Worker::CancelReceives(Id endpoint) {
 }
 
 void Worker::Count(const Request& request, int change) {
-  if (request.kind == Request::kSend) {
+  if (request.kind == Request::kSend) sends_ += change;
+  if (request.kind == Request::kSend && !retired_) {
     if (change > 0) progress_.SendStarted();
     else progress_.SendFinished();
   }

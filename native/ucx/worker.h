@@ -50,6 +50,12 @@ class Worker : Pinned {
   // Receives that have begun to match go on.
   void CancelReceives(Id endpoint);
 
+  bool has_sends() const { return sends_ > 0; }
+  // Its unfinished sends no longer keep the process alive.
+  void Retire();
+  // Polls until UCX has nothing more to do, or a bounded number of times.
+  void Drain();
+
  private:
   void Wake();
   void SleepUntilTimer(uint64_t milliseconds);
@@ -65,7 +71,8 @@ class Worker : Pinned {
   // The record of the call in progress, kept for the next one if UCX finishes at once.
   std::unique_ptr<Request> prepared_;
   bool completed_in_call_ = false;
-  int transfers_ = 0, device_transfers_ = 0;
+  bool retired_ = false;
+  int sends_ = 0, transfers_ = 0, device_transfers_ = 0;
 
   const uint64_t spin_ns_;
   bool awake_ = false, touched_ = false, tried_arming_ = false;
