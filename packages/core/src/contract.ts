@@ -8,7 +8,9 @@ export const CONTRACT_VERSION = "1.0.0";
 export interface BackendModule {
   /**
    * Runs once per registry, at first use and before any socket opens. Throw
-   * `ERR_BACKEND_UNAVAILABLE`, naming the fix, when something the backend needs is missing.
+   * `ERR_BACKEND_UNAVAILABLE`, naming the fix, when something the backend needs is missing, and
+   * `ERR_BAD_CONFIG` for a setting it cannot honour. Any error that is not a CommError becomes the
+   * former. It must leave signal handling as it was, and must not hold the event loop.
    */
   initialize(context: BackendContext): Backend | Promise<Backend>;
 }
@@ -35,20 +37,24 @@ export interface Warning {
 export interface Backend {
   /**
    * Makes one attempt to connect, and gives up when `request.signal` aborts. Core retries after
-   * `ERR_CONNECT_FAILED` and after any error that is not a CommError; other codes are final.
+   * `ERR_CONNECT_FAILED` and after any error that is not a CommError; other codes, such as
+   * `ERR_BAD_ADDRESS`, are final. A failed attempt frees what it made. Core owns the link, and
+   * aborts one that comes too late. Attempts may overlap.
    */
   dial(request: LinkRequest): Promise<Link>;
   /**
    * Binds exactly `request.location`, and calls `accept` once for each incoming connection. Rejects
-   * with `ERR_ADDRESS_IN_USE` or Node's `EADDRINUSE` when the location is taken. `drop` reports a
-   * connection that failed before it became a link.
+   * with `ERR_ADDRESS_IN_USE` or Node's `EADDRINUSE` when the location is taken; any other error
+   * that is not a CommError becomes `ERR_LISTEN_FAILED`. With `opaque` addressing, an empty location
+   * asks for a free one. Core owns each accepted link, and may start or abort it inside `accept`.
+   * `drop` reports a connection that failed before it became a link. Neither of the two throws.
    */
   listen(
     request: LinkRequest,
     accept: (link: Link) => void,
     drop: (error: unknown) => void,
   ): Promise<LinkListener>;
-  /** Facts for `commyard doctor`, such as a library's version and path. */
+  /** Facts for `commyard doctor`, such as a library's version and path. Never throws. */
   describe?(): Readonly<Record<string, string | readonly string[]>>;
 }
 
@@ -59,14 +65,19 @@ export interface LinkRequest {
   readonly location: string;
   /** The host as the user wrote it, with `host-port` addressing. */
   readonly hostname?: string;
+  /** The registry's settings, with those of this call on top. */
   readonly config: Config;
+  /** Cancels the attempt. It means nothing to the link or the listener that comes of it. */
   readonly signal: AbortSignal;
 }
 
 export interface LinkListener {
   /** What was really bound: port 0 has become a port. */
   readonly location: string;
-  /** Stops accepting and frees the location. Links already accepted stay open. */
+  /**
+   * Stops accepting, and resolves once the location can be bound again. Links already accepted stay
+   * open, and are not waited for. Called once; a rejection reaches the user.
+   */
   close(): Promise<void>;
 }
 
@@ -76,31 +87,41 @@ export type Frame = Uint8Array | DeviceFrame;
 /**
  * One connection, carrying messages both ways, whole and in order. A message is one or more
  * frames; any but the first may be empty. An idle link must not keep the process alive (`unref`
- * it): core holds the event loop while a user waits.
+ * it): core holds the event loop while a user waits. Core may call `send`, `pause`, `resume` and
+ * `abort` from inside the receiver's methods.
  */
 export interface Link {
-  /** Called once, first. Whatever arrived or went wrong before is reported after it. */
+  /**
+   * Called once, before all else but `describe` and `abort`. Whatever arrived or went wrong before
+   * is reported during or after it, to the receiver: it does not throw.
+   */
   start(receiver: LinkReceiver): void;
   /**
    * Sends one message. The frames stay the caller's: read them only until the promise settles, and
    * keep it pending while the peer is too far behind. Return nothing if they are already copied and
-   * there is room for more. Core sends one message at a time. Any error ends the comm.
+   * there is room for more. Never change them. Core sends one message at a time. Reject if the link
+   * ends before the whole message is out: any error ends the comm, as one given to `fail` does.
    */
   send(frames: readonly Uint8Array[]): Promise<void> | undefined;
   /**
-   * Stop taking in data, so that the peer's `send` comes to wait. May be called from inside the
-   * receiver's methods. Messages already in memory may still be delivered.
+   * Stop taking in data, so that the peer's `send` comes to wait; this side can still send. Messages
+   * already in memory may still be delivered. Alternates with `resume`, and never throws.
    */
   pause(): void;
+  /** Goes on where `pause` stopped, with nothing lost. It may deliver before it returns. */
   resume(): void;
   /**
    * Delivers all that was sent, makes the peer's receiver see `end`, and frees the link. Called at
    * most once, with no send pending and the link not paused. Core bounds the wait and then aborts.
+   * The process may exit as soon as it resolves. Reject if something sent may not have left.
    */
   close(): Promise<void>;
-  /** Frees the link at once and settles a pending `send`. Never throws; may follow anything. */
+  /**
+   * Frees the link at once, settles a pending `send`, and makes the peer's receiver see `fail` or
+   * `end`. Never throws; may follow anything, itself included.
+   */
   abort(): void;
-  /** Must still answer after the link has ended. */
+  /** Never throws, and gives the same locations after the link has ended. */
   describe(): LinkDescription;
   /** As `send`, for messages with GPU frames. Without it core copies them through the host. */
   sendDevice?: ((frames: readonly Frame[]) => Promise<void> | undefined) | undefined;
@@ -148,10 +169,13 @@ export interface LinkReceiver {
    * only borrowed for the call, so they may be views into a buffer that the link reuses.
    */
   message(frames: readonly Frame[]): void;
-  /** Part of a long message arrived, so the peer is alive. */
+  /** Part of a long message arrived, so the peer is alive. Never throws. */
   progress(): void;
-  /** The peer closed, between two messages. */
+  /** The peer closed, between two messages, and all that it sent has been delivered. Never throws. */
   end(): void;
-  /** The connection is lost. A CommError reaches the user as it is; others become its cause. */
+  /**
+   * The connection is lost, and core will abort the link. A CommError reaches the user as it is;
+   * others become the cause of `ERR_COMM_CLOSED`. Never throws.
+   */
   fail(error: unknown): void;
 }
