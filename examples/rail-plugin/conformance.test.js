@@ -1,0 +1,4 @@
+import { test } from "node:test";
+import { conformance } from "@commyard/conformance";
+
+conformance({ test, protocol: "rail" });
