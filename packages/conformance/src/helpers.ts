@@ -110,16 +110,14 @@ export async function stall(comm: Comm, size: number): Promise<Stall> {
   return { sizes, pending };
 }
 
-/** Never written to, so it takes no real memory. */
-let ballast: Uint8Array | undefined;
-
 /**
  * Fills a `SMALL_QUEUE` that nobody reads, with parcels of `JAM_SIZES`, and begins a write that no
  * buffer on the way can take. That write is `stuck`.
  */
 export async function jam(comm: Comm, signal?: AbortSignal): Promise<{ stuck: Promise<void> }> {
   await comm.write(parcel(0, JAM_SIZES[0]));
-  const rest = [parcel(1, JAM_SIZES[1]), (ballast ??= new Uint8Array(UNBOUNDED_BYTES))];
+  // Never written to, so it takes no real memory.
+  const rest = [parcel(1, JAM_SIZES[1]), new Uint8Array(UNBOUNDED_BYTES)];
   const [, stuck] = rest.map((message) => {
     const write = comm.write(message, { signal });
     void settled(write);

@@ -136,6 +136,7 @@ export class Scene {
   }
 
   spawn(role: RoleName, argument?: string): Child {
+    this.awaited = "the child process";
     const child = new Child({ subject: this.subject.spec, role, argument });
     this.defer(() => child.dispose());
     return child;

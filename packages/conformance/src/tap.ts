@@ -50,7 +50,8 @@ export class Tap implements Link {
   intercept: Partial<LinkReceiver> = {};
   /** Replaces each message on its way out. */
   rewrite: ((frames: readonly Uint8Array[]) => readonly Uint8Array[] | undefined) | undefined;
-  hidesSendDevice = false;
+  /** Absent, not undefined, if it is on the link: core tells the two apart. */
+  declare sendDevice?: Link["sendDevice"];
   largestAllocation = 0;
   /** Settles when the latest send has. */
   sendSettled: Promise<void> = Promise.resolve();
@@ -63,6 +64,7 @@ export class Tap implements Link {
   constructor(link: Link, report: (breach: Breach) => void) {
     this.link = link;
     this.#report = report;
+    if ("sendDevice" in link) this.sendDevice = link.sendDevice?.bind(link);
   }
 
   get upgrade(): Link["upgrade"] {
@@ -71,10 +73,6 @@ export class Tap implements Link {
 
   get shardSize(): Link["shardSize"] {
     return this.link.shardSize;
-  }
-
-  get sendDevice(): Link["sendDevice"] {
-    return this.hidesSendDevice ? undefined : this.link.sendDevice?.bind(this.link);
   }
 
   start(core: LinkReceiver): void {

@@ -14,7 +14,7 @@ import {
 function slowReader(size: number, writer: "near" | "far"): Case["run"] {
   return async (scene) => {
     const pair = await scene.pair(SMALL_QUEUE);
-    const { sizes, pending } = await stall(pair[writer], size);
+    const { sizes, pending } = await scene.until("a write to wait", stall(pair[writer], size));
     await readParcels(scene, pair[writer === "near" ? "far" : "near"], sizes);
     await scene.until("the stalled write to resolve", pending);
   };

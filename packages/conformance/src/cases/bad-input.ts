@@ -145,7 +145,10 @@ export const badInputCases: readonly Case[] = [
     waits: true,
     async run(scene) {
       const server = await scene.listen({ handshakeTimeoutMs: 200 });
-      scene.onDialled = (tap) => (tap.rewrite = () => undefined);
+      scene.onDialled = (tap) => {
+        tap.rewrite = () => undefined;
+        tap.intercept.message = () => {};
+      };
       void settled(scene.connect(server.address));
       const error = await scene.until("the client to expire", server.dropped.take());
       await rejection(Promise.reject(error), "ERR_HANDSHAKE_TIMEOUT");

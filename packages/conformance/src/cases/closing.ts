@@ -6,6 +6,7 @@ import {
   assertLost,
   assertPattern,
   converse,
+  JAM_SIZES,
   KiB,
   MiB,
   parcel,
@@ -33,9 +34,10 @@ function linkClose(closer: "nearTap" | "farTap"): Case["run"] {
   return async (scene) => {
     const pair = await scene.pair();
     const { link } = pair[closer];
+    const peer = closer === "nearTap" ? pair.farTap : pair.nearTap;
     const events = new Mailbox<Uint8Array | string>();
     pair[closer].intercept = { end() {}, fail() {} };
-    pair[closer === "nearTap" ? "farTap" : "nearTap"].intercept = {
+    peer.intercept = {
       message: ([frame]) => events.put(Uint8Array.from(frame as Uint8Array)),
       end: () => events.put("end"),
       fail: (error) => events.put(`fail(${String(error)})`),
@@ -50,8 +52,7 @@ function linkClose(closer: "nearTap" | "farTap"): Case["run"] {
     }
     const ending = await scene.until("the peer's receiver to see end", events.take());
     assert.equal(typeof ending === "string" ? ending : "one more message", "end");
-    // As core does once a link has ended.
-    pair[closer === "nearTap" ? "farTap" : "nearTap"].abort();
+    void settled(peer.link.close());
     assert.ifError(await scene.until("close to resolve", closing));
   };
 }
@@ -168,6 +169,26 @@ export const closingCases: readonly Case[] = [
       near.abort();
       await rejection(stuck, "ERR_COMM_CLOSED");
       await scene.until("the send to settle, with the peer still paused", nearTap.sendSettled);
+    },
+  },
+  {
+    id: "abort-during-broadcast",
+    member: "Link.abort",
+    promise: "it leaves alone other links that are sending the same buffer",
+    waits: true,
+    async run(scene) {
+      const first = await scene.pair(SMALL_QUEUE);
+      const second = await scene.join(first.server, SMALL_QUEUE);
+      const sizes = [...JAM_SIZES, 4 * MiB];
+      const messages = sizes.map((size, index) => parcel(index, size));
+      const [aborted, kept] = [first, second].map(({ near }) =>
+        settled(Promise.all(messages.map((message) => near.write(message)))),
+      );
+      await sleep(100);
+      first.near.abort();
+      await Promise.all([aborted, assertLost(scene, first.far)]);
+      await readParcels(scene, second.far, sizes);
+      assert.ifError(await kept);
     },
   },
   {
