@@ -7,7 +7,7 @@ export interface Case {
   /** The members of the contract that make the promise. */
   readonly member: string;
   readonly promise: string;
-  /** It mostly waits, so it runs at the same time as the others that do. */
+  /** It mostly waits, so it overlaps with others that do. */
   readonly waits?: true;
   /** Its peer is another process. */
   readonly crossProcess?: true;

@@ -11,6 +11,7 @@ import { orderingCases } from "./cases/ordering.ts";
 import { ownershipCases } from "./cases/ownership.ts";
 import { peerCases } from "./cases/peers.ts";
 import { processCases } from "./cases/process.ts";
+import { settled } from "./helpers.ts";
 import type { ConformanceOptions } from "./options.ts";
 import { runCase } from "./run-case.ts";
 import { Subject } from "./subject.ts";
@@ -30,6 +31,8 @@ const CASES: readonly Case[] = [
   ...processCases,
 ];
 
+/** More would save little time, and on a busy machine would make handshakes miss their deadline. */
+const CASES_AT_ONCE = 6;
 const DEFAULT_TIMEOUT_MS = 30_000;
 /** Core allows an initializer this long, and the first case has to wait for it. */
 const START_MS = 60_000;
@@ -43,16 +46,20 @@ export function conformance(options: ConformanceOptions): void {
   const waiting = cases.filter(({ id, waits }) => waits && skip[id] === undefined);
 
   let subject: Promise<Subject> | undefined;
-  const started = new Map<Case, Promise<void>>();
   const start = async (one: Case): Promise<void> =>
     runCase(one, await (subject ??= Subject.start(options)), timeoutMs);
+  const started = new Map<Case, Promise<void>>();
+  /** A case that waits gives those after it a head start. Each is reported by its own test. */
   const outcomeOf = (one: Case): Promise<void> => {
-    if (one.waits && started.size === 0) {
-      for (const other of waiting) started.set(other, start(other));
-      // Each failure is reported by its own test, later.
-      void Promise.allSettled(started.values());
+    const at = waiting.indexOf(one);
+    for (const next of at < 0 ? [] : waiting.slice(at, at + CASES_AT_ONCE)) {
+      const outcome = started.get(next) ?? start(next);
+      started.set(next, outcome);
+      void settled(outcome);
     }
-    return started.get(one) ?? start(one);
+    const outcome = started.get(one) ?? start(one);
+    started.delete(one);
+    return outcome;
   };
 
   for (const one of cases) {
