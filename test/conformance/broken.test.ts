@@ -11,7 +11,7 @@ const HANGS = /still waiting for/;
 const EXPECTED: [fault: string, id: string, member: string, seen: RegExp][] = [
   ["delays-large-messages", "no-overtaking", "Link.send", /Message 1 came in the place of 0/],
   ["drops-empty-frames", "empty-frames", "Link.send", /ERR_PROTOCOL/],
-  ["has-24-bit-lengths", "large-message", "Link.send", /ERR_PROTOCOL/],
+  ["has-24-bit-lengths", "large-message", "Link.send", /but 1048577 arrived/],
   ["ignores-byte-offsets", "views", "Link.send", /deep-equal/],
   ["cuts-at-1024-frames", "many-frames", "Link.send", /ERR_PROTOCOL/],
   ["returns-a-boolean", "both-ways", "Link.send", /a promise or nothing.*type boolean/s],
