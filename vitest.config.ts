@@ -6,7 +6,12 @@ export default defineConfig({
   test: {
     include: ["packages/*/src/**/*.test.ts", "test/**/*.test.ts"],
     globalSetup: "test/support/scratch-root.ts",
-    env: { UCX_NET_DEVICES: "lo" },
+    env: {
+      UCX_NET_DEVICES: "lo",
+      // Extra certificates slow every start of Node, and only package managers need them.
+      NODE_EXTRA_CA_CERTS: "",
+      REGISTRY_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS ?? "",
+    },
     testTimeout: 60_000,
     hookTimeout: 120_000,
     maxWorkers: 2,

@@ -73,9 +73,11 @@ export class Application {
 
   /** Runs a program in the application's folder. Does not reject when the program fails. */
   run(program: string, args: string[], env: Variables = {}): Promise<Outcome> {
+    const installs = ["npm", "npx"].includes(program) && !args.includes("--offline");
+    const certificates = installs && { NODE_EXTRA_CA_CERTS: process.env.REGISTRY_CA_CERTS };
     const options = {
       cwd: this.directory,
-      env: { ...outsideEnvironment(), ...env },
+      env: { ...outsideEnvironment(), ...certificates, ...env },
       timeout: 600_000,
       maxBuffer: 1 << 26,
     };
