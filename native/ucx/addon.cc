@@ -1,6 +1,7 @@
 // The functions that JavaScript calls. packages/ucx-common/src/addon.ts declares and explains them.
 #include <napi.h>
 
+#include "ucx/gate.h"
 #include "ucx/log.h"
 #include "ucx/runtime.h"
 
@@ -144,6 +145,7 @@ Value Listen(const CallbackInfo& info) {
   auto listener = std::make_unique<Listener>(
       WorkerOf(info), SocketAddressAt(info, 1),
       [&runtime](std::unique_ptr<Endpoint> endpoint) { runtime.Adopt(std::move(endpoint)); });
+  GuardListener(listener->BoundAddress(), static_cast<int>(IdAt(info, 3)));
   const Id id = listener->id();
   auto result = Napi::Object::New(info.Env());
   result.Set("id", Number(info, id));

@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <mutex>
 
+#include "ucx/gate.h"
 #include "ucx/log.h"
 
 namespace commyard {
@@ -84,6 +85,7 @@ void LoadLibrary(const std::string& file) {
   const std::lock_guard lock(mutex);
   if (ucx.major != 0) return;
 
+  InstallGate();
   const SignalGuard signals;
   // Never closed: UCX starts a thread and patches the allocator.
   void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);

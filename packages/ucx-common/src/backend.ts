@@ -67,7 +67,7 @@ class UcxBackend implements Backend {
   ): Promise<LinkListener> {
     const { runtime } = this.#engine;
     this.#engine.checkRequired(config);
-    const listener = this.#bind(location);
+    const listener = this.#bind(location, config);
     runtime.listeners.set(listener.id, (outcome) => {
       if (outcome < 0) return drop(new Error(this.#engine.explain(runtime.errorFor(outcome))));
       const endpoint = new Endpoint(runtime, outcome);
@@ -94,12 +94,12 @@ class UcxBackend implements Backend {
     };
   }
 
-  #bind(location: string): { id: number; location: string } {
+  #bind(location: string, { timeouts }: Config): { id: number; location: string } {
     const { runtime, worker } = this.#engine;
     const { host, port } = parseHostPort(location);
     runtime.addon.takeLog();
     try {
-      return runtime.addon.listen(worker, host, port);
+      return runtime.addon.listen(worker, host, port, Math.ceil(timeouts.handshake / 1000));
     } catch (cause) {
       const reason = this.#engine.explain(cause);
       if ((cause as { status?: number }).status === STATUS.busy) {

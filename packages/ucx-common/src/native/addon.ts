@@ -39,7 +39,13 @@ export interface Addon {
   createContext(settings: readonly string[]): { id: Id; cuda: boolean; description: string };
   createWorker(context: Id, spinNanoseconds: number): Id;
   workerAddress(worker: Id): Buffer;
-  listen(worker: Id, host: string, port: number): { id: Id; location: string };
+  /** A client that does not open as UCX does within `patienceSeconds` is dropped. */
+  listen(
+    worker: Id,
+    host: string,
+    port: number,
+    patienceSeconds: number,
+  ): { id: Id; location: string };
   connect(worker: Id, host: string, port: number): Id;
   connectToWorker(worker: Id, address: Uint8Array): Id;
   /** Any object. A worker or a context lives on until what was made from it is closed too. */
