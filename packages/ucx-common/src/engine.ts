@@ -94,14 +94,13 @@ export class Engine {
     if (name !== undefined) throw new CommError("ERR_TRANSPORT_REQUIRED", this.#absence(name));
   }
 
-  /** Why a comm cannot have a worker of its own just now, if it cannot. */
+  /** Why no comm can have a worker of its own, if the settings rule it out. */
   privateWorkerRefusal(): string | undefined {
     if (privateTransports(this.context.transports).length === 0) {
       return "UCX's transport list leaves it out";
     }
-    const { maxPrivateWorkers } = this.#backend.config.ucx;
-    if (this.runtime.privateWorkers < maxPrivateWorkers) return undefined;
-    return `ucx.max-private-workers (${maxPrivateWorkers}) is reached`;
+    if (this.#backend.config.ucx.maxPrivateWorkers === 0) return "ucx.max-private-workers is 0";
+    return undefined;
   }
 
   /** What a peer's must equal for the two to share memory. */
@@ -118,12 +117,27 @@ export class Engine {
   }
 
   createPrivateWorker(): Id {
+    const { maxPrivateWorkers } = this.#backend.config.ucx;
+    if (this.runtime.privateWorkers >= maxPrivateWorkers) {
+      throw new Error(`ucx.max-private-workers (${maxPrivateWorkers}) is reached`);
+    }
     this.#privateContext ??= this.#createContext(PRIVATE_DEFAULTS, {
       TLS: privateTransports(this.context.transports).join(","),
     });
     const worker = this.#createWorker(this.#privateContext);
     this.runtime.privateWorkers += 1;
     return worker;
+  }
+
+  /** Says once that a comm which could have had shared memory goes without. */
+  reportNoSharedMemory(reason: string): void {
+    this.#backend.warn({
+      code: "COMMYARD_UCX_SHARED_MEMORY_OFF",
+      message:
+        `A ucx comm within this host runs without shared memory, and so more slowly: ${reason}. ` +
+        "comm.info.details.sharedMemory says which comms do. Set ucx.shared-memory to false if " +
+        "that is as intended.",
+    });
   }
 
   closePrivateWorker(worker: Id): void {

@@ -28,6 +28,7 @@ export class Upgrade {
   readonly #engine: Engine;
   readonly #primary: Endpoint;
   #worker: Id | undefined;
+  #obstacle: string | undefined;
   #closed = false;
 
   constructor(engine: Engine, primary: Endpoint, { ucx }: Config) {
@@ -66,8 +67,6 @@ export class Upgrade {
   async #shareMemory(): Promise<void> {
     const { runtime } = this.#engine;
     const ownAddress = this.#attempt(() => {
-      const refusal = this.#engine.privateWorkerRefusal();
-      if (refusal !== undefined) throw new Error(refusal);
       this.#worker = this.#engine.createPrivateWorker();
       return runtime.addon.workerAddress(this.#worker);
     });
@@ -80,8 +79,15 @@ export class Upgrade {
     }
     const connected = this.privateEndpoint !== undefined;
     const [peerConnected] = await this.#exchange(Uint8Array.of(Number(connected)));
-    if (connected && peerConnected === 1) this.sharedMemory = "on";
-    else this.#dropWorker();
+    if (connected && peerConnected === 1) {
+      this.sharedMemory = "on";
+      return;
+    }
+    this.#dropWorker();
+    const reason =
+      this.#obstacle ?? "the peer could not set it up; see its ucx.max-private-workers";
+    this.sharedMemory = `off: ${reason}`;
+    this.#engine.reportNoSharedMemory(reason);
   }
 
   #attempt<Result>(step: () => Result): Result | undefined {
@@ -90,7 +96,7 @@ export class Upgrade {
     try {
       return step();
     } catch (error) {
-      this.sharedMemory = `off: ${this.#engine.explain(error)}`;
+      this.#obstacle = this.#engine.explain(error);
       return undefined;
     }
   }
