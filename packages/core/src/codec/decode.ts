@@ -1,6 +1,7 @@
 import type { Frame } from "../contract.ts";
 import { restoreBuffer } from "./buffers.ts";
 import { restoreDeviceArray } from "./device.ts";
+import type { HeapUse } from "./heap-use.ts";
 import { EXACT_MARKER, receivedEnums, wireDepth } from "./markers.ts";
 import { unpackMsgpack, type UnpackOptions } from "./msgpack.ts";
 import { decodePayload } from "./payload.ts";
@@ -10,7 +11,7 @@ import { type Decoding, isHostFrame, malformed, type Payload } from "./session.t
  * Turns Dask frames into a message. The first frame is only borrowed; the message keeps the others.
  * Gives a promise when a payload needs one, as GPU data does. Messages hold no promises themselves.
  */
-export function decodeMessage(frames: readonly Frame[], decoding: Decoding): unknown {
+export function decodeMessage(frames: readonly Frame[], decoding: Decoding & HeapUse): unknown {
   const body = hostFrame(frames, 0);
   const reviver = new Reviver(frames, decoding, undefined);
   const message = unpackMsgpack(body, reviver);
@@ -26,6 +27,8 @@ export function decodeMessage(frames: readonly Frame[], decoding: Decoding): unk
 class Reviver implements UnpackOptions {
   readonly maxDepth: number;
   readonly exactIntegers: boolean;
+  /** Not on a second reading, which replaces the first. */
+  readonly partOf: HeapUse | undefined;
   /** The value of each payload met so far, in order. */
   payloads: unknown[] | undefined = undefined;
   readonly #frames: readonly Frame[];
@@ -34,9 +37,14 @@ class Reviver implements UnpackOptions {
   readonly #settled: Iterator<unknown> | undefined;
   #claimed: boolean[] | undefined = undefined;
 
-  constructor(frames: readonly Frame[], decoding: Decoding, settled: unknown[] | undefined) {
+  constructor(
+    frames: readonly Frame[],
+    decoding: Decoding & HeapUse,
+    settled: unknown[] | undefined,
+  ) {
     this.maxDepth = wireDepth(decoding.session.config.limits.depth);
     this.exactIntegers = decoding.session.exactTypes;
+    this.partOf = settled === undefined ? decoding : undefined;
     this.#frames = frames;
     this.#decoding = decoding;
     this.#settled = settled?.values();
@@ -79,6 +87,7 @@ class Reviver implements UnpackOptions {
     this.#claim(index, 1);
     const header = unpackMsgpack(hostFrame(this.#frames, index), {
       maxDepth: this.maxDepth,
+      partOf: this.partOf,
     }) as Record<string, unknown> | null;
     const count = header?.["num-sub-frames"];
     if (header === null || typeof count !== "number" || !Number.isInteger(count) || count < 0) {

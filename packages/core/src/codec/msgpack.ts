@@ -1,5 +1,6 @@
 import type * as Msgpackr from "msgpackr";
 import * as withoutAccelerator from "msgpackr/pack";
+import { chargeHeap, type HeapUse } from "./heap-use.ts";
 import { scanMsgpack } from "./msgpack-scan.ts";
 import { malformed } from "./session.ts";
 
@@ -7,6 +8,8 @@ export interface UnpackOptions {
   readonly maxDepth: number;
   /** Keep every 64-bit integer a bigint. Otherwise those that fit become numbers. */
   readonly exactIntegers?: boolean;
+  /** The message that this value is part of. */
+  readonly partOf?: HeapUse;
   /** Turns a map that may be a marker into its value, or returns it. Members come first. */
   revive?(map: Record<string, unknown>): unknown;
 }
@@ -43,6 +46,9 @@ export function packMsgpack(value: unknown): Buffer {
   return packed;
 }
 
+/** A value that is rebuilt exists twice for a while, and first with Maps, which are larger. */
+const REBUILT_COPIES = 3;
+
 /** msgpackr makes a DataView for each buffer it has not met, which costs more than a short copy. */
 const scratch = Buffer.allocUnsafeSlow(2048);
 
@@ -57,7 +63,9 @@ export function unpackMsgpack(bytes: Uint8Array, options: UnpackOptions): unknow
   else source = Buffer.from(bytes.buffer, bytes.byteOffset, length);
   const scan = scanMsgpack(source, length, options.maxDepth);
   const marked = scan.markedStrings;
-  if (scan.plainKeys && marked === undefined) {
+  const plain = scan.plainKeys && marked === undefined;
+  chargeHeap(options.partOf, scan.heapBytes, plain ? 1 : REBUILT_COPIES);
+  if (plain) {
     const isFinal = !scan.hasMarkers && (options.exactIntegers === true || !scan.hasInt64);
     const value = unpackWith(objectUnpacker, source, length);
     return isFinal ? value : reviveInPlace(value, options);

@@ -1,5 +1,5 @@
 import { decodeMessage } from "../codec/decode.ts";
-import { type CodecSession, type Decoding, isHostFrame, totalBytes } from "../codec/session.ts";
+import { type CodecSession, isHostFrame, totalBytes } from "../codec/session.ts";
 import type { Frame, Link, LinkReceiver } from "../contract.ts";
 import { CommError } from "../errors.ts";
 import { POOLED_BYTES, returnLoan } from "../memory/pool.ts";
@@ -20,6 +20,9 @@ export interface IntakeEvents {
  * drops messages on the way to the peer's goodbye.
  */
 type Phase = "greeting" | "held" | "open" | "draining";
+
+/** The objects around a frame, however short it is. */
+const FRAME_HEAP_BYTES = 200;
 
 /** The receiving half of a comm: checks limits, decodes, and pauses the link when the inbox is full. */
 export class Intake implements LinkReceiver {
@@ -120,14 +123,18 @@ export class Intake implements LinkReceiver {
   #deliver(frames: readonly Frame[]): void {
     this.messageCount += 1;
     this.tookIn = true;
-    const decoding: Decoding = { session: this.#session, byteLength: totalBytes(frames) };
+    const heapBytes = (frames.length - 1) * FRAME_HEAP_BYTES;
+    const decoding = { session: this.#session, byteLength: totalBytes(frames), heapBytes };
     // Again, for links that learn a message's size only by receiving it.
     this.admit(frames.length, Math.max(decoding.byteLength, CONTROL_BYTES + 1));
     const message = decodeMessage(frames.length === 1 ? frames : this.#own(frames), decoding);
     const body = frames[0] as Uint8Array;
     if (body.length >= POOLED_BYTES && this.#allocated.has(body)) returnLoan(body.buffer);
-    if (!(message instanceof Promise)) return this.inbox.push(message, decoding.byteLength);
-    this.inbox.reserve(message, decoding, (error) => this.#events.failed(error));
+    if (message instanceof Promise) {
+      this.inbox.reserve(message, decoding, (error) => this.#events.failed(error));
+    } else {
+      this.inbox.push(message, decoding.byteLength + decoding.heapBytes);
+    }
   }
 
   /** Copies the borrowed frames, except the first, which the message never views. */
