@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/syscall.h>
+#include <ucm/api/ucm.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -52,6 +53,22 @@ class SignalGuard {
   struct sigaction actions_[NSIG] = {};
 };
 
+// As it loads, libucm tests its memory hooks by moving the heap's end out and back, which corrupts
+// the heap if one of V8's threads frees memory just then. So it loads with them off. Turned on
+// afterwards, they are installed at first need, in the way that is meant for a threaded program.
+void* OpenWithLateMemoryHooks(const std::string& file) {
+  constexpr const char* kSwitch = "UCX_MEM_EVENTS";
+  const bool users_choice = std::getenv(kSwitch) != nullptr;
+  if (!users_choice) setenv(kSwitch, "n", 1);
+  void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (users_choice) return handle;
+  unsetenv(kSwitch);
+  if (handle == nullptr) return nullptr;
+  auto* options = static_cast<ucm_global_config_t*>(dlsym(handle, "ucm_global_opts"));
+  if (options != nullptr) options->enable_events = 1;
+  return handle;
+}
+
 // UCX's sockets survive exec. A child that kept them would hold a listener's port and hide this
 // process's death from its peers. Node clears the flag again on what it means a child to have.
 void CloseDescriptorsOnExec() {
@@ -88,7 +105,7 @@ void LoadLibrary(const std::string& file) {
   InstallGate();
   const SignalGuard signals;
   // Never closed: UCX starts a thread and patches the allocator.
-  void* handle = dlopen(file.c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* handle = OpenWithLateMemoryHooks(file);
   if (handle == nullptr) throw LoadError("UNLOADABLE", dlerror());
   signals.Restore(handle);
 
