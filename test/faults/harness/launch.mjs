@@ -1,0 +1,96 @@
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { BACKENDS } from "./backends.mjs";
+
+const onIp = (backend) => BACKENDS[backend].ip === true;
+const always = () => true;
+
+/** Each file of ../scenarios, and the backends that it applies to. */
+export const SCENARIOS = {
+  delivery: always,
+  kill: always,
+  freeze: always,
+  partition: onIp,
+  relay: (backend) => onIp(backend) && !BACKENDS[backend].ucx,
+  strangers: always,
+  guests: always,
+  backlog: always,
+  saturation: always,
+  wakeups: always,
+  crowd: always,
+  churn: always,
+  huge: always,
+  soak: always,
+};
+
+const TRIAL = fileURLToPath(new URL("trial.mjs", import.meta.url));
+const PATH = `${process.env.PATH}:/usr/sbin:/sbin`;
+const PREPARE = 'ip link set lo up && mount -t tmpfs tmpfs /dev/shm && exec "$@"';
+/** Ports and shared memory of its own: what is left there, the trial left. */
+const UNSHARE = [
+  "unshare",
+  "--map-root-user",
+  "--net",
+  "--ipc",
+  "--mount",
+  "sh",
+  "-c",
+  PREPARE,
+  "sh",
+];
+
+export const canIsolate =
+  spawnSync(UNSHARE[0], [...UNSHARE.slice(1), "true"], { env: { PATH } }).status === 0;
+
+function selfSigned(folder) {
+  const [cert, key] = [join(folder, "cert.pem"), join(folder, "key.pem")];
+  const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=faults";
+  execFileSync("openssl", [...request.split(" "), "-keyout", key, "-out", cert], { stdio: "pipe" });
+  return { caFile: cert, cert, key };
+}
+
+/**
+ * Runs `{ scenario, backend, seed, scale }` in a process of its own. Gives its figures, or rejects
+ * with its output. `library` may name a libucp.
+ */
+export async function runTrial(trial, { library, env, signal } = {}) {
+  if (trial.scenario === "partition" && !canIsolate) return { skipped: "it needs unshare and ip" };
+  const folder = mkdtempSync(join(tmpdir(), "faults-"));
+  const node = [process.execPath, "--expose-gc", TRIAL, JSON.stringify(trial)];
+  const [command, ...rest] = canIsolate ? [...UNSHARE, ...node] : node;
+  const child = spawn(command, rest, {
+    cwd: folder,
+    detached: true,
+    stdio: ["ignore", "pipe", "pipe"],
+    env: {
+      ...process.env,
+      ...env,
+      ...(canIsolate && { FAULTS_ISOLATED: "1" }),
+      PATH,
+      // Reading certificates would be most of each peer's start.
+      NODE_EXTRA_CA_CERTS: undefined,
+      TMPDIR: folder,
+      UCX_NET_DEVICES: "lo",
+      FAULTS_SETTINGS: JSON.stringify({ tls: selfSigned(folder), library }),
+    },
+  });
+  const output = { stdout: "", stderr: "" };
+  for (const name in output) child[name].on("data", (text) => (output[name] += text));
+  // The whole group, since a trial that crashed may have left a stopped peer.
+  const endGroup = () => {
+    try {
+      process.kill(-child.pid, "SIGKILL");
+    } catch {}
+  };
+  child.once("exit", endGroup);
+  signal?.addEventListener("abort", endGroup);
+  const [code, exitSignal] = await once(child, "close");
+  signal?.removeEventListener("abort", endGroup);
+  rmSync(folder, { recursive: true, force: true });
+  if (code === 0) return JSON.parse(output.stdout.trim().split("\n").at(-1));
+  throw new Error(`The trial ended with ${exitSignal ?? code}.\n${output.stdout}${output.stderr}`);
+}

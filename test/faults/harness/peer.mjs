@@ -1,0 +1,84 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+const MAIN = fileURLToPath(new URL("peer-main.mjs", import.meta.url));
+const running = new Set();
+
+process.on("exit", () => running.forEach((child) => child.kill("SIGKILL")));
+
+/** A child process that runs the commands of peer-main.mjs. `prefix` is a command to run it under. */
+export async function startPeer(backend, { config, prefix = [], main = MAIN } = {}) {
+  const [command, ...rest] = [
+    ...prefix,
+    process.execPath,
+    main,
+    JSON.stringify({ backend, config }),
+  ];
+  const child = spawn(command, rest, { stdio: ["ignore", "pipe", "inherit", "ipc"] });
+  running.add(child);
+  const exited = once(child, "exit").finally(() => running.delete(child));
+  const closed = once(child, "close");
+  const answers = new Map();
+  child.on("message", ({ id, result, error }) => {
+    answers.get(id)(error === undefined ? result : Promise.reject(new Error(`peer: ${error}`)));
+    answers.delete(id);
+  });
+  void exited.then(([code, signal]) => {
+    for (const answer of answers.values()) {
+      answer(Promise.reject(new Error(`the peer ended with ${signal ?? code}`)));
+    }
+  });
+
+  let lastId = 0;
+  const call = (name, argument) =>
+    new Promise((resolve, reject) => {
+      answers.set(++lastId, resolve);
+      child.send({ id: lastId, name, argument }, (error) => error && reject(error));
+    });
+  await call("ready");
+  return {
+    child,
+    exited,
+    closed,
+    call,
+    async kill() {
+      child.kill("SIGKILL");
+      await closed;
+    },
+  };
+}
+
+/** A peer that listens, and treats each comm as `conduct` in conducts.mjs says. */
+export async function startListeningPeer(backend, conduct, options = {}) {
+  const peer = await startPeer(backend, options);
+  return { ...peer, address: await peer.call("listen", { conduct, ...options.listen }) };
+}
+
+/** Gives a `main` for peers that is one file, which starts in a fraction of the time. */
+export async function bundlePeer() {
+  const { build, stop } = await import("esbuild");
+  // Addons and manifests are found from the place of the file that asks.
+  const keepPlace = ({ path }) => ({
+    contents: readFileSync(path, "utf8").replaceAll(
+      "import.meta.url",
+      JSON.stringify(pathToFileURL(path)),
+    ),
+  });
+  const outfile = resolve("peer.mjs");
+  await build({
+    entryPoints: [MAIN],
+    outfile,
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    banner: {
+      js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);',
+    },
+    plugins: [{ name: "place", setup: (it) => it.onLoad({ filter: /\.m?js$/ }, keepPlace) }],
+  });
+  await stop();
+  return outfile;
+}

@@ -1,0 +1,41 @@
+// A slice of `npm run test:faults`: each scenario once, spread over the backends.
+import { expect, test } from "vitest";
+import { everyUcx } from "../support/deps.ts";
+import { runTrial } from "./harness/launch.mjs";
+
+const SLICE = [
+  ["kill", "ucxx", "a killed peer fails its own comm only (field case 26)"],
+  ["kill", "tls", "a killed peer fails its own comm only"],
+  ["guests", "ucxx", "threads and processes may end at any moment (field case 37)"],
+  ["wakeups", "ucxx", "a sleeping comm is free, and wakes (field case 27)"],
+  ["relay", "tcp", "heartbeats keep a proxy open, and notice a stalled one (field case 7)"],
+  ["freeze", "ucx-legacy", "a stopped peer times out, and a busy one does not"],
+  ["partition", "ws", "a cut network times out"],
+  ["strangers", "ucxx", "foreign bytes cost one connection"],
+  ["delivery", "ucxx", "what arrives is what was written"],
+  ["backlog", "unix", "a reader that never reads holds a bounded amount"],
+  ["saturation", "tcp", "a flood starves nothing"],
+  ["crowd", "ucxx", "comms past the cap on workers say that they fell back"],
+  ["churn", "ucx-legacy", "connecting and closing leaves nothing behind"],
+].map(([scenario, backend, promise]) => ({ scenario, backend, promise }));
+
+const options = { timeout: 240_000 };
+
+test.concurrent.for(SLICE)(
+  "$backend: $promise",
+  options,
+  async ({ scenario, backend }, context) => {
+    const { signal } = context;
+    const figures = await runTrial({ scenario, backend, seed: 1, scale: 0.002 }, { signal });
+    if (figures.skipped !== undefined) context.skip(figures.skipped);
+  },
+);
+
+test.for(everyUcx().slice(1))(
+  "UCX $version survives strangers",
+  options,
+  async ({ library }, { signal }) => {
+    const trial = { scenario: "strangers", backend: "ucxx", seed: 1, scale: 0.002 };
+    expect(await runTrial(trial, { library, signal })).toHaveProperty("silentClients");
+  },
+);
