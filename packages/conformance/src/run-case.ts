@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from "@commyard/core/internal";
+import { codeOf, deferred, messageOf } from "@commyard/core/internal";
 import type { Case } from "./case.ts";
 import { Scene } from "./scene.ts";
 import type { Subject } from "./subject.ts";
@@ -6,8 +6,7 @@ import { Breach } from "./tap.ts";
 
 /** Runs one case under a deadline. A failure names the promise that was broken. */
 export async function runCase(one: Case, subject: Subject, timeoutMs: number): Promise<void> {
-  let fail!: (error: unknown) => void;
-  const failed = new Promise<never>((_resolve, reject) => (fail = reject));
+  const { promise: failed, reject: fail } = deferred<never>();
   const scene = new Scene(subject, fail);
   const deadline = setTimeout(
     () => fail(new Error(`After ${timeoutMs} ms the kit was still waiting for ${scene.awaited}.`)),

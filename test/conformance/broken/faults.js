@@ -35,12 +35,15 @@ export const faults = {
   none: {},
 
   "delays-large-messages": {
-    receiver: (receiver) => ({
-      message(frames) {
-        if (frames.at(-1).length < 2 ** 20) receiver.message(frames);
-        else setTimeout(() => receiver.message(frames), 500);
-      },
-    }),
+    receiver(receiver) {
+      const delayed = [];
+      return {
+        message(frames) {
+          if (frames.at(-1).length >= 2 ** 20) delayed.push(copyOf(frames));
+          else for (const message of [frames, ...delayed.splice(0)]) receiver.message(message);
+        },
+      };
+    },
   },
   "drops-empty-frames": {
     link: (link) => ({ send: (frames) => link.send(frames.filter((frame) => frame.length > 0)) }),
@@ -137,11 +140,7 @@ export const faults = {
       close: () => listener.close().then(() => links.forEach((link) => link.abort())),
     })),
   },
-  "keeps-the-port": {
-    backend: listenerWith(({ listener }) => ({
-      close: async () => void setTimeout(listener.close, 3000),
-    })),
-  },
+  "keeps-the-port": { backend: listenerWith(() => ({ close: async () => {} })) },
   "moves-to-a-free-port": {
     backend: (backend) => ({
       listen: (request, ...rest) =>
