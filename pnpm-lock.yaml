@@ -284,6 +284,10 @@ importers:
       '@types/ws':
         specifier: 8.18.2
         version: 8.18.2
+    optionalDependencies:
+      bufferutil:
+        specifier: ^4.3.0
+        version: 4.3.0
 
 packages:
 

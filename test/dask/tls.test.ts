@@ -5,9 +5,12 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import net from "node:net";
 import { join } from "node:path";
+import { Duplex } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import nodeTls from "node:tls";
 import { type ConfigOptions, connect, createRegistry, listen } from "@commyard/core";
-import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { streamLink } from "@commyard/core/backend";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { createAuthority, daskTlsEnvironment } from "../support/certificates.ts";
 import { echo } from "./echo.ts";
 
@@ -15,7 +18,8 @@ const [authority, otherAuthority] = [createAuthority(), createAuthority("Other C
 afterAll(() => [authority, otherAuthority].forEach((each) => each.remove()));
 const server = authority.issue("server");
 const client = authority.issue("client");
-const expired = authority.issue("expired", { days: -1 });
+const expired = authority.issue("expired", { days: 0 });
+beforeAll(() => sleep(1100));
 const stranger = { ...otherAuthority.issue("stranger"), caFile: authority.caFile };
 type Tls = ConfigOptions["tls"];
 
@@ -132,6 +136,21 @@ describe.each(["tls", "wss"])("%s://", (scheme) => {
     expect(mostQueued).toBeGreaterThan(0);
     expect(mostQueued).toBeLessThan(9 * 2 ** 20);
   });
+});
+
+test("no write is longer than the slice size, corked ones together (field case 2)", async () => {
+  const writes: Buffer[] = [];
+  const stream = new Duplex({
+    read() {},
+    writev(chunks, done) {
+      writes.push(Buffer.concat(chunks.map(({ chunk }) => chunk)));
+      setImmediate(done);
+    },
+  });
+  const frames = [randomBytes(100), randomBytes(3), randomBytes(50)];
+  await streamLink(stream, { describe: vi.fn(), sliceBytes: 7 }).send(frames);
+  expect(Math.max(...writes.map((write) => write.length))).toBe(7);
+  expect(Buffer.concat(writes).subarray(5 * 8)).toEqual(Buffer.concat(frames));
 });
 
 test("NODE_TLS_REJECT_UNAUTHORIZED does not turn verification off", async () => {

@@ -16,7 +16,7 @@ export function createAuthority(name = "Test CA") {
     ["-addext", "keyUsage=critical,keyCertSign"],
   );
 
-  /** Gives `tls` settings for a new certificate. A negative `days` makes an expired one. */
+  /** Gives `tls` settings for a new certificate. With `days` 0 it expires within a second. */
   function issue(commonName: string, { days = 2, altName = `DNS:${commonName}` } = {}) {
     const [cert, key] = [join(folder, `${commonName}.pem`), join(folder, `${commonName}.key`)];
     openssl(
