@@ -57,7 +57,7 @@ export async function joinCluster(given: JoinOptions = {}): Promise<Cluster> {
   const Class = await workerClassOf(options);
   const onProgress =
     options.onProgress ??
-    (showProgress === true && place.rank === 0
+    (showProgress === true && (place.rank ?? 0) === 0
       ? (await import("./launch/progress.ts")).progressPrinter(place.launcher)
       : undefined);
 

@@ -21,7 +21,7 @@ export interface LaunchDefaults extends Pick<
 > {
   readonly workerClass?: string | undefined;
   readonly gpu?: string | undefined;
-  /** Rank 0 prints the progress of the start-up. */
+  /** Rank 0, or a process that has no rank yet, prints the progress of the start-up. */
   readonly showProgress?: boolean | undefined;
 }
 

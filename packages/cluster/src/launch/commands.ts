@@ -102,7 +102,7 @@ export async function launchCommand(request: LaunchRequest): Promise<void> {
       `--workers gpus starts workers on this machine, but the launcher (${world.launcher}, by ${world.rankVariable}) has already started them. Leave one out.`,
     );
   }
-  const defaults = { ...request.defaults, size: workers, showProgress: true };
+  const defaults = { ...request.defaults, size: workers };
   // Refuses before the program has run at all.
   placeOf(defaults, defaults.hostRendezvous !== false, env);
   await becomeRank(world, env, defaults);
@@ -123,7 +123,12 @@ async function becomeRank(
 ): Promise<void> {
   await follow(world);
   const seat = seatOf(await findDevices(env.CUDA_VISIBLE_DEVICES), world?.localRank ?? 0);
-  Object.assign(process.env, env, seat.env, launchDefaultsVariable({ ...defaults, gpu: seat.gpu }));
+  Object.assign(
+    process.env,
+    env,
+    seat.env,
+    launchDefaultsVariable({ ...defaults, gpu: seat.gpu, showProgress: true }),
+  );
   await pinTo(seat.cpus);
 }
 

@@ -15,7 +15,8 @@ export function adoptApplicationOf(entry: string | undefined): void {
 /** Runs a program in this process, as `node program ...args` would. */
 export function runProgram(program: string, args: readonly string[]): void {
   process.argv = [process.execPath, program, ...args];
-  runMain(program);
+  // On a stack of its own, so that what it throws is uncaught, as it would be there.
+  setImmediate(() => runMain(program));
 }
 
 /** `process.exit` alone would cut off output that a pipe has not yet taken. */
