@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { createAuthority, daskTlsEnvironment } from "../support/certificates.ts";
 import {
   application,
   expectGone,
@@ -24,6 +25,19 @@ describe("on this machine", () => {
       stdout: expect.stringContaining(`4 hops over ${protocol}`),
       stderr: expect.stringMatching(/^(commyard: [1-3]\/4 joined\n)*commyard: 4\/4 joined\n$/),
     });
+  });
+
+  test("certificates in Dask's variables put the rendezvous and the workers on TLS", async () => {
+    const authority = createAuthority();
+    onTestFinished(authority.remove);
+    const app = application({ "app.mjs": REPORTING_PROGRAM });
+    const run = app.commyard(
+      ["launch", "-n", "1", "app.mjs"],
+      daskTlsEnvironment(authority.issue("node")),
+    );
+    const secure = expect.stringMatching(/^tls:/);
+    expect(await run.reports(1)).toMatchObject([{ address: secure, meetsAt: secure }]);
+    expect((await run.done).status).toBe(0);
   });
 
   test("the class, its options, the threads and the arguments all arrive", async () => {

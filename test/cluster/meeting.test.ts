@@ -18,7 +18,12 @@ import {
 async function embedded() {
   const schedulerFile = application().path("s.json");
   const rendezvous = await startRendezvous({ schedulerFile });
-  return { address: rendezvous.address, schedulerFile, stop: () => rendezvous.close() };
+  return {
+    address: rendezvous.address,
+    schedulerFile,
+    log: () => "",
+    stop: () => rendezvous.close(),
+  };
 }
 
 describe.each([
@@ -66,6 +71,12 @@ describe.each([
 
     const scheduler = closeAfterTest(rpc(place.address));
     expect(await scheduler.call("identity")).toHaveProperty("workers", {});
+  });
+
+  test("thirty members come and go together, and leave no complaint in its log", async () => {
+    const all = await members(30, at);
+    await Promise.all(all.map((each) => each.barrier().then(() => each.close())));
+    expect(place.log()).not.toMatch(/CRITICAL|ERROR|Traceback/);
   });
 
   test("holds each barrier until the last member arrives", async () => {
@@ -166,9 +177,14 @@ describe.each([
 
   test("serves one cluster after another under the same name, also after a crash", async () => {
     const crashed = outsider("--size", "1");
-    await (await attachCluster({ ...at, workers: 1 })).close();
+    const view = closeAfterTest(await attachCluster({ ...at, workers: 1 }));
     crashed.child.kill("SIGKILL");
-    await crashed.done;
+    await expect.poll(() => view.members[0].state, PATIENCE).toBe("lost");
+    const unseen = outsider("--size", "1");
+    await expect.poll(() => unseen.output.stderr, PATIENCE).toMatch("listens at");
+    await view.close();
+    unseen.child.kill("SIGKILL");
+    await unseen.done;
     for (const size of [2, 3, 2]) {
       const all = await members(size, at);
       await Promise.all(all.map((each) => each.barrier()));

@@ -34,6 +34,7 @@ export function application(files: Record<string, string> = {}) {
     const reports = () => (output.stdout.match(/^\{.*\}$/gm) ?? []).map((line) => JSON.parse(line));
     return {
       child,
+      output,
       async reports(count: number) {
         await expect
           .poll(() => (reports().length >= count ? "enough" : output), PATIENCE)

@@ -7,17 +7,19 @@ import type { WorkerClass } from "./types.ts";
 
 /** Imports `module#export`: a path from the working directory, a file URL or a package's name. */
 export async function loadWorkerClass(reference: string): Promise<WorkerClass> {
-  const refuse = (why: string, cause?: unknown) =>
-    new CommError("ERR_BAD_ARGUMENT", `Cannot load the worker class ${quote(reference)}: ${why}`, {
-      cause,
-    });
+  const refuse = (why: string, options?: ErrorOptions) =>
+    new CommError(
+      "ERR_BAD_ARGUMENT",
+      `Cannot load the worker class ${quote(reference)}: ${why}`,
+      options,
+    );
   const [, specifier = reference, name = "default"] = /^(.+)#([^#/.]+)$/s.exec(reference) ?? [];
 
   let exports: Record<string, unknown> | undefined;
   try {
     exports = (await importModule(specifier)) as typeof exports;
   } catch (error) {
-    throw refuse(messageOf(error), error);
+    throw refuse(messageOf(error), { cause: error });
   }
   if (exports === undefined) {
     throw refuse(

@@ -15,13 +15,12 @@ adoptApplicationOf(entry);
 if (cpus.length > 0) await (await import("./gpus.ts")).pinTo(cpus);
 
 if (program === undefined) {
-  const { runWorker } = await import("./worker.ts");
+  const { reportFailure, runWorker } = await import("./worker.ts");
   const report = (message: object) => process.send?.(message, undefined, undefined, () => {});
   await exitWhenFlushed(
     await runWorker(() => report({ ready: true })).catch((error: unknown) => {
       report({ failure: String(error) });
-      console.error(error);
-      return 1;
+      return reportFailure(error);
     }),
   );
 } else {

@@ -13,7 +13,7 @@ import type { Exit, WorkerProcesses } from "./processes.ts";
 import { exitWhenFlushed, runProgram } from "./program.ts";
 import { progressPrinter, say } from "./progress.ts";
 import { exitOnSignals, statusOf, stopSignal, whenAborted } from "./signals.ts";
-import { runWorker } from "./worker.ts";
+import { reportFailure, runWorker } from "./worker.ts";
 
 export interface WorkerRequest {
   /** This process's variables, with the command line's settings. */
@@ -136,11 +136,7 @@ async function serve(): Promise<never> {
   const status = await runWorker(({ rank, members, launcher }) => {
     if (launcher === "rendezvous" || launcher === "options")
       say(`rank ${rank} listens at ${members[rank]?.address}`);
-  }).catch((error: unknown) => {
-    if (error instanceof CommError) say(`${error.message} [${error.code}]`);
-    else console.error(error);
-    return 1;
-  });
+  }).catch(reportFailure);
   return exitWhenFlushed(status);
 }
 

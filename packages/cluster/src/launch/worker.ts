@@ -1,8 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { CommError } from "@commyard/core";
 import { EchoWorker } from "../echo-worker.ts";
 import { joinCluster } from "../join.ts";
 import { readLaunchDefaults } from "../launch-defaults.ts";
 import type { Cluster } from "../types.ts";
+import { say } from "./progress.ts";
 import { statusOf, stopSignal, whenAborted } from "./signals.ts";
 
 /** A join gives up at once when it is cancelled, but a worker's own `start` may never. */
@@ -29,4 +31,11 @@ export async function runWorker(onReady: (cluster: Cluster) => void): Promise<nu
     await cluster?.close();
   }
   return signal.aborted ? statusOf(signal.reason as NodeJS.Signals) : 0;
+}
+
+/** Prints why a worker ended, and gives its exit status. Only the user's own errors need a stack. */
+export function reportFailure(error: unknown): number {
+  if (error instanceof CommError) say(`${error.message} [${error.code}]`);
+  else console.error(error);
+  return 1;
 }

@@ -41,18 +41,20 @@ export class DaskChannel implements Channel {
   readonly #events: DaskEvents;
   readonly #name: string;
   readonly #receiver: ChannelReceiver;
-  readonly #disconnected = new Set<string>();
+
   #generation: Generation | undefined;
   /** The request to join or watch, until a generation has taken it. */
   #entering: Request | undefined;
   #steps = Promise.resolve();
+  #checkQueued = false;
+  #leaving = false;
 
   constructor(scheduler: Greeted, name: string, network: Network, receiver: ChannelReceiver) {
     this.#name = name;
     this.#receiver = receiver;
     this.#events = new DaskEvents(scheduler, network, {
       event: (topic, message) => this.#onEvent(topic, message),
-      clientRemoved: (client) => this.#onDisconnect(client),
+      followedLeft: () => this.#checkSoon(),
       ended: (cause) =>
         cause === undefined ? receiver.notice({ op: "closed" }) : receiver.lost(cause),
     });
@@ -76,7 +78,11 @@ export class DaskChannel implements Channel {
 
   async close(): Promise<void> {
     this.#entering = undefined;
-    await Promise.race([this.#steps, sleep(FAREWELL_MS, null, { ref: false })]);
+    this.#leaving = true;
+    this.#then(() => this.#events.flush());
+    // The flush brings this member's own departure, which may end the generation and add a step.
+    const done = this.#steps.then(() => this.#steps);
+    await Promise.race([done, sleep(FAREWELL_MS, null, { ref: false })]);
     await this.#events.close();
   }
 
@@ -99,8 +105,9 @@ export class DaskChannel implements Channel {
   /** If this generation turns out to be over, its `onEnd` goes on to the next. */
   async #enter(number: number): Promise<void> {
     if (this.#entering === undefined) return;
+    if (this.#generation !== undefined) this.#events.unsubscribe(topicsOf(this.#generation));
     const generation = (this.#generation = this.#newGeneration(number));
-    await this.#events.subscribe([generation.topic, barrierTopic(generation)]);
+    await this.#events.subscribe(topicsOf(generation));
     const history = (await this.#events.history(generation.topic)).flatMap(parseEntry);
     if (history[0]?.opening === false) {
       return this.#refuse(
@@ -131,7 +138,6 @@ export class DaskChannel implements Channel {
         },
         onEnd: () => {
           generation.ended = true;
-          if (this.#entering === undefined) return;
           this.#then(async () => {
             // Only a short cut: from any earlier number, the logs lead here too.
             await this.#events.setMetadata(this.#metadataKey, number + 1);
@@ -188,37 +194,50 @@ export class DaskChannel implements Channel {
     if (request !== undefined) group.handle(from, request);
     for (const client of lost) group.remove(client, "lost");
     group.announceDepartures();
-    // The member that was to report a loss may be the one that has just gone.
-    if (request?.op !== "join" && this.#disconnected.size > 0)
-      this.#then(() => this.#reportLosses());
+    this.#checkSoon();
   }
 
-  #onDisconnect(client: string): void {
-    const generation = this.#generation;
-    if (generation?.backlog === undefined && generation?.group.peers.includes(client) !== true)
-      return;
-    this.#disconnected.add(client);
-    this.#then(() => this.#reportLosses());
+  #checkSoon(): void {
+    if (this.#checkQueued) return;
+    this.#checkQueued = true;
+    this.#then(() => {
+      this.#checkQueued = false;
+      return this.#reportLosses();
+    });
   }
 
-  /** The oldest member that is still connected logs the losses. If there is none, anyone does. */
+  /**
+   * The members form a ring, in which each follows the one before it and logs its loss. Whoever is
+   * outside the ring follows the oldest, in case none is left to do that.
+   */
   async #reportLosses(): Promise<void> {
     const generation = this.#generation;
-    if (generation === undefined || generation.ended) return;
-    for (const client of generation.group.peers) {
-      if (client === this.#events.client) break;
-      if (!this.#disconnected.has(client) && (await this.#events.isConnected(client))) return;
-      this.#disconnected.add(client);
+    if (generation === undefined || generation.ended || this.#leaving) return;
+    const { peers } = generation.group;
+    const own = peers.indexOf(this.#events.client);
+    const suspects = own < 0 ? peers : [...peers.slice(own + 1), ...peers.slice(0, own)].reverse();
+    const gone = new Set<string>();
+    for (const client of suspects) {
+      if (await this.#events.follow(client)) break;
+      gone.add(client);
     }
-    const lost = generation.group.peers.filter((client) => this.#disconnected.has(client));
-    this.#disconnected.clear();
-    if (lost.length > 0) await this.#publish(generation, { lost });
+    if (gone.size === 0) return;
+    // Some may have logged that they were leaving.
+    await this.#events.flush();
+    const lost = generation.group.peers.filter((client) => gone.has(client));
+    if (lost.length === 0) return;
+    await this.#publish(generation, { lost });
+    await this.#events.flush();
   }
 }
 
 /** Barriers have a topic of their own, so that they cannot push the members out of the log. */
 function barrierTopic({ topic }: Generation): string {
   return `${topic}/barriers`;
+}
+
+function topicsOf(generation: Generation): string[] {
+  return [generation.topic, barrierTopic(generation)];
 }
 
 function parseEntry(message: unknown): Entry[] {

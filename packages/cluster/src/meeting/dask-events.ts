@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Comm } from "@commyard/core";
-import { deferred, isRecord } from "@commyard/core/internal";
+import { deferred, isRecord, waitFor } from "@commyard/core/internal";
 import { type Rpc, rpc } from "@commyard/dask";
 import type { Network } from "../network.ts";
 import { FAREWELL_MS, ignore } from "../waits.ts";
@@ -8,13 +8,11 @@ import type { Greeted } from "./greet.ts";
 
 export interface EventsReceiver {
   event(topic: string, message: unknown): void;
-  clientRemoved(client: string): void;
+  /** The client that is being followed has gone. */
+  followedLeft(): void;
   /** With no cause, the scheduler shut down in good order. */
   ended(cause?: unknown): void;
 }
-
-/** The topic on which a scheduler reports, among much else, each client that goes. */
-const EVERYTHING = "all";
 
 /** A Dask scheduler's event log, used as a client. Every subscriber sees events in the one order. */
 export class DaskEvents {
@@ -22,6 +20,9 @@ export class DaskEvents {
   readonly #stream: Comm;
   readonly #calls: Rpc;
   readonly #receiver: EventsReceiver;
+  readonly #topics = new Set<string>();
+  #followed: { client: string; connected: boolean } | undefined;
+  readonly #streamEnded = deferred();
   #flush: { key: string; resolve(): void; reject(error: unknown): void } | undefined;
 
   constructor({ address, comm }: Greeted, network: Network, receiver: EventsReceiver) {
@@ -39,19 +40,26 @@ export class DaskEvents {
     });
     await this.#stream.read();
     void this.#listen();
-    await this.subscribe([EVERYTHING]);
   }
 
-  /** Resolves once no later event can be missed. One call at a time. */
-  async subscribe(topics: readonly string[]): Promise<void> {
+  /** Resolves once no later event can be missed. */
+  subscribe(topics: readonly string[]): Promise<void> {
+    for (const topic of topics) this.#topics.add(topic);
+    return this.flush(topics.map((topic) => ({ op: "subscribe-topic", topic })));
+  }
+
+  unsubscribe(topics: readonly string[]): void {
+    for (const topic of topics) this.#topics.delete(topic);
+    this.#stream.write(topics.map((topic) => ({ op: "unsubscribe-topic", topic }))).catch(ignore);
+  }
+
+  /** Sends `messages`, and resolves once every event logged so far has come. One call at a time. */
+  async flush(messages: readonly object[] = []): Promise<void> {
     // Nothing on a stream has a reply, but a question about an unknown key gets a report.
     const key = `${this.client}-${randomUUID()}`;
     const { promise, ...settlers } = deferred();
     this.#flush = { key, ...settlers };
-    await this.#stream.write([
-      ...topics.map((topic) => ({ op: "subscribe-topic", topic })),
-      { op: "report-key", key },
-    ]);
+    await this.#stream.write([...messages, { op: "report-key", key }]);
     await promise;
   }
 
@@ -68,9 +76,18 @@ export class DaskEvents {
     return events.map(([, message]) => message);
   }
 
-  async isConnected(client: string): Promise<boolean> {
+  /** Says whether a client is connected, and watches it in place of the one before. */
+  async follow(client: string): Promise<boolean> {
+    if (this.#followed?.client === client) return this.#followed.connected;
+    if (this.#followed !== undefined) this.unsubscribe([this.#followed.client]);
+    const followed = { client, connected: true };
+    this.#followed = followed;
+    // The scheduler logs a client's coming and going under the client's name.
+    await this.subscribe([client]);
     const actions = (await this.history(client)).filter(isRecord).map(({ action }) => action);
-    return actions.includes("add-client") && !actions.includes("remove-client");
+    if (!actions.includes("add-client") || actions.includes("remove-client"))
+      followed.connected = false;
+    return followed.connected;
   }
 
   getMetadata(key: string): Promise<unknown> {
@@ -83,7 +100,10 @@ export class DaskEvents {
 
   async close(): Promise<void> {
     const signal = AbortSignal.timeout(FAREWELL_MS);
+    // A subscription outlives its client, and the scheduler logs an error if this side hangs up first.
+    if (this.#topics.size > 0) this.unsubscribe([...this.#topics]);
     this.#stream.write([{ op: "close-stream" }]).catch(ignore);
+    await waitFor(this.#streamEnded.promise, "Leaving the scheduler", signal).catch(ignore);
     await Promise.allSettled([this.#stream.close({ signal }), this.#calls.close({ signal })]);
   }
 
@@ -94,6 +114,7 @@ export class DaskEvents {
         for (const report of [batch].flat().filter(isRecord)) this.#dispatch(report);
       }
     } catch (error) {
+      this.#streamEnded.resolve();
       this.#flush?.reject(error);
       this.#receiver.ended(error);
     }
@@ -102,12 +123,16 @@ export class DaskEvents {
   #dispatch({ op, topic, event, key, keys }: Readonly<Record<string, unknown>>): void {
     if (this.#flush !== undefined && [key, keys].flat().includes(this.#flush.key))
       this.#flush.resolve();
-    if (op === "close" || op === "stream-closed") this.#receiver.ended();
+    if (op === "close" || op === "stream-closed") {
+      this.#streamEnded.resolve();
+      this.#receiver.ended();
+    }
     if (op !== "event" || typeof topic !== "string" || !Array.isArray(event)) return;
     const message: unknown = event[1];
-    if (topic !== EVERYTHING) this.#receiver.event(topic, message);
+    if (topic !== this.#followed?.client) this.#receiver.event(topic, message);
     else if (isRecord(message) && message.action === "remove-client") {
-      this.#receiver.clientRemoved(String(message.client));
+      this.#followed.connected = false;
+      this.#receiver.followedLeft();
     }
   }
 }
