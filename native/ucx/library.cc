@@ -13,6 +13,7 @@
 #include <mutex>
 
 #include "ucx/gate.h"
+#include "ucx/heap_guard.h"
 #include "ucx/log.h"
 
 namespace commyard {
@@ -104,6 +105,7 @@ void LoadLibrary(const std::string& file) {
 
   InstallGate();
   const SignalGuard signals;
+  const HeapGuard heap;
   // Never closed: UCX starts a thread and patches the allocator.
   void* handle = OpenWithLateMemoryHooks(file);
   if (handle == nullptr) throw LoadError("UNLOADABLE", dlerror());
