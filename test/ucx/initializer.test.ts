@@ -84,6 +84,17 @@ test("ucx.environment reaches UCX, stays out of children, and a misspelt name wa
   ]);
 });
 
+test("the interface setting limits the devices that UCX uses for data", async () => {
+  const { devices } = await runProgram(`
+    import { BackendRegistry } from "@commyard/core/internal";
+    delete process.env.UCX_NET_DEVICES;
+    const registry = new BackendRegistry({ config: { interface: "127.0.0.0/8" } });
+    const ucxx = registry.catalog.declarations.find(({ name }) => name === "ucxx");
+    report((await registry.start(ucxx)).describe());
+  `);
+  expect(devices.filter((device) => device.startsWith("tcp/"))).toEqual(["tcp/lo"]);
+});
+
 test("settings that leave UCX nothing to use are an error with UCX's reason", async () => {
   const failure = await runProgram(`report(await failureOf(initialize({ protocol: "ucx" })));`, {
     UCX_TLS: "no_such_transport",

@@ -4,6 +4,7 @@ import type { Generation } from "./generation.ts";
 import { type Addon, type Id, type LoadedLibrary, openAddon } from "./native/addon.ts";
 import { openLibrary } from "./native/library.ts";
 import { Runtime } from "./native/runtime.ts";
+import { netDevicesFor } from "./net-devices.ts";
 import { absentTransports, translateSettings, type UcxSettings } from "./settings.ts";
 import { PRIVATE_DEFAULTS, privateTransports, sharingIdentity } from "./shared-memory.ts";
 
@@ -59,6 +60,7 @@ export class Engine {
     const reuseAddress = library.minor >= 17 ? "TCP_CM_REUSEADDR" : "CM_REUSEADDR";
     const defaults = {
       ...generation.defaults(library.minor),
+      ...netDevicesFor(backend.config.interface, backend.sourceOf("interface")),
       [reuseAddress]: "y",
       MM_RX_BUFS_GROW: "64",
     };
