@@ -100,7 +100,8 @@ export function decodePayload(sharded: Payload, decoding: Decoding): unknown {
   const [bytes] = frames;
   if (frames.length !== 1 || bytes === undefined || !isHostFrame(bytes)) return new Opaque(payload);
   if (header.serializer === "msgpack") {
-    return unpackMsgpack(bytes, { maxDepth: decoding.session.config.limits.depth });
+    const maxDepth = decoding.session.config.limits.depth;
+    return unpackMsgpack(bytes, { maxDepth, partOf: decoding });
   }
   return decodeBuffer(header, bytes, decoding) ?? new Opaque(payload);
 }

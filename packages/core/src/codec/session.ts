@@ -3,6 +3,7 @@ import type { Frame, Link } from "../contract.ts";
 import type { DeviceMemoryLoader } from "../device/types.ts";
 import { CommError } from "../errors.ts";
 import type { BufferPool } from "../memory/pool.ts";
+import type { HeapUse } from "./heap-use.ts";
 
 /** What the codec knows of one comm. */
 export interface CodecSession {
@@ -35,7 +36,7 @@ export interface Payload {
 }
 
 /** One message being decoded. */
-export interface Decoding {
+export interface Decoding extends HeapUse {
   readonly session: CodecSession;
   /** Its size in memory. Whatever expands a frame adds to this, and checks it against the limit. */
   byteLength: number;
