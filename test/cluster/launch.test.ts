@@ -19,7 +19,9 @@ const DYING_PROGRAM = `
 
 describe("on this machine", () => {
   test.each(["tcp", "ucx"])("a message goes round the ring over %s", async (protocol) => {
-    const args = ["launch", "--workers", "4", "--protocol", protocol, RING];
+    // Just enough for each worker's two comms: the rendezvous must take none, or a warning shows.
+    const limit = ["--set", "ucx.max-private-workers=2"];
+    const args = ["launch", "--workers", "4", "--protocol", protocol, ...limit, RING];
     expect(await application().commyard(args).done).toEqual({
       status: 0,
       stdout: expect.stringContaining(`4 hops over ${protocol}`),

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
-import { type Comm, CommError, type WaitOptions } from "@commyard/core";
-import { warn } from "@commyard/core/internal";
+import { type Comm, CommError, type ConfigOptions, type WaitOptions } from "@commyard/core";
+import { parseAddress, warn } from "@commyard/core/internal";
 import { type CallContext, serve } from "@commyard/dask";
 import { Network } from "../network.ts";
 import { DEFAULT_NAME } from "../options.ts";
@@ -42,8 +42,10 @@ export async function openRendezvous(
     "register-client": turnAwayDask,
     "register-worker": turnAwayDask,
   };
-  const server = await serve(await network.listenAddress(options), handlers, {
-    ...network.control,
+  const at = await network.listenAddress(options);
+  const server = await serve(at, handlers, {
+    registry: network.registry,
+    config: listenerConfig(at, network),
     signal,
   });
   identity.address = server.contactAddress;
@@ -65,6 +67,18 @@ export async function openRendezvous(
   }
   const members = (name = DEFAULT_NAME) => groups.membersOf(name);
   return { address: identity.address, runId, members, close, [Symbol.asyncDispose]: () => close() };
+}
+
+/** A process has few UCX workers for shared memory, and its members' data needs them more. */
+function listenerConfig(
+  address: string,
+  { control: { config }, settings }: Network,
+): ConfigOptions {
+  const { scheme } = parseAddress(address);
+  const overUcx = (scheme === undefined ? settings.config.protocol : [scheme]).some((name) =>
+    name.startsWith("ucx"),
+  );
+  return overUcx ? { ...config, ucx: { ...config.ucx, sharedMemory: false } } : config;
 }
 
 /** As `openRendezvous`, but gives nothing if the file names a live peer that any run may meet at. */
