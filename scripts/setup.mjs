@@ -14,7 +14,7 @@ Installs the npm packages, compiles the TypeScript, finds or unpacks UCX and bui
 Finished work is skipped.
 
   --tests       also unpack what the tests talk to: Dask, Open MPI and a second UCX
-  --addon NAME  build this addon alone, and of the TypeScript only core
+  --addon NAME  build this addon alone
   --sanitize    build the addons with ASan and UBSan, beside the ordinary builds`;
 
 /** A peer that cannot be had fails only the tests that need it, and they give the reason. */
@@ -46,7 +46,7 @@ await main(async () => {
   }
 
   installPackages();
-  compileTypeScript(...(values.addon ? ["packages/core"] : []));
+  compileTypeScript();
   const addons = values.addon && [values.addon];
   const ucx = await buildAddons({ addons, sanitize: values.sanitize });
   if (values.tests) setUpTestPeers(ucx);

@@ -8,8 +8,9 @@ import { makePublishable } from "./publishable.mjs";
 /** Leaves out dependencies, and what tsc emitted for a source that has since been removed. */
 function belongs(folder, path) {
   const name = relative(folder, path);
-  const emitted = /^dist[\\/](.+?)\.(?:d\.ts|js)$/.exec(name);
-  return emitted ? existsSync(join(folder, "src", `${emitted[1]}.ts`)) : name !== "node_modules";
+  const emitted = /^dist[\\/](?!bundle)(.+?)\.(?:d\.ts|js)$/.exec(name);
+  if (emitted) return existsSync(join(folder, "src", `${emitted[1]}.ts`));
+  return name !== "node_modules" && basename(name) !== ".bundled";
 }
 
 /**

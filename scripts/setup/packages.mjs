@@ -1,5 +1,6 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
+import { bundlePackages } from "./bundles.mjs";
 import { run, say } from "./run.mjs";
 import { digestOf, once } from "./stamps.mjs";
 import { root, tool } from "./workspace.mjs";
@@ -25,6 +26,7 @@ export function installPackages() {
   });
 }
 
-export function compileTypeScript(...projects) {
-  run(tool("tsc"), ["-b", ...projects]);
+export function compileTypeScript() {
+  run(tool("tsc"), ["-b"]);
+  bundlePackages();
 }

@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import { totalBytes } from "./codec/session.ts";
 import { deferred } from "./comm/wait.ts";
 import type { BackendModule, Link, LinkDescription, LinkReceiver } from "./contract.ts";
@@ -35,7 +34,7 @@ export const inproc: BackendModule = {
 };
 
 function uniqueName(): string {
-  return `${process.pid}/${randomUUID()}`;
+  return `${process.pid}/${crypto.randomUUID()}`;
 }
 
 interface Parcel {

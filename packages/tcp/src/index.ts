@@ -1,14 +1,17 @@
 import type { Backend } from "@commyard/core/backend";
 import { tcp } from "./tcp.ts";
-import { tls } from "./tls/tls.ts";
-import { unix } from "./unix.ts";
-
-const BY_SCHEME: Readonly<Record<string, Backend>> = { tcp, tls, unix };
 
 export function initialize(): Backend {
   return {
-    dial: (request) => (BY_SCHEME[request.scheme] ?? tcp).dial(request),
-    listen: (request, accept, drop) =>
-      (BY_SCHEME[request.scheme] ?? tcp).listen(request, accept, drop),
+    dial: async (request) => (await backendFor(request.scheme)).dial(request),
+    listen: async (request, accept, drop) =>
+      (await backendFor(request.scheme)).listen(request, accept, drop),
   };
+}
+
+/** The others load at first use, since node:tls alone slows every start. */
+async function backendFor(scheme: string): Promise<Backend> {
+  if (scheme === "tls") return (await import("./tls/tls.ts")).tls;
+  if (scheme === "unix") return (await import("./unix.ts")).unix;
+  return tcp;
 }
