@@ -1,14 +1,13 @@
 #include "ucx/endpoint.h"
 
-#include <sys/mman.h>
-
 #include <sstream>
+
+#include "ucx/pages.h"
 
 namespace commyard {
 namespace {
 
 constexpr ucp_tag_t kWholeTag = ~ucp_tag_t{0};
-constexpr uintptr_t kHugePage = 2 << 20;
 
 ucp_request_param_t ParamsFor(Request* request) {
   ucp_request_param_t params;
@@ -36,14 +35,6 @@ void OnTagReceived(void* handle, ucs_status_t status, const ucp_tag_recv_info_t*
 
 void FreeIfRequest(ucs_status_ptr_t result) {
   if (UCS_PTR_IS_PTR(result)) ucx.ucp_request_free(result);
-}
-
-// Page faults cost more than the copy when a large buffer is fresh.
-void AdviseHugePages(Memory memory) {
-  const auto address = reinterpret_cast<uintptr_t>(memory.data);
-  const uintptr_t start = (address + kHugePage - 1) & ~(kHugePage - 1);
-  const uintptr_t end = (address + memory.length) & ~(kHugePage - 1);
-  if (start < end) madvise(reinterpret_cast<void*>(start), end - start, MADV_HUGEPAGE);
 }
 
 }  // namespace
@@ -104,7 +95,7 @@ int64_t Endpoint::Send(size_t lane, Memory memory, bool confirmed) {
 
 int64_t Endpoint::Receive(size_t lane, Memory memory) {
   if (lane != kStreamLane) {
-    if (!memory.on_device) AdviseHugePages(memory);
+    if (!memory.on_device) PrepareFreshPages(memory.data, memory.length);
     return ReceiveTagged(lane, memory, Request::kReceive);
   }
   if (failure_ != UCS_OK) return failure_;

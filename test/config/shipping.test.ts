@@ -5,7 +5,9 @@ import { expect, test } from "vitest";
 import { derivedFiles } from "../../scripts/config-reference.mjs";
 import { Application } from "../support/application.ts";
 
-const INTERNAL = fileURLToPath(new URL("../../packages/core/dist/bundle/internal.js", import.meta.url));
+const INTERNAL = fileURLToPath(
+  new URL("../../packages/core/dist/bundle/internal.js", import.meta.url),
+);
 const IMPORT = `import { loadSettings } from ${JSON.stringify(INTERNAL)};`;
 
 const apartFromThisMachine = ({ directory }: Application) => ({
