@@ -54,9 +54,9 @@ class SignalGuard {
   struct sigaction actions_[NSIG] = {};
 };
 
-// As it loads, libucm tests its memory hooks by moving the heap's end out and back, which corrupts
-// the heap if one of V8's threads frees memory just then. So it loads with them off. Turned on
-// afterwards, they are installed at first need, in the way that is meant for a threaded program.
+// As it loads, libucm tests its memory hooks by moving the heap's end out and back, as if the
+// process had no other thread. So it loads with them off. Turned on afterwards, they are installed
+// at first need, without that test.
 void* OpenWithLateMemoryHooks(const std::string& file) {
   constexpr const char* kSwitch = "UCX_MEM_EVENTS";
   const bool users_choice = std::getenv(kSwitch) != nullptr;

@@ -1,9 +1,18 @@
 import assert from "node:assert/strict";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { settles, sleep } from "./clock.mjs";
 import { MIB } from "./traffic.mjs";
 
-export const descriptors = () => readdirSync("/proc/self/fd").length;
+/** Not those of source files: Node leaves them open when a thread is terminated in an import. */
+export function descriptors() {
+  return readdirSync("/proc/self/fd").filter((number) => {
+    try {
+      return !/\.m?js$/.test(readlinkSync(`/proc/self/fd/${number}`));
+    } catch {
+      return false;
+    }
+  }).length;
+}
 
 /** System V segments and POSIX files. Only a trial with namespaces of its own can count them. */
 export function segments() {

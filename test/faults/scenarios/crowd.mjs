@@ -11,7 +11,9 @@ const FLOW = { seed: 1, maxBytes: 100_000 };
 export async function run({ backend, scaled, warnings }) {
   const count = scaled(1000, 40);
   const cap = scaled(64, 4);
-  const config = { ucx: { maxPrivateWorkers: cap } };
+  // All handshakes share one processor, which may have other work.
+  const timeouts = { connect: "10m", handshake: "10m" };
+  const config = { timeouts, ucx: { maxPrivateWorkers: cap } };
   const registry = await openRegistry(backend, { config });
   const peer = await startListeningPeer(backend, "echo", { config });
   const connect = () => registry.connect(peer.address);
