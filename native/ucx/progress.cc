@@ -10,10 +10,17 @@ namespace commyard {
 namespace {
 
 // The event loop gets a turn this often however busy UCX is, and sooner when it is quiet.
-constexpr uint64_t kBusyTurnNs = 1'000'000;
-constexpr uint64_t kQuietTurnNs = 25'000;
+constexpr uint64_t kBusyTurnNs = 4'000'000;
+constexpr uint64_t kQuietTurnNs = 50'000;
 // After this long with nothing, the peer may be waiting for this very processor.
-constexpr uint64_t kYieldNs = 10'000;
+constexpr uint64_t kYieldNs = 20'000;
+
+// Leaves the core to its other hardware thread, which may be the peer.
+void Relax() {
+#if defined(__x86_64__)
+  for (int count = 0; count < 8; ++count) __builtin_ia32_pause();
+#endif
+}
 
 }  // namespace
 
@@ -67,6 +74,7 @@ void Progress::Run() {
     if (worked) last_work = now;
     if (awake_.empty() || now - start > kBusyTurnNs || now - last_work > kQuietTurnNs) break;
     if (now - last_work > kYieldNs) sched_yield();
+    else if (!worked) Relax();
   }
   running_ = false;
   if (awake_.empty() && events_.empty()) uv_idle_stop(idle_.get());

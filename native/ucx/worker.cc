@@ -84,8 +84,12 @@ void Worker::Touch() {
 
 bool Worker::Poll() {
   const bool worked = ucx.ucp_worker_progress(handle()) != 0;
-  if (worked) touched_ = true;
-  return worked;
+  if (!worked) {
+    spun_ = true;
+    return false;
+  }
+  if (spun_) wasted_spins_ = 0;
+  return touched_ = true;
 }
 
 bool Worker::RestIfQuiet(uint64_t now) {
@@ -115,7 +119,7 @@ bool Worker::RestIfQuiet(uint64_t now) {
     stall_ms_ = std::clamp<uint64_t>(stall_ms_ * 2, 1, kMaxStallMs);
     SleepUntilTimer(stall_ms_);
   }
-  tried_arming_ = false;
+  tried_arming_ = spun_ = false;
   awake_ = false;
   return true;
 }

@@ -76,6 +76,8 @@ class Worker : Pinned {
 
   const uint64_t spin_ns_;
   bool awake_ = false, touched_ = false, tried_arming_ = false;
+  // A poll has found nothing since the worker woke, so whatever comes now is the spin's gain.
+  bool spun_ = false;
   uint64_t last_work_ = 0;
   // Sleeps in a row that were longer than the spin, which therefore was wasted.
   unsigned wasted_spins_ = 0;

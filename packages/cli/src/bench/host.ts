@@ -54,7 +54,7 @@ export async function benchHost(plan: HostPlan): Promise<HostReport> {
         unavailable.push({ name, reason: describeFailure(error).message });
       }
     }
-    await warmUp(pairs, 4 * stepMs);
+    await warmUp(pairs, 8 * stepMs);
     const figures = await interleave(pairs, standardSteps(sizes, stepMs), rounds);
     const results = pairs.map(({ name, transports }, index) => ({
       name,

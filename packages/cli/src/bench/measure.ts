@@ -39,9 +39,9 @@ export function standardSteps(sizes: readonly number[], ms: number): Step[] {
   ];
 }
 
-/** Unrecorded work, until V8 has compiled the paths that the steps take. */
-export async function warmUp(pairs: readonly Pair[], ms = 1000): Promise<void> {
-  await interleave(pairs, standardSteps([2 ** 17], ms), 1);
+/** Unrecorded work, until V8 has compiled the paths that the steps take: seconds, on busy cores. */
+export async function warmUp(pairs: readonly Pair[], ms = 2500): Promise<void> {
+  await interleave(pairs, standardSteps([2 ** 16], ms), 1);
 }
 
 export function bandwidthKey(bytes: number): string {

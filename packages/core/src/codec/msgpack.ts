@@ -36,13 +36,15 @@ addExtension({
   }) as unknown as () => Buffer,
 });
 
+/** msgpackr takes a new buffer whenever one is full. At its own 8 KiB, that shows in the tail latency. */
 const PACK_BUFFER_BYTES = 64 * 1024;
+packer.useBuffer(Buffer.allocUnsafeSlow(PACK_BUFFER_BYTES));
 
 /** `value` holds only what msgpack has: the caller has replaced or refused the rest. */
 export function packMsgpack(value: unknown): Buffer {
   const packed = packer.pack(value);
   // msgpackr would keep, and go on allocating, buffers as large as its largest message.
-  if (packed.length > PACK_BUFFER_BYTES) packer.useBuffer(Buffer.allocUnsafeSlow(8192));
+  if (packed.length > PACK_BUFFER_BYTES) packer.useBuffer(Buffer.allocUnsafeSlow(PACK_BUFFER_BYTES));
   return packed;
 }
 
