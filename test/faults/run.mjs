@@ -73,5 +73,5 @@ async function work() {
   }
 }
 
-console.log(`seed ${seed}, scale ${scale}`);
+console.log(`seed ${String(seed)}, scale ${String(scale)}`);
 await Promise.all(Array.from({ length: jobs }, work));

@@ -83,7 +83,7 @@ export async function runTrial(trial, { library, env, signal } = {}) {
   // The whole group, since a trial that crashed may have left a stopped peer.
   const endGroup = () => {
     try {
-      process.kill(-child.pid, "SIGKILL");
+      process.kill(-Number(child.pid), "SIGKILL");
     } catch {}
   };
   child.once("exit", endGroup);

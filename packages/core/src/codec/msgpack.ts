@@ -44,7 +44,8 @@ packer.useBuffer(Buffer.allocUnsafeSlow(PACK_BUFFER_BYTES));
 export function packMsgpack(value: unknown): Buffer {
   const packed = packer.pack(value);
   // msgpackr would keep, and go on allocating, buffers as large as its largest message.
-  if (packed.length > PACK_BUFFER_BYTES) packer.useBuffer(Buffer.allocUnsafeSlow(PACK_BUFFER_BYTES));
+  if (packed.length > PACK_BUFFER_BYTES)
+    packer.useBuffer(Buffer.allocUnsafeSlow(PACK_BUFFER_BYTES));
   return packed;
 }
 
