@@ -9,6 +9,7 @@ Context::Context(const Settings& settings) {
   for (const auto& [name, value] : settings) {
     const ucs_status_t status = ucx.ucp_config_modify(read, name.c_str(), value.c_str());
     if (status != UCS_OK) throw UcxError("setting UCX_" + name + "=" + value, status);
+    if (name == "RCACHE_ENABLE" && value == "n") caches_registrations_ = false;
   }
 
   ucp_params_t params{};

@@ -19,11 +19,14 @@ class Context : Pinned {
 
   ucp_context_h handle() const { return handle_; }
   bool SupportsCuda() const;
+  // False only if the settings turned UCX's registration cache off.
+  bool caches_registrations() const { return caches_registrations_; }
   // UCX's own account of its transports and devices.
   std::string Describe() const;
 
  private:
   ucp_context_h handle_ = nullptr;
+  bool caches_registrations_ = true;
 };
 
 }  // namespace commyard

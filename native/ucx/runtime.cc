@@ -52,6 +52,7 @@ void Runtime::Clear() {
 void Runtime::CloseWorker(Id id) {
   auto entry = workers.extract(id);
   if (entry.empty() || !entry.mapped()->has_sends()) return;
+  if (!entry.mapped()->context().caches_registrations()) return;
   entry.mapped()->Retire();
   retired_.push_back(std::move(entry.mapped()));
 }

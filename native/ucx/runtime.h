@@ -30,8 +30,8 @@ class Runtime : Pinned {
 
   Progress& progress() { return progress_; }
   Id Adopt(std::unique_ptr<Endpoint> endpoint);
-  // UCX ends an aborted send only when no other transfer of the context uses its memory, and then
-  // touches the send's worker. So a worker is destroyed only once its sends have ended.
+  // With a registration cache, UCX ends an aborted send only when no other transfer uses its memory,
+  // and then touches the send's worker. So such a worker is destroyed only once its sends have ended.
   void CloseWorker(Id id);
   // Closes every UCX object, calling no JavaScript.
   void Clear();

@@ -33,6 +33,7 @@ class Worker : Pinned {
   ~Worker();
 
   ucp_worker_h handle() const { return handle_.get(); }
+  const Context& context() const { return *context_; }
   Progress& progress() const { return progress_; }
   std::string Address() const;
 

@@ -123,9 +123,14 @@ export class Engine {
     if (this.runtime.privateWorkers >= maxPrivateWorkers) {
       throw new Error(`ucx.max-private-workers (${maxPrivateWorkers}) is reached`);
     }
-    this.#privateContext ??= this.#createContext(PRIVATE_DEFAULTS, {
-      TLS: privateTransports(this.context.transports).join(","),
-    });
+    const transports = privateTransports(this.context.transports);
+    // Only GPU memory gains from the cache. Without it a worker can be destroyed with a send
+    // unfinished, as one to a dead peer whose queue is full always is.
+    const cache: UcxSettings = this.context.cuda ? {} : { RCACHE_ENABLE: "n" };
+    this.#privateContext ??= this.#createContext(
+      { ...PRIVATE_DEFAULTS, ...cache },
+      { TLS: transports.join(",") },
+    );
     const worker = this.#createWorker(this.#privateContext);
     this.runtime.privateWorkers += 1;
     return worker;
