@@ -119,6 +119,9 @@ importers:
         specifier: 4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(yaml@2.9.1))
     optionalDependencies:
+      bufferutil:
+        specifier: ^4.3.0
+        version: 4.3.0
       fzstd:
         specifier: ^0.1.1
         version: 0.1.1

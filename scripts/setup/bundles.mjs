@@ -1,6 +1,6 @@
 // Node spends over a millisecond on each module that it loads, and core alone has a hundred. So the
 // packages that every worker imports are joined into a few files, from what tsc emitted.
-import { readdirSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { digestOf, once } from "./stamps.mjs";
@@ -19,9 +19,8 @@ export function bundlePackages() {
     const modules = readdirSync(dist, { recursive: true })
       .filter((file) => file.endsWith(".js") && !file.startsWith("bundle"))
       .map((file) => join(dist, file));
-    once(join(dist, ".bundled"), digestOf(modules.sort()), () => {
-      rmSync(outdir, { recursive: true, force: true });
-      createRequire(import.meta.url)("esbuild").buildSync({
+    once(join(dist, ".bundled"), digestOf([import.meta.filename, ...modules.sort()]), () => {
+      const { outputFiles } = createRequire(import.meta.url)("esbuild").buildSync({
         absWorkingDir: dist,
         entryPoints,
         entryNames: "[name]",
@@ -31,7 +30,14 @@ export function bundlePackages() {
         format: "esm",
         platform: "node",
         packages: "external",
+        write: false,
       });
+      rmSync(outdir, { recursive: true, force: true });
+      mkdirSync(outdir);
+      // esbuild renames `require`, and an application's own bundler must still recognise it.
+      for (const { path, text } of outputFiles) {
+        writeFileSync(path, text.replace(/(?<=typeof )__require|__require(?=\(")/g, "require"));
+      }
     });
   }
 }
