@@ -23,7 +23,9 @@ export class DaskEvents {
   readonly #topics = new Set<string>();
   #followed: { client: string; connected: boolean } | undefined;
   readonly #streamEnded = deferred();
-  #flush: { key: string; resolve(): void; reject(error: unknown): void } | undefined;
+  /** By the key that each asked about. */
+  readonly #flushes = new Map<string, ReturnType<typeof deferred<void>>>();
+  #leaving = false;
 
   constructor({ address, comm }: Greeted, network: Network, receiver: EventsReceiver) {
     this.#stream = comm;
@@ -53,14 +55,21 @@ export class DaskEvents {
     this.#stream.write(topics.map((topic) => ({ op: "unsubscribe-topic", topic }))).catch(ignore);
   }
 
-  /** Sends `messages`, and resolves once every event logged so far has come. One call at a time. */
+  /** Sends `messages`, and resolves once every event logged so far has come. */
   async flush(messages: readonly object[] = []): Promise<void> {
     // Nothing on a stream has a reply, but a question about an unknown key gets a report.
     const key = `${this.client}-${randomUUID()}`;
-    const { promise, ...settlers } = deferred();
-    this.#flush = { key, ...settlers };
-    await this.#stream.write([...messages, { op: "report-key", key }]);
-    await promise;
+    const flushed = deferred();
+    this.#flushes.set(key, flushed);
+    try {
+      // Once this side is leaving it asks for nothing more, and the stream's end rejects the wait.
+      if (!this.#leaving || this.#stream.closed) {
+        await this.#stream.write([...messages, { op: "report-key", key }]);
+      }
+      await flushed.promise;
+    } finally {
+      this.#flushes.delete(key);
+    }
   }
 
   async publish(topic: string, msg: string): Promise<void> {
@@ -102,6 +111,10 @@ export class DaskEvents {
     const signal = AbortSignal.timeout(FAREWELL_MS);
     // A subscription outlives its client, and the scheduler logs an error if this side hangs up first.
     if (this.#topics.size > 0) this.unsubscribe([...this.#topics]);
+    // It also logs one if it still has events for this side when the stream closes.
+    const flushed = this.flush();
+    this.#leaving = true;
+    await waitFor(flushed, "Leaving the scheduler", signal).catch(ignore);
     this.#stream.write([{ op: "close-stream" }]).catch(ignore);
     await waitFor(this.#streamEnded.promise, "Leaving the scheduler", signal).catch(ignore);
     await Promise.allSettled([this.#stream.close({ signal }), this.#calls.close({ signal })]);
@@ -115,14 +128,13 @@ export class DaskEvents {
       }
     } catch (error) {
       this.#streamEnded.resolve();
-      this.#flush?.reject(error);
+      for (const flush of this.#flushes.values()) flush.reject(error);
       this.#receiver.ended(error);
     }
   }
 
   #dispatch({ op, topic, event, key, keys }: Readonly<Record<string, unknown>>): void {
-    if (this.#flush !== undefined && [key, keys].flat().includes(this.#flush.key))
-      this.#flush.resolve();
+    for (const each of [key, keys].flat()) this.#flushes.get(each as string)?.resolve();
     if (op === "close" || op === "stream-closed") {
       this.#streamEnded.resolve();
       this.#receiver.ended();

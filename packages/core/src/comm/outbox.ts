@@ -23,6 +23,7 @@ interface Write {
 interface Caller {
   readonly resolve: () => void;
   readonly reject: (error: unknown) => void;
+  readonly signal: AbortSignal | undefined;
   unwatchSignal?: () => void;
 }
 
@@ -61,7 +62,7 @@ export class Outbox {
     }
     return new Promise((resolve, reject) => {
       const started = sending !== undefined;
-      const write: Write = { encoded, bytes, caller: { resolve, reject }, started };
+      const write: Write = { encoded, bytes, caller: { resolve, reject, signal }, started };
       holdEventLoop();
       if (signal !== undefined) this.#watch(signal, write);
       if (sending === undefined) this.#enqueue(write);
@@ -198,8 +199,13 @@ function takeCaller(write: Write): Caller | undefined {
 }
 
 function refuse(write: Write, ending: Ending): void {
-  if (write.caller !== undefined) ending.reported = true;
-  takeCaller(write)?.reject(ending.error);
+  const caller = takeCaller(write);
+  if (caller === undefined) return;
+  // Its signal may be the very one that ended the comm, by cancelling an earlier write.
+  if (caller.signal?.aborted === true)
+    return caller.reject(abortedError("The write", caller.signal));
+  ending.reported = true;
+  caller.reject(ending.error);
 }
 
 function unsendable(reason: string, cause?: unknown): CommError {
