@@ -16,6 +16,7 @@ export interface HostPlan {
   readonly sizes: readonly number[];
   readonly rounds: number;
   readonly stepMs: number;
+  readonly warmUpMs: number;
   readonly release: boolean;
   readonly env: NodeJS.ProcessEnv;
 }
@@ -54,7 +55,7 @@ export async function benchHost(plan: HostPlan): Promise<HostReport> {
         unavailable.push({ name, reason: describeFailure(error).message });
       }
     }
-    await warmUp(pairs, 8 * stepMs);
+    await warmUp(pairs, plan.warmUpMs);
     const figures = await interleave(pairs, standardSteps(sizes, stepMs), rounds);
     const results = pairs.map(({ name, transports }, index) => ({
       name,

@@ -41,7 +41,10 @@ export function standardSteps(sizes: readonly number[], ms: number): Step[] {
 
 /** Unrecorded work, until V8 has compiled the paths that the steps take: seconds, on busy cores. */
 export async function warmUp(pairs: readonly Pair[], ms = 2500): Promise<void> {
-  await interleave(pairs, standardSteps([2 ** 16], ms), 1);
+  await interleave(pairs, standardSteps([], ms / 2), 1);
+  // Large messages are few, so their path takes longest to get hot, and does so on shorter ones.
+  const sizes = [2 ** 16, 2 ** 16, 2 ** 20];
+  await interleave(pairs, standardSteps(sizes, ms).slice(-sizes.length), 1);
 }
 
 export function bandwidthKey(bytes: number): string {

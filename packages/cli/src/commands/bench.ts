@@ -21,8 +21,8 @@ interface BenchFlags extends SettingsFlags, JsonFlag {
   readonly perftest?: string;
 }
 
-const FULL = { sizes: "1KiB,64KiB,1MiB,64MiB,256MiB", rounds: 5, stepMs: 300 };
-const QUICK = { sizes: "1MiB,64MiB", rounds: 3, stepMs: 150 };
+const FULL = { sizes: "1KiB,64KiB,1MiB,64MiB,256MiB", rounds: 5, stepMs: 300, warmUpMs: 2500 };
+const QUICK = { sizes: "1MiB,64MiB", rounds: 3, stepMs: 150, warmUpMs: 1000 };
 const CUDA = { sizes: "1MiB,64MiB,1GiB", rounds: 3, stepMs: 500 };
 const MAX_BYTES = 2 ** 31;
 
@@ -77,6 +77,7 @@ async function bench(flags: BenchFlags): Promise<void> {
     sizes,
     rounds: flags.rounds ?? preset.rounds,
     stepMs: preset.stepMs,
+    warmUpMs: (flags.quick ? QUICK : FULL).warmUpMs,
     release: flags.release,
     perftest: flags.perftest,
     env: await childEnvironment(flags),
