@@ -18,7 +18,7 @@ constexpr uint64_t kYieldNs = 20'000;
 // Leaves the core to its other hardware thread, which may be the peer.
 void Relax() {
 #if defined(__x86_64__)
-  for (int count = 0; count < 8; ++count) __builtin_ia32_pause();
+  __builtin_ia32_pause();
 #endif
 }
 

@@ -5,6 +5,7 @@ import type { HeapUse } from "./heap-use.ts";
 import { EXACT_MARKER, receivedEnums, wireDepth } from "./markers.ts";
 import { unpackMsgpack, type UnpackOptions } from "./msgpack.ts";
 import { decodePayload } from "./payload.ts";
+import { unpackPlain } from "./plain-unpack.ts";
 import { type Decoding, isHostFrame, malformed, type Payload } from "./session.ts";
 
 /**
@@ -13,6 +14,8 @@ import { type Decoding, isHostFrame, malformed, type Payload } from "./session.t
  */
 export function decodeMessage(frames: readonly Frame[], decoding: Decoding & HeapUse): unknown {
   const body = hostFrame(frames, 0);
+  const plain = unpackPlain(body, decoding.session.config.limits.depth, decoding);
+  if (plain !== undefined) return plain;
   const reviver = new Reviver(frames, decoding, undefined);
   const message = unpackMsgpack(body, reviver);
   if (reviver.payloads?.some((value) => value instanceof Promise) !== true) return message;

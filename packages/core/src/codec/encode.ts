@@ -7,6 +7,7 @@ import { deviceFrameOf, isDeviceArray } from "./device.ts";
 import { EXACT_MARKER, isMarkerKey, receivedEnums } from "./markers.ts";
 import { NEGATIVE_ZERO, packMsgpack } from "./msgpack.ts";
 import { encodePayload, looksLikeNDArray } from "./payload.ts";
+import { packPlain } from "./plain-pack.ts";
 import { type CodecSession, type EncodedMessage, isHostFrame, Unsendable } from "./session.ts";
 
 /** A larger Buffer travels as its own frame, uncopied. */
@@ -17,7 +18,9 @@ const NO_FRAME = new Uint8Array(0);
 export function encodeMessage(message: unknown, session: CodecSession): EncodedMessage {
   const encoded: EncodedMessage = { frames: [NO_FRAME] };
   try {
-    encoded.frames[0] = packMsgpack(lower(message, 0, session, encoded));
+    encoded.frames[0] =
+      packPlain(message, session.config.limits.depth) ??
+      packMsgpack(lower(message, 0, session, encoded));
     return encoded;
   } catch (error) {
     finishEncoded(encoded);

@@ -1,4 +1,5 @@
 import { CommError } from "../errors.ts";
+import { HEAP_COST } from "./heap-use.ts";
 import { malformed } from "./session.ts";
 
 /** What a scan found. One instance is reused: read it before the next scan. */
@@ -25,7 +26,6 @@ const UNDERSCORE = 0x5f;
 const LETTER_P = 0x70;
 /** The bytes that follow each type byte from 0xca (float 32) to 0xd3 (int 64). */
 const NUMBER_WIDTHS = [4, 8, 1, 2, 4, 8, 1, 2, 4, 8];
-const HEAP_COST = { array: 48, item: 8, map: 64, entry: 24, string: 24, number: 8, buffer: 200 };
 /** Past these V8 aborts the process, or takes minutes over one object. */
 const MAX_ITEMS = 2 ** 26;
 const MAX_ENTRIES = 8_000_000;

@@ -72,7 +72,7 @@ export class FastSender {
   /** This side has taken in more. The next batch says so; a batch is made for it only when due. */
   took(cost: number): void {
     this.#took += cost;
-    if (this.#reportDue) this.#flush();
+    if (this.#reportDue()) this.#flush();
   }
 
   stop(error: Error): void {
@@ -80,7 +80,7 @@ export class FastSender {
     this.#changed.ring();
   }
 
-  get #reportDue(): boolean {
+  #reportDue(): boolean {
     return this.#took - this.#reported >= WINDOW_COST / 2;
   }
 
@@ -140,7 +140,7 @@ export class FastSender {
   #flush(): void {
     const used = this.#used;
     const hasRecords = used > BATCH_HEADER_BYTES;
-    if (this.#inFlight || this.#failure !== undefined || !(hasRecords || this.#reportDue)) return;
+    if (this.#inFlight || this.#failure !== undefined || !(hasRecords || this.#reportDue())) return;
     const batch = this.#batch;
     batch.view.setFloat64(0, (this.#reported = this.#took), true);
     if (hasRecords) this.#spent += used + BATCH_COST;

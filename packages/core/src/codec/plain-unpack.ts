@@ -1,0 +1,102 @@
+// The reverse of plain-pack.ts: checks and decodes a short, plain message in one pass.
+import { HEAP_COST, type HeapUse } from "./heap-use.ts";
+import { PLAIN_BYTES, PLAIN_DEPTH } from "./plain-pack.ts";
+
+/** Keys and names recur, and V8 is quicker with a string that it has met. */
+const WORD_BYTES = 16;
+const WORD_SLOTS = 512;
+const words = Array.from({ length: WORD_SLOTS }, () => "");
+
+/** With room to read a number that begins at the last byte. */
+const source = Buffer.alloc(PLAIN_BYTES + 8);
+let at = 0;
+let end = 0;
+let heapBytes = 0;
+
+/** Gives nothing if `bytes` holds more than `packPlain` writes, or is malformed. Never throws. */
+export function unpackPlain(bytes: Uint8Array, maxDepth: number, use: HeapUse): unknown {
+  if (bytes.length > PLAIN_BYTES) return undefined;
+  source.set(bytes);
+  at = heapBytes = 0;
+  end = bytes.length;
+  const value = read(Math.min(maxDepth, PLAIN_DEPTH));
+  if (value === undefined || at !== end) return undefined;
+  use.heapBytes = (use.heapBytes ?? 0) + heapBytes;
+  return value;
+}
+
+function read(depth: number): unknown {
+  if (at >= end) return undefined;
+  const type = source[at++]!;
+  if (type < 0x80) return type;
+  if (type < 0x90) return readRecord(type - 0x80, depth);
+  if (type < 0xa0) return readItems(type - 0x90, depth);
+  if (type < 0xc0) return readText(type - 0xa0);
+  if (type >= 0xe0) return type - 0x100;
+  if (type === 0xd9) return readText(source[at++]!);
+  if (type === 0xdc) return readItems(readInteger(2), depth);
+  if (type === 0xc0) return null;
+  if (type === 0xc2 || type === 0xc3) return type === 0xc3;
+  heapBytes += HEAP_COST.number;
+  if (type === 0xcb) return source.readDoubleBE((at += 8) - 8);
+  if (type >= 0xcc && type <= 0xce) return readInteger(1 << (type - 0xcc)) >>> 0;
+  if (type < 0xd0 || type > 0xd2) return undefined;
+  const spareBits = 32 - (8 << (type - 0xd0));
+  return (readInteger(1 << (type - 0xd0)) << spareBits) >> spareBits;
+}
+
+function readInteger(width: number): number {
+  let value = 0;
+  for (let index = 0; index < width; index++) value = (value << 8) | source[at++]!;
+  return value;
+}
+
+function readText(length: number): string | undefined {
+  const start = at;
+  if ((at += length) > end) return undefined;
+  heapBytes += HEAP_COST.string;
+  if (length > WORD_BYTES) return source.toString("utf8", start, at);
+  let hash = length;
+  let allBits = 0;
+  for (let index = 0; index < length; index++) {
+    const code = source[start + index]!;
+    allBits |= code;
+    hash = (hash * 31 + code) & (WORD_SLOTS - 1);
+  }
+  if (allBits >= 0x80) return source.toString("utf8", start, at);
+  const word = words[hash]!;
+  let same = word.length === length;
+  for (let index = 0; same && index < length; index++) {
+    same = word.charCodeAt(index) === source[start + index];
+  }
+  return same ? word : (words[hash] = source.toString("latin1", start, at));
+}
+
+function readItems(count: number, depth: number): unknown[] | undefined {
+  if (depth === 0) return undefined;
+  heapBytes += HEAP_COST.array + count * HEAP_COST.item;
+  const items: unknown[] = [];
+  while (items.length < count) {
+    const item = read(depth - 1);
+    if (item === undefined) return undefined;
+    items.push(item);
+  }
+  return items;
+}
+
+function readRecord(count: number, depth: number): object | undefined {
+  if (depth === 0) return undefined;
+  heapBytes += HEAP_COST.map + count * HEAP_COST.entry;
+  const record: Record<string, unknown> = {};
+  for (let index = 0; index < count; index++) {
+    const key = read(0);
+    // Markers and `__proto__` begin so.
+    if (typeof key !== "string" || (key.length > 1 && key[0] === "_" && key[1] === "_")) {
+      return undefined;
+    }
+    const member = read(depth - 1);
+    if (member === undefined) return undefined;
+    record[key] = member;
+  }
+  return record;
+}
