@@ -1,3 +1,9 @@
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <utility>
+
 #include "binding.h"
 #include "block.h"
 #include "context.h"
@@ -18,14 +24,23 @@ uint64_t toAddress(Napi::Value value) {
 
 Stream toStream(Napi::Value value) { return reinterpret_cast<Stream>(toAddress(value)); }
 
+// Some versions of V8 abort on a step of 32 GiB.
+void adjustExternalMemory(napi_env env, int64_t change) {
+  constexpr int64_t kStep = int64_t{16} << 30;
+  for (int64_t total = 0; change != 0;) {
+    const int64_t step = std::clamp(change, -kStep, kStep);
+    napi_adjust_external_memory(env, step, &total);
+    change -= step;
+  }
+}
+
 // The garbage collector sees a buffer as a few bytes, and would let forgotten ones fill the GPU.
 // Reporting each allocation would start a collection for every large message, disposed or not, so
 // only growth beyond the earlier peak is reported.
 thread_local int64_t liveBytes = 0, reportedBytes = 0;
 
 void reportLiveBytes(Napi::Env env) {
-  int64_t total = 0;
-  napi_adjust_external_memory(env, liveBytes - reportedBytes, &total);
+  adjustExternalMemory(env, liveBytes - reportedBytes);
   reportedBytes = liveBytes;
 }
 
@@ -34,9 +49,31 @@ void releaseBlock(SharedBlock& block) {
   block.reset();
 }
 
+// A worker thread may be terminated while UCX has a copy into one of its blocks queued on the GPU.
+// So as it ends its blocks wait here, and other threads get them only after that copy.
+thread_local std::vector<SharedBlock>* orphans = nullptr;
+
+void releaseOrphans(void*) {
+  const std::unique_ptr<std::vector<SharedBlock>> blocks(std::exchange(orphans, nullptr));
+  if (blocks->empty()) return;
+  try {
+    ContextScope scope;
+    Driver::get().synchronizeContext();
+  } catch (const Failure&) {
+    // A context that has failed runs nothing more.
+  }
+}
+
+// Runs before the finalizers. A hook that it adds runs after every other, UCX's included.
+void collectOrphans(void* env) {
+  orphans = new std::vector<SharedBlock>;
+  napi_add_env_cleanup_hook(static_cast<napi_env>(env), releaseOrphans, orphans);
+}
+
 // The backstop for a buffer that nobody disposes, and for a thread that ends.
 void finalizeBlock(Napi::Env env, SharedBlock* held) {
   if (*held) {
+    if (orphans != nullptr && (*held)->pooled) orphans->push_back(*held);
     releaseBlock(*held);
     reportLiveBytes(env);
   }
@@ -45,9 +82,13 @@ void finalizeBlock(Napi::Env env, SharedBlock* held) {
 
 Napi::Value fromBlock(Napi::Env env, SharedBlock block) {
   if (!block) return env.Undefined();
+  // Making the handle fails on a thread that is being terminated.
+  auto held = std::make_unique<SharedBlock>(block);
+  const auto handle = BlockHandle::New(env, held.get(), finalizeBlock);
+  held.release();
   if (block->pooled) liveBytes += block->size;
   if (liveBytes > reportedBytes) reportLiveBytes(env);
-  return BlockHandle::New(env, new SharedBlock(std::move(block)), finalizeBlock);
+  return handle;
 }
 
 const SharedBlock& toBlock(Napi::Value value) {
@@ -128,12 +169,14 @@ Napi::Value freeDeviceBytes(Call call) {
 }
 
 void adjustMemoryPressure(Call call) {
-  Napi::MemoryManagement::AdjustExternalMemory(call.Env(), call[0].As<Napi::Number>().Int64Value());
+  adjustExternalMemory(call.Env(), call[0].As<Napi::Number>().Int64Value());
 }
 
 }  // namespace
 
 void exportMemoryFunctions(Napi::Object exports) {
+  const napi_env env = exports.Env();
+  if (syscall(SYS_gettid) != getpid()) napi_add_env_cleanup_hook(env, collectOrphans, env);
   define(exports, "takeSync", takeSync);
   define(exports, "takeOrGrow", takeOrGrow);
   define(exports, "borrow", borrow);

@@ -51,6 +51,7 @@ class Driver {
   Status (*setContext)(ContextHandle) = library_["cuCtxSetCurrent"];
   Status (*pushContext)(ContextHandle) = library_["cuCtxPushCurrent_v2"];
   Status (*popContext)(ContextHandle*) = library_["cuCtxPopCurrent_v2"];
+  Status (*synchronizeContext)() = library_["cuCtxSynchronize"];
 
   Status (*memoryInfo)(size_t* free, size_t* total) = library_["cuMemGetInfo_v2"];
   Status (*allocate)(Address*, size_t) = library_["cuMemAlloc_v2"];

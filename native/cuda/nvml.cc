@@ -42,8 +42,9 @@ class Nvml {
   int (*name)(Handle, char*, unsigned) = library_["nvmlDeviceGetName"];
   int (*memory)(Handle, Memory*) = library_["nvmlDeviceGetMemoryInfo"];
   int (*cpuMask)(Handle, unsigned, uint64_t*) = library_["nvmlDeviceGetCpuAffinity"];
+  // Version 3's entries are of another size on some drivers.
   int (*processes)(Handle, unsigned*, Process*) =
-      library_.optional("nvmlDeviceGetComputeRunningProcesses_v3");
+      library_.optional("nvmlDeviceGetComputeRunningProcesses_v2");
   int (*migSlots)(Handle, unsigned*) = library_["nvmlDeviceGetMaxMigDeviceCount"];
   int (*migHandle)(Handle, unsigned, Handle*) = library_["nvmlDeviceGetMigDeviceHandleByIndex"];
   int (*gpuInstance)(Handle, unsigned*) = library_["nvmlDeviceGetGpuInstanceId"];

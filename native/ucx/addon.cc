@@ -96,6 +96,10 @@ Value Start(const CallbackInfo& info) {
   return {};
 }
 
+Value NextEvents(const CallbackInfo& info) {
+  return Number(info, static_cast<int64_t>(RuntimeOf(info).NextEvents()));
+}
+
 Value SetVariable(const CallbackInfo& info) {
   if (info[1].IsString()) setenv(TextAt(info, 0).c_str(), TextAt(info, 1).c_str(), 1);
   else unsetenv(TextAt(info, 0).c_str());
@@ -245,6 +249,7 @@ Napi::Object Initialize(Napi::Env env, Napi::Object exports) {
   exports.Set("interfaceVersion", kInterfaceVersion);
   Export<Load>(exports, "load", slot);
   Export<Start>(exports, "start", slot);
+  Export<NextEvents>(exports, "nextEvents", slot);
   Export<SetVariable>(exports, "setVariable", slot);
   Export<Log>(exports, "takeLog", slot);
   Export<StatusText>(exports, "statusText", slot);

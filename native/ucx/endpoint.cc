@@ -46,9 +46,11 @@ Endpoint::Endpoint(std::shared_ptr<Worker> worker, ucp_ep_params_t params)
   params.err_handler.arg = this;
   params.err_handler.cb = [](void* self, ucp_ep_h, ucs_status_t status) {
     auto& endpoint = *static_cast<Endpoint*>(self);
+    if (endpoint.dial_ != nullptr && endpoint.dial_->met_stranger) status = UCS_ERR_UNSUPPORTED;
     endpoint.failure_ = status;
     endpoint.worker_->progress().Post(EventKind::kFailed, endpoint.id_, status);
   };
+  if (params.field_mask & UCP_EP_PARAM_FIELD_SOCK_ADDR) dial_ = GuardDial(params.sockaddr.addr);
   worker_->Touch();
   Check("connecting", ucx.ucp_ep_create(worker_->handle(), &params, &handle_));
 }

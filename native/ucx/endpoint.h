@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "ucx/gate.h"
 #include "ucx/worker.h"
 
 namespace commyard {
@@ -57,6 +58,7 @@ class Endpoint : Pinned {
 
   std::shared_ptr<Worker> worker_;
   const Id id_;
+  std::shared_ptr<const Dial> dial_;
   ucp_ep_h handle_ = nullptr;
   ucs_status_t failure_ = UCS_OK;
   std::array<std::optional<Tags>, kLanes> lanes_;

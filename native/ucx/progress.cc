@@ -60,25 +60,27 @@ void Progress::Schedule() {
 void Progress::Run() {
   if (running_) return;
   running_ = true;
-  const uint64_t start = uv_hrtime();
-  for (uint64_t last_work = start;;) {
-    bool worked = PollWorkers();
-    if (!events_.empty()) {
-      delivering_.swap(events_);
-      deliver_(delivering_);
-      delivering_.clear();
-      worked = true;
-    }
-    const uint64_t now = uv_hrtime();
-    RestQuietWorkers(now);
-    if (worked) last_work = now;
-    if (awake_.empty() || now - start > kBusyTurnNs || now - last_work > kQuietTurnNs) break;
-    if (now - last_work > kYieldNs) sched_yield();
-    else if (!worked) Relax();
-  }
+  turn_over_ = false;
+  turn_start_ = last_work_ = uv_hrtime();
+  while (AwaitEvents()) deliver_();
   running_ = false;
   if (awake_.empty() && events_.empty()) uv_idle_stop(idle_.get());
   else Schedule();
+}
+
+bool Progress::AwaitEvents() {
+  while (!turn_over_) {
+    const bool worked = PollWorkers();
+    if (!events_.empty()) return true;
+    if (TakeStock(worked) > kYieldNs) sched_yield();
+    else if (!worked) Relax();
+  }
+  return false;
+}
+
+void Progress::Delivered(size_t count) {
+  events_.erase(events_.begin(), events_.begin() + count);
+  TakeStock(true);
 }
 
 bool Progress::PollWorkers() {
@@ -87,9 +89,14 @@ bool Progress::PollWorkers() {
   return worked;
 }
 
-void Progress::RestQuietWorkers(uint64_t now) {
+uint64_t Progress::TakeStock(bool worked) {
+  const uint64_t now = uv_hrtime();
   const auto rests = [now](Worker* worker) { return worker->RestIfQuiet(now); };
   awake_.erase(std::remove_if(awake_.begin(), awake_.end(), rests), awake_.end());
+  if (worked) last_work_ = now;
+  const uint64_t quiet = now - last_work_;
+  turn_over_ = awake_.empty() || now - turn_start_ > kBusyTurnNs || quiet > kQuietTurnNs;
+  return quiet;
 }
 
 }  // namespace commyard

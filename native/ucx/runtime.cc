@@ -1,7 +1,7 @@
 #include "ucx/runtime.h"
 
 #include <algorithm>
-#include <cstdlib>
+#include <utility>
 
 namespace commyard {
 namespace {
@@ -15,10 +15,13 @@ uv_loop_t* LoopOf(Napi::Env env) {
 }
 
 // process.exit() runs no clean-up hook on the main thread, and UCX's own thread must not be
-// serving sockets while the library's destructors run.
-void ClearAtExit() {
-  if (this_threads_runtime != nullptr) this_threads_runtime->Clear();
-}
+// serving sockets while the library's destructors run. A thread's destructors come before every
+// exit handler, so the CUDA driver is still there for UCX to call.
+struct ClearAtExit {
+  ~ClearAtExit() {
+    if (this_threads_runtime != nullptr) this_threads_runtime->Clear();
+  }
+};
 
 }  // namespace
 
@@ -28,8 +31,8 @@ Runtime::Runtime(Napi::Env env, Napi::Function on_events, Napi::Float64Array buf
       buffer_owner_(Napi::Persistent(buffer)),
       buffer_(buffer.Data()),
       capacity_(buffer.ElementLength() / 3),
-      progress_(LoopOf(env), [this](const std::vector<Event>& events) { Deliver(events); }) {
-  [[maybe_unused]] static const int registered = std::atexit(ClearAtExit);
+      progress_(LoopOf(env), [this] { Deliver(); }) {
+  [[maybe_unused]] thread_local const ClearAtExit clear_at_exit;
   this_threads_runtime = this;
 }
 
@@ -63,19 +66,43 @@ Id Runtime::Adopt(std::unique_ptr<Endpoint> endpoint) {
   return id;
 }
 
-void Runtime::Deliver(const std::vector<Event>& events) {
-  for (size_t first = 0; first < events.size(); first += capacity_) {
-    const size_t count = std::min(capacity_, events.size() - first);
-    double* slot = buffer_;
-    for (size_t index = first; index < first + count; ++index) {
-      *slot++ = static_cast<double>(events[index].kind);
-      *slot++ = static_cast<double>(events[index].id);
-      *slot++ = static_cast<double>(events[index].value);
-    }
-    // The C interface: no exception may unwind into libuv, and a stopping thread refuses calls.
-    napi_handle_scope scope = nullptr;
-    napi_value callback = nullptr, argument = nullptr, thrown = nullptr;
-    if (napi_open_handle_scope(env_, &scope) != napi_ok) return;
+size_t Runtime::NextEvents() {
+  FinishEvents();
+  return progress_.AwaitEvents() ? WriteEvents() : 0;
+}
+
+size_t Runtime::WriteEvents() {
+  const std::vector<Event>& events = progress_.events();
+  written_ = std::min(capacity_, events.size());
+  double* slot = buffer_;
+  for (size_t index = 0; index < written_; ++index) {
+    *slot++ = static_cast<double>(events[index].kind);
+    *slot++ = static_cast<double>(events[index].id);
+    *slot++ = static_cast<double>(events[index].value);
+  }
+  return written_;
+}
+
+// By this time a reply to a message is already on its way.
+void Runtime::FinishEvents() {
+  if (written_ == 0) return;
+  const std::vector<Event>& events = progress_.events();
+  for (size_t index = 0; index < written_; ++index) {
+    if (events[index].kind != EventKind::kInbox) continue;
+    const auto found = endpoints.find(events[index].id);
+    if (found != endpoints.end()) found->second->RefillInbox();
+  }
+  progress_.Delivered(std::exchange(written_, 0));
+  const auto finished = [](const std::shared_ptr<Worker>& worker) { return !worker->has_sends(); };
+  retired_.erase(std::remove_if(retired_.begin(), retired_.end(), finished), retired_.end());
+}
+
+void Runtime::Deliver() {
+  const size_t count = WriteEvents();
+  // The C interface: no exception may unwind into libuv, and a stopping thread refuses calls.
+  napi_handle_scope scope = nullptr;
+  napi_value callback = nullptr, argument = nullptr, thrown = nullptr;
+  if (napi_open_handle_scope(env_, &scope) == napi_ok) {
     napi_get_reference_value(env_, on_events_, &callback);
     napi_create_uint32(env_, static_cast<uint32_t>(count), &argument);
     if (napi_make_callback(env_, nullptr, callback, callback, 1, &argument, nullptr) != napi_ok) {
@@ -87,14 +114,7 @@ void Runtime::Deliver(const std::vector<Event>& events) {
     }
     napi_close_handle_scope(env_, scope);
   }
-  // Only now: by this time a reply to the message is already on its way.
-  for (const Event& event : events) {
-    if (event.kind != EventKind::kInbox) continue;
-    const auto found = endpoints.find(event.id);
-    if (found != endpoints.end()) found->second->RefillInbox();
-  }
-  const auto finished = [](const std::shared_ptr<Worker>& worker) { return !worker->has_sends(); };
-  retired_.erase(std::remove_if(retired_.begin(), retired_.end(), finished), retired_.end());
+  FinishEvents();
 }
 
 }  // namespace commyard

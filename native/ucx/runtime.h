@@ -29,6 +29,8 @@ class Runtime : Pinned {
   ~Runtime();
 
   Progress& progress() { return progress_; }
+  // While `on_events` or its microtasks run: waits briefly for more events, and gives their count.
+  size_t NextEvents();
   Id Adopt(std::unique_ptr<Endpoint> endpoint);
   // With a registration cache, UCX ends an aborted send only when no other transfer uses its memory,
   // and then touches the send's worker. So such a worker is destroyed only once its sends have ended.
@@ -37,13 +39,17 @@ class Runtime : Pinned {
   void Clear();
 
  private:
-  void Deliver(const std::vector<Event>& events);
+  void Deliver();
+  size_t WriteEvents();
+  void FinishEvents();
 
   Napi::Env env_;
   Napi::FunctionReference on_events_;
   Napi::Reference<Napi::Float64Array> buffer_owner_;
   double* buffer_;
   size_t capacity_;
+  // How many of the oldest events are in the buffer.
+  size_t written_ = 0;
   Progress progress_;
   std::vector<std::shared_ptr<Worker>> retired_;
 

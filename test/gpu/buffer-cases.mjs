@@ -154,6 +154,30 @@ export function bufferCases(test, env) {
     assert.equal(releases, 1);
   });
 
+  quietly("a wrapped pointer is released only after its recorded work", async (tools) => {
+    const { assert, cuda, DeviceBuffer, other } = tools;
+    await cuda.ensureContext();
+    const memory = { pointer: other.allocate(400), byteLength: 400 };
+    const layout = { pointer: memory.pointer, shape: [400] };
+    const stream = other.createStream();
+    other.fillLater(stream, memory, 7, 200);
+    await new Promise((onRelease) => DeviceBuffer.wrap({ ...layout, stream, onRelease }).dispose());
+    assert.deepEqual(await DeviceBuffer.wrap(layout).toHost(), new Uint8Array(400).fill(7));
+  });
+
+  quietly("a message may be released while its buffer goes to the GPU", async (tools) => {
+    const { assert, core, DeviceBuffer, MIB } = tools;
+    const sent = new Uint8Array(MIB).fill(3);
+    const listener = await core.listen("inproc://", (comm) => comm.write(sent));
+    const comm = await core.connect(listener.contactAddress);
+    const received = await comm.read();
+    const copying = DeviceBuffer.from(received);
+    core.release(received);
+    assert.deepEqual(await (await copying).toHost(), sent);
+    assert.equal(received.length, 0);
+    await Promise.all([comm.close(), listener.close()]);
+  });
+
   quietly("a full pool names its live buffers, and recovers (field case 36)", async (tools) => {
     const { assert, DeviceBuffer, devicePool, MIB } = tools;
     await devicePool.configure({ initialSize: "64MiB", maximumSize: "64MiB" });
@@ -235,5 +259,22 @@ export function bufferCases(test, env) {
     assert.equal(devicePool.statistics().liveBuffers, 1);
     await worker.terminate();
     assert.equal(devicePool.statistics().liveBuffers, 0);
+  });
+
+  quietly("a terminated thread's memory is not reused under a queued copy", async (tools) => {
+    const { assert, DeviceBuffer, inWorker, other } = tools;
+    const worker = inWorker(({ DeviceBuffer: Own }) => {
+      setInterval(() => {}, 1000);
+      return (globalThis.kept = Own.allocate(4096)).pointer;
+    });
+    const pointer = await new Promise((resolve) => worker.once("message", resolve));
+    await tools.cuda.ensureContext();
+    const stream = other.createStream();
+    other.fillLater(stream, { pointer, byteLength: 4096 }, 9, 300);
+    await worker.terminate();
+    const successor = await DeviceBuffer.from(new Uint8Array(4096));
+    other.synchronize(stream);
+    assert.equal(successor.pointer, pointer);
+    assert.deepEqual(await successor.toHost(), new Uint8Array(4096));
   });
 }

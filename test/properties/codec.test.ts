@@ -43,6 +43,13 @@ test("for a Dask peer a value is refused, or survives a second trip unchanged", 
   );
 });
 
+test("a buffer that shrinks after the write is sent as it was", () => {
+  const memory = new ArrayBuffer(2 ** 20, { maxByteLength: 2 ** 20 });
+  const { frames } = encodeMessage(new Uint8Array(memory).fill(5), codecSession(true));
+  memory.resize(0);
+  assert.deepEqual(frames[1], new Uint8Array(2 ** 20).fill(5));
+});
+
 test("fuzz: a damaged message is data or a protocol error", async () => {
   await fc.assert(
     fc.asyncProperty(message, fc.nat(), edits, fc.boolean(), (value, which, changes, exact) => {

@@ -59,6 +59,21 @@ test.each([
   });
 });
 
+test.each(everyUcx())("UCX $version names a listener of another protocol", async ({ library }) => {
+  const address = (await startEcho("tcp://127.0.0.1:0")).replace("tcp", "ucx");
+  const source = `report(await failureOf(connect("${address}")));`;
+  expect(await runProgram(source, { COMMYARD_UCX__LIBRARY: library })).toMatchObject({
+    code: "ERR_PROTOCOL",
+    message: expect.stringContaining("does not speak UCX"),
+  });
+});
+
+test("a receive segment below our default for sending does not stop UCX", async () => {
+  const env = { UCX_TCP_RX_SEG_SIZE: "16k", COMMYARD_UCX__SHARED_MEMORY: "false" };
+  const info = await runProgram(exchange(await startEcho("ucx://127.0.0.1:0", env)));
+  expect(info).toMatchObject({ transports: ["tcp"], warnings: [] });
+});
+
 test("multi-buffer mode at one end only is an error that names the setting", async () => {
   const address = await startEcho("ucx://127.0.0.1:0", { COMMYARD_UCX__MULTI_BUFFER: "true" });
   const failure = await runProgram(`report(await failureOf(connect("${address}")));`);

@@ -23,3 +23,6 @@ export { deferred, type Deferred, waitFor } from "./comm/wait.ts";
 export { isRecord } from "./registry/manifest.ts";
 export { importPackage, readPackage } from "./registry/packages.ts";
 export { packMsgpack } from "./codec/msgpack.ts";
+export { bytesOf } from "./codec/buffers.ts";
+export { CLASS_BY_DTYPE, type TypedArrayClass } from "./codec/ndarray.ts";
+export { pinLoan } from "./memory/pool.ts";

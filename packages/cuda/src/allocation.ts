@@ -35,6 +35,10 @@ export class Allocation implements DeviceFrame {
 
   release(): void {
     if (--this.#holders > 0) return;
+    // The pool waits for work by itself. The poll holds the memory, and releases it again.
+    if (this.#lender !== undefined && this.#stillWorking()) {
+      return void this.#poll(undefined).catch(() => {});
+    }
     addon().release(this.block);
     // On a tick of its own, so that an error from it cannot break the transfer that ended.
     if (this.#lender?.onRelease) process.nextTick(this.#lender.onRelease);
@@ -77,6 +81,15 @@ export class Allocation implements DeviceFrame {
   isBusy(): boolean {
     this.#mayHaveWork &&= !addon().workFinished(this.block);
     return this.#mayHaveWork;
+  }
+
+  #stillWorking(): boolean {
+    try {
+      return this.isBusy();
+    } catch {
+      // Work that failed is over too.
+      return false;
+    }
   }
 
   async #poll(signal: AbortSignal | undefined): Promise<void> {

@@ -2,7 +2,7 @@ import { inspect } from "node:util";
 
 import type { WaitOptions } from "@commyard/core";
 import { CommError } from "@commyard/core/backend";
-import { abortedError, LEASE_DEVICE_ARRAY } from "@commyard/core/internal";
+import { abortedError, bytesOf, LEASE_DEVICE_ARRAY, pinLoan } from "@commyard/core/internal";
 import type { DeviceLayout, DeviceLease } from "@commyard/core/internal";
 import { addon } from "./addon.ts";
 import { allocate, allocateSync } from "./allocate.ts";
@@ -10,7 +10,7 @@ import { Allocation } from "./allocation.ts";
 import { badArgument, checkHandle, refuseUnknownOptions } from "./arguments.ts";
 import { openContextSync } from "./context.ts";
 import { Lease } from "./lease.ts";
-import { bytesOf, dtypeOf, hostArrayOf, layoutOf, type HostArray } from "./layout.ts";
+import { dtypeOf, hostArrayOf, layoutOf, type HostArray } from "./layout.ts";
 
 export interface DeviceBufferLayout {
   /** A NumPy type string, such as `<f4`. The default is `|u1`, plain bytes. */
@@ -26,7 +26,7 @@ export interface WrapOptions extends DeviceBufferLayout {
   readonly stream?: bigint | undefined;
   /** Kept from the garbage collector for as long as the memory is in use. */
   readonly owner?: unknown;
-  /** Called once the buffer is disposed and no transfer uses it: the memory may then be freed. */
+  /** Called once the buffer is disposed and no transfer or recorded work uses the memory. */
   readonly onRelease?: (() => void) | undefined;
 }
 
@@ -93,14 +93,20 @@ export class DeviceBuffer implements Disposable {
       );
     }
     if (signal?.aborted) throw abortedError("DeviceBuffer.from", signal);
-    const host = bytesOf(data);
-    const allocation = await allocate(layout.byteLength, {
-      keepWaiting: () => addon().poolStatistics().pendingBytes > 0,
-      holdsProcess: true,
-      signal,
-    });
-    await allocation.fill(host);
-    return bufferOf(allocation, layout);
+    const host = data.byteLength === 0 ? new Uint8Array() : bytesOf(data);
+    // The data may belong to a message that is released meanwhile.
+    const unpin = pinLoan(host.buffer);
+    try {
+      const allocation = await allocate(layout.byteLength, {
+        keepWaiting: () => addon().poolStatistics().pendingBytes > 0,
+        holdsProcess: true,
+        signal,
+      });
+      await allocation.fill(host);
+      return bufferOf(allocation, layout);
+    } finally {
+      unpin?.();
+    }
   }
 
   /** Another addon's GPU memory, without a copy. Disposing the buffer does not free it. */

@@ -1,5 +1,10 @@
 import { CommError } from "@commyard/core/backend";
-import { messageOf, type DeviceLayout } from "@commyard/core/internal";
+import {
+  CLASS_BY_DTYPE,
+  type DeviceLayout,
+  messageOf,
+  type TypedArrayClass,
+} from "@commyard/core/internal";
 import { badArgument } from "./arguments.ts";
 
 export type HostArray =
@@ -16,17 +21,8 @@ export type HostArray =
   | Float64Array;
 
 /** A dtype that JavaScript lacks shares the array of an earlier entry. */
-const HOST_ARRAYS = new Map<string, new (buffer: ArrayBuffer) => HostArray>([
-  ["|i1", Int8Array],
-  ["|u1", Uint8Array],
-  ["<i2", Int16Array],
-  ["<u2", Uint16Array],
-  ["<i4", Int32Array],
-  ["<u4", Uint32Array],
-  ["<i8", BigInt64Array],
-  ["<u8", BigUint64Array],
-  ["<f4", Float32Array],
-  ["<f8", Float64Array],
+const HOST_ARRAYS = new Map<string, TypedArrayClass>([
+  ...CLASS_BY_DTYPE,
   ["|b1", Uint8Array],
   ["<f2", Uint16Array],
   ["<c8", Float32Array],
@@ -60,10 +56,6 @@ export function dtypeOf(data: HostArray): string {
   throw badArgument("The data", data, "a typed array");
 }
 
-export function bytesOf(data: HostArray): Uint8Array {
-  return new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
-}
-
 /** Plain bytes for a dtype that only a peer could have chosen. */
 export function hostArrayOf(dtype: string, byteLength: number): HostArray {
   try {
@@ -71,7 +63,7 @@ export function hostArrayOf(dtype: string, byteLength: number): HostArray {
     // Copies go through a byte view, which has a lower limit than wider arrays have.
     const bytes = new Uint8Array(buffer);
     const Host = HOST_ARRAYS.get(dtype);
-    return Host === undefined ? bytes : new Host(buffer);
+    return Host === undefined ? bytes : new Host(buffer, 0, byteLength / Host.BYTES_PER_ELEMENT);
   } catch (cause) {
     throw new CommError(
       "ERR_OUT_OF_MEMORY",

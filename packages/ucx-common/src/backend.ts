@@ -16,7 +16,7 @@ import { Endpoint } from "./native/endpoint.ts";
 import { type DaskLayout, descriptorLayout, multiBufferLayout } from "./wire/dask-layout.ts";
 import { greetAsDialer, greetAsListener } from "./wire/peer-info.ts";
 
-const STATUS = { busy: -15, notConnected: -24 };
+const STATUS = { busy: -15, unsupported: -22, notConnected: -24 };
 /** How long a dial waits for the listener's record before it asks the peer's kernel instead. */
 const PROBE_AFTER_MS = 100;
 
@@ -54,7 +54,9 @@ class UcxBackend implements Backend {
       const failure = endpoint?.failure ?? cause;
       endpoint?.close();
       if (cause instanceof CommError || signal.aborted) throw cause;
-      const refused = (failure as { status?: number }).status === STATUS.notConnected;
+      const { status } = failure as { status?: number };
+      if (status === STATUS.unsupported) throw notUcx(location);
+      const refused = status === STATUS.notConnected;
       const reason = refused ? "connection refused" : this.#engine.explain(failure);
       throw new CommError("ERR_CONNECT_FAILED", `${reason} at ${location}`, { cause: failure });
     }
@@ -128,6 +130,13 @@ class UcxBackend implements Backend {
     });
     return descriptorLayout;
   }
+}
+
+function notUcx(location: string): CommError {
+  return new CommError(
+    "ERR_PROTOCOL",
+    `What listens at ${location} does not speak UCX. Check that both ends use the same scheme and port.`,
+  );
 }
 
 /**

@@ -79,8 +79,6 @@ export async function run({ backend, random, scaled }) {
   }
   if (BACKENDS[backend].ip) {
     for (const [name, bytes] of Object.entries(KNOWN)) {
-      // A dialling UCX takes zeros for an empty answer, parses what is not there, and aborts.
-      if (name.endsWith("zeros") && BACKENDS[backend].ucx) continue;
       console.error(`answering with ${name}`);
       const server = net.createServer((socket) =>
         socket

@@ -306,10 +306,21 @@ int cuIpcOpenMemHandle_v2(uint64_t* out, IpcHandle handle, unsigned) {
 }
 int cuIpcCloseMemHandle(uint64_t pointer) { return unmapMemory(pointer, false); }
 
-int cuStreamCreate(Stream** out, unsigned) { return current() ? give(out, new Stream) : kNoContext; }
+static std::mutex streamsMutex;
+static auto& streams = *new std::deque<Stream>;
+int cuStreamCreate(Stream** out, unsigned) {
+  std::lock_guard lock(streamsMutex);
+  return current() ? give(out, &streams.emplace_back()) : kNoContext;
+}
 int cuStreamSynchronize(Stream* stream) {
   if (Event last = orDefault(stream)->last(); last.valid()) last.wait();
   return kOk;
+}
+int cuCtxSynchronize() {
+  if (!current()) return kNoContext;
+  std::lock_guard lock(streamsMutex);
+  for (Stream& stream : streams) cuStreamSynchronize(&stream);
+  return cuStreamSynchronize(nullptr);
 }
 int cuStreamWaitEvent(Stream* stream, Event* event, unsigned) {
   return enqueue(stream, [awaited = *event] {

@@ -54,6 +54,7 @@ export function restoreBuffer(type: unknown, bytes: Uint8Array): BufferLike {
   throw malformed("a buffer's type is unknown or does not fit its length");
 }
 
+/** A view, unless the buffer can shrink: reading the pages that it gave up would end the process. */
 export function bytesOf(source: BufferLike): Uint8Array {
   try {
     if (source.byteLength > constants.MAX_LENGTH) {
@@ -63,9 +64,10 @@ export function bytesOf(source: BufferLike): Uint8Array {
           `${constants.MAX_LENGTH}. Send it in parts, or use Node 22 or later.`,
       );
     }
-    return ArrayBuffer.isView(source)
-      ? new Uint8Array(source.buffer, source.byteOffset, source.byteLength)
-      : new Uint8Array(source, 0, source.byteLength);
+    const isView = ArrayBuffer.isView(source);
+    const buffer: ArrayBufferLike & { resizable?: boolean } = isView ? source.buffer : source;
+    const bytes = new Uint8Array(buffer, isView ? source.byteOffset : 0, source.byteLength);
+    return buffer.resizable === true ? bytes.slice() : bytes;
   } catch (error) {
     if (error instanceof CommError) throw error;
     throw new Unsendable("its buffer is detached; write a message before you release it");

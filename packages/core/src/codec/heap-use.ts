@@ -6,7 +6,15 @@ export interface HeapUse {
 }
 
 /** In bytes, beyond what the value takes as msgpack. */
-export const HEAP_COST = { array: 48, item: 8, map: 64, entry: 24, string: 24, number: 8, buffer: 200 } as const;
+export const HEAP_COST = {
+  array: 48,
+  item: 8,
+  map: 64,
+  entry: 24,
+  string: 24,
+  number: 8,
+  buffer: 200,
+} as const;
 
 /** Any heap has room for this much, so smaller messages need not ask. */
 const ALWAYS_FITS = 2 ** 22;

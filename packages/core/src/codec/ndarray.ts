@@ -27,13 +27,16 @@ export interface NDArray<Data extends TypedArray = TypedArray> {
   readonly dtype: string;
 }
 
-interface TypedArrayClass {
+export interface TypedArrayClass {
   new (buffer: ArrayBufferLike, byteOffset: number, length: number): TypedArray;
   readonly BYTES_PER_ELEMENT: number;
   readonly name: string;
 }
 
-const CLASS_BY_DTYPE = new Map<string, TypedArrayClass>([
+export const CLASS_BY_DTYPE: ReadonlyMap<string, TypedArrayClass> = new Map<
+  string,
+  TypedArrayClass
+>([
   ["|i1", Int8Array],
   ["|u1", Uint8Array],
   ["<i2", Int16Array],

@@ -36,6 +36,11 @@ export function packPlain(message: unknown, maxDepth: number): Uint8Array | unde
   return end === NOT_PLAIN ? undefined : new Uint8Array(own, start, end - start);
 }
 
+/** Whether a key begins with two underscores, as markers and `__proto__` do. */
+export function mayBeMarker(bytes: Uint8Array, at: number): boolean {
+  return bytes[at] === 0x5f && bytes[at + 1] === 0x5f;
+}
+
 /** Each of these returns where the next value goes. */
 function write(value: unknown, out: Uint8Array, at: number, limit: number, depth: number): number {
   if (at + HEAD_BYTES > limit) return NOT_PLAIN;
@@ -116,10 +121,10 @@ function writeRecord(
   for (const key in record) {
     // In this form V8 knows the answer from the loop.
     if (!Object.prototype.hasOwnProperty.call(record, key)) continue;
-    // A key that begins with two underscores may be a marker.
-    if (++count === 16 || (key.length > 1 && key[0] === "_" && key[1] === "_")) return NOT_PLAIN;
-    at = writeText(key, out, at, limit);
-    if (at !== NOT_PLAIN) at = write(record[key], out, at, limit, depth);
+    if (++count === 16 || key.length >= 32) return NOT_PLAIN;
+    const valueAt = writeText(key, out, at, limit);
+    if (valueAt === NOT_PLAIN || (key.length > 1 && mayBeMarker(out, at + 1))) return NOT_PLAIN;
+    at = write(record[key], out, valueAt, limit, depth);
     if (at === NOT_PLAIN) return at;
   }
   out[start] = 0x80 + count;

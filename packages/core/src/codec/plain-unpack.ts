@@ -1,11 +1,13 @@
 // The reverse of plain-pack.ts: checks and decodes a short, plain message in one pass.
 import { HEAP_COST, type HeapUse } from "./heap-use.ts";
-import { PLAIN_BYTES, PLAIN_DEPTH } from "./plain-pack.ts";
+import { mayBeMarker, PLAIN_BYTES, PLAIN_DEPTH } from "./plain-pack.ts";
 
 /** Keys and names recur, and V8 is quicker with a string that it has met. */
 const WORD_BYTES = 16;
 const WORD_SLOTS = 512;
 const words = Array.from({ length: WORD_SLOTS }, () => "");
+/** For each slot, a length and that many bytes. */
+const wordBytes = new Uint8Array(WORD_SLOTS * (WORD_BYTES + 1));
 
 /** With room to read a number that begins at the last byte. */
 const source = Buffer.alloc(PLAIN_BYTES + 8);
@@ -55,21 +57,18 @@ function readText(length: number): string | undefined {
   const start = at;
   if ((at += length) > end) return undefined;
   heapBytes += HEAP_COST.string;
-  if (length > WORD_BYTES) return source.toString("utf8", start, at);
-  let hash = length;
-  let allBits = 0;
-  for (let index = 0; index < length; index++) {
-    const code = source[start + index]!;
-    allBits |= code;
-    hash = (hash * 31 + code) & (WORD_SLOTS - 1);
-  }
-  if (allBits >= 0x80) return source.toString("utf8", start, at);
-  const word = words[hash]!;
-  let same = word.length === length;
+  if (length > WORD_BYTES || length === 0) return source.toString(undefined, start, at);
+  const slot = (length + 17 * source[start]! + 131 * source[at - 1]!) & (WORD_SLOTS - 1);
+  const wordAt = slot * (WORD_BYTES + 1);
+  let same = wordBytes[wordAt] === length;
   for (let index = 0; same && index < length; index++) {
-    same = word.charCodeAt(index) === source[start + index];
+    same = wordBytes[wordAt + 1 + index] === source[start + index];
   }
-  return same ? word : (words[hash] = source.toString("latin1", start, at));
+  if (same) return words[slot];
+  wordBytes[wordAt] = length;
+  for (let index = 0; index < length; index++)
+    wordBytes[wordAt + 1 + index] = source[start + index]!;
+  return (words[slot] = source.toString(undefined, start, at));
 }
 
 function readItems(count: number, depth: number): unknown[] | undefined {
@@ -89,13 +88,11 @@ function readRecord(count: number, depth: number): object | undefined {
   heapBytes += HEAP_COST.map + count * HEAP_COST.entry;
   const record: Record<string, unknown> = {};
   for (let index = 0; index < count; index++) {
-    const key = read(0);
-    // Markers and `__proto__` begin so.
-    if (typeof key !== "string" || (key.length > 1 && key[0] === "_" && key[1] === "_")) {
-      return undefined;
-    }
+    const length = source[at++]! - 0xa0;
+    if (!(length >= 0 && length < 32) || mayBeMarker(source, at)) return undefined;
+    const key = readText(length);
     const member = read(depth - 1);
-    if (member === undefined) return undefined;
+    if (key === undefined || member === undefined) return undefined;
     record[key] = member;
   }
   return record;

@@ -1,6 +1,5 @@
-import { constants } from "node:buffer";
-import { CommError } from "../errors.ts";
 import { processState } from "../process-state.ts";
+import { allocateFresh, keepCollectedMemory } from "./fresh.ts";
 
 /** Below this, a fresh allocation is cheaper than detaching and reusing one. */
 export const POOLED_BYTES = 64 * 1024;
@@ -42,7 +41,11 @@ export class BufferPool {
   /** Uninitialised bytes at the start of an ArrayBuffer that nothing else views. */
   allocate(byteLength: number): Buffer {
     if (byteLength < POOLED_BYTES) return Buffer.allocUnsafeSlow(byteLength);
-    const frame = this.#reuse(byteLength) ?? allocateFresh(byteLength);
+    let frame = this.#reuse(byteLength);
+    if (frame === undefined) {
+      if (this.#capacity > 0) keepCollectedMemory(byteLength);
+      frame = allocateFresh(byteLength);
+    }
     loans.set(frame.buffer, { pool: this, pins: 0, released: false });
     return frame;
   }
@@ -109,26 +112,6 @@ export function pinLoan(buffer: ArrayBufferLike): (() => void) | undefined {
     loan.pins -= 1;
     if (loan.released) returnLoan(buffer);
   };
-}
-
-function allocateFresh(byteLength: number): Buffer {
-  if (byteLength > constants.MAX_LENGTH) {
-    throw new CommError(
-      "ERR_MESSAGE_TOO_LARGE",
-      `A buffer of ${byteLength} bytes is over this Node version's limit of ` +
-        `${constants.MAX_LENGTH}. Send it in parts, or use Node 22 or later.`,
-    );
-  }
-  try {
-    return Buffer.allocUnsafeSlow(byteLength);
-  } catch (cause) {
-    throw new CommError(
-      "ERR_OUT_OF_MEMORY",
-      `Could not allocate ${byteLength} bytes for an incoming message. Free some memory, or ` +
-        "lower limits.message-size so that senders are refused.",
-      { cause },
-    );
-  }
 }
 
 function detach(buffer: ArrayBuffer & { transfer?: () => ArrayBuffer }): ArrayBuffer {

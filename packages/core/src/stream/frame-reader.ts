@@ -109,7 +109,7 @@ export class FrameReader {
   }
 
   #startPadding(length: number): void {
-    if (!this.skipsPadding || length === 0 || length >= PAGE_BYTES) {
+    if (!this.skipsPadding || length === 0 || length > PAGE_BYTES) {
       throw new CommError("ERR_PROTOCOL", "The peer sent a message with no frames.");
     }
     this.#paddingLeft = length;

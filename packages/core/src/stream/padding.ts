@@ -8,11 +8,11 @@ export const PAGE_BYTES = 4096;
 /** Below this, the padding costs what it gains. */
 const ALIGNED_BYTES = 512 * 1024;
 
-/** How many bytes, after `headerBytes`, bring the first large frame to its own offset in a page. */
+/** How many bytes, after `headerBytes`, bring the first large frame to its own offset in a page; 0 if there is none. */
 export function paddingFor(frames: readonly Uint8Array[], headerBytes: number): number {
   let before = headerBytes;
   for (const { length, byteOffset } of frames) {
-    if (length >= ALIGNED_BYTES) return (byteOffset - before) & (PAGE_BYTES - 1);
+    if (length >= ALIGNED_BYTES) return (byteOffset - before) & (PAGE_BYTES - 1) || PAGE_BYTES;
     before += length;
   }
   return 0;

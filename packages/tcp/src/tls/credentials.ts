@@ -1,10 +1,19 @@
 import { X509Certificate } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import { createSecureContext, type SecureContextOptions } from "node:tls";
+import { createSecureContext, type SecureContext, type SecureContextOptions } from "node:tls";
+import { isDeepStrictEqual } from "node:util";
 import { codeOf, CommError, type Config, messageOf, quote } from "@commyard/core/backend";
 
+export interface Credentials {
+  readonly options: SecureContextOptions;
+  readonly context: SecureContext;
+}
+
+/** Making a context takes milliseconds. The files are read each time, so a renewed one counts. */
+let latest: Credentials | undefined;
+
 /** The certificate, key, authority and protocol limits that the `tls.*` settings name. */
-export async function loadCredentials({ tls }: Config): Promise<SecureContextOptions> {
+export async function loadCredentials({ tls }: Config): Promise<Credentials> {
   const prefix = tls.cert === null ? `tls.${tls.role}` : "tls";
   const identity = tls.cert === null ? tls[tls.role] : tls;
   if (tls.caFile === null || identity.cert === null) {
@@ -30,8 +39,8 @@ export async function loadCredentials({ tls }: Config): Promise<SecureContextOpt
   const options: SecureContextOptions = { ca, cert, key, minVersion: `TLSv${tls.minVersion}` };
   if (tls.maxVersion !== null) options.maxVersion = `TLSv${tls.maxVersion}`;
   if (tls.ciphers !== null) options.ciphers = tls.ciphers;
-  check(options, prefix);
-  return options;
+  if (latest !== undefined && isDeepStrictEqual(latest.options, options)) return latest;
+  return (latest = { options, context: contextOf(options, prefix) });
 }
 
 /** `value` is a path or PEM text. Its text never goes into a message: it may hold a key. */
@@ -56,13 +65,13 @@ async function readPem(setting: string, value: string, label: string, hint = "")
   return text.replaceAll(/^[\uFEFF \t]+/gm, "");
 }
 
-function check(options: SecureContextOptions, prefix: string): void {
+function contextOf(options: SecureContextOptions, prefix: string): SecureContext {
   let suspects = "tls.ca-file";
   try {
     // createSecureContext accepts a damaged authority, and then trusts nobody.
     new X509Certificate(options.ca as string);
     suspects = `${prefix}.cert, ${prefix}.key and tls.ciphers`;
-    createSecureContext(options);
+    return createSecureContext(options);
   } catch (cause) {
     const why =
       codeOf(cause) === "ERR_OSSL_X509_KEY_VALUES_MISMATCH"

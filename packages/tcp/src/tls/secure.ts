@@ -20,12 +20,12 @@ const ALERTS = Buffer.from("15030300020246".repeat(3), "hex");
 /** Connects, shows this side's certificate, and verifies the listener's. */
 export async function connectSecurely(request: LinkRequest): Promise<tls.TLSSocket> {
   const { location, config, signal } = request;
-  const credentials = await loadCredentials(config);
+  const { context } = await loadCredentials(config);
   const { host, port } = parseHostPort(location);
   const name = request.hostname ?? host;
   signal.throwIfAborted();
   const socket = tls.connect({
-    ...credentials,
+    secureContext: context,
     socket: net.connect({ host, port, ...socketOptions(config) }),
     ...(net.isIP(name) === 0 && { servername: name }),
     // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED has no say.
@@ -52,7 +52,7 @@ export async function createSecureAcceptor(
   drop: (error: unknown) => void,
 ): Promise<(socket: net.Socket) => void> {
   const options = {
-    ...(await loadCredentials(config)),
+    ...(await loadCredentials(config)).options,
     requestCert: true,
     rejectUnauthorized: true,
     // `Arrivals` keeps the deadline.

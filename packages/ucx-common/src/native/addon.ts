@@ -30,6 +30,8 @@ export interface Addon {
   load(file: string): LoadedLibrary;
   /** Once per thread. `onEvents` is never called from inside another of these functions. */
   start(onEvents: (count: number) => void, events: Float64Array): void;
+  /** In the microtasks of `onEvents`: spins for the next events as the addon would, and counts them. */
+  nextEvents(): number;
   /** Sets or unsets a real environment variable, which `process.env` cannot in a worker thread. */
   setVariable(name: string, value: string | undefined): void;
   /** UCX's warnings and errors since the last call. */

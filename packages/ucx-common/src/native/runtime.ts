@@ -12,6 +12,7 @@ interface PendingRequest {
   readonly memory: unknown;
 }
 
+const NOW = Promise.resolve();
 const EVENTS_PER_CALL = 256;
 const RUNTIME = Symbol.for("commyard.ucx-runtime.v1");
 
@@ -25,6 +26,8 @@ export class Runtime {
   privateWorkers = 0;
   readonly #requests = new Map<Id, PendingRequest>();
   readonly #events = new Float64Array(3 * EVENTS_PER_CALL);
+  /** A transfer was started since the last events. */
+  #submitted = false;
 
   private constructor(addon: Addon) {
     this.addon = addon;
@@ -38,6 +41,7 @@ export class Runtime {
 
   /** Gives nothing if the transfer is already done. */
   track(submission: Submission, memory: unknown): Promise<void> | undefined {
+    this.#submitted = true;
     if (submission === 0) return undefined;
     if (submission < 0) return Promise.reject(this.errorFor(submission));
     return new Promise((resolve, reject) => {
@@ -60,7 +64,22 @@ export class Runtime {
       else if (kind === EVENT.failed) this.endpoints.get(id)?.onFailed(value);
       else this.#accept(id, value);
     }
+    this.#submitted = false;
+    process.nextTick(this.#afterReactions);
   }
+
+  /**
+   * If the program has answered, more is about to come. Waiting for it in a microtask spares the
+   * addon a call into JavaScript, which is an eighth of a round trip.
+   */
+  readonly #afterReactions = (): void => {
+    if (this.#submitted) void NOW.then(this.#takeNextEvents);
+  };
+
+  readonly #takeNextEvents = (): void => {
+    const count = this.addon.nextEvents();
+    if (count > 0) this.#dispatch(count);
+  };
 
   #complete(id: Id, status: number): void {
     const request = this.#requests.get(id);

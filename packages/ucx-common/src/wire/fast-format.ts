@@ -49,10 +49,19 @@ export function piecesOf(frame: Frame): Frame[] {
 export class Bytes {
   readonly array: Uint8Array;
   readonly view: DataView;
+  readonly #buffer: ArrayBufferLike;
+  readonly #offset: number;
 
   constructor(array: Uint8Array) {
     this.array = array;
-    this.view = new DataView(array.buffer, array.byteOffset, array.length);
+    this.#buffer = array.buffer;
+    this.#offset = array.byteOffset;
+    this.view = new DataView(this.#buffer, this.#offset, array.length);
+  }
+
+  /** A view, at half the cost of `subarray`. The caller has checked that it lies within. */
+  part(at: number, length: number): Uint8Array {
+    return new Uint8Array(this.#buffer, this.#offset + at, length);
   }
 }
 

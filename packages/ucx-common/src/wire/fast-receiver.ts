@@ -98,7 +98,8 @@ export class FastReceiver {
         at += 4;
         this.#host.receiver.message(frames);
       } else if (word <= end - at - 4) {
-        this.#host.receiver.message([source.array.subarray(at + 4, (at += 4 + word))]);
+        this.#host.receiver.message([source.part(at + 4, word)]);
+        at += 4 + word;
       } else if (word === RECORD.frames) {
         at = this.#readFrames(source, at, end);
       } else if (word === RECORD.indirect && at + INDIRECT_RECORD_BYTES <= end) {
