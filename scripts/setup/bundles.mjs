@@ -1,43 +1,83 @@
-// Node spends over a millisecond on each module that it loads, and core alone has a hundred. So the
+// Node spends about 2 ms on each module that it imports, and core alone has a hundred. So the
 // packages that every worker imports are joined into a few files, from what tsc emitted.
-import { mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
-import { join } from "node:path";
+import { tmpdir } from "node:os";
+import { dirname, join, relative } from "node:path";
 import { digestOf, once } from "./stamps.mjs";
 import { root } from "./workspace.mjs";
 
-const ENTRIES = {
-  // The snapshot stays a module of its own, since it must run before tsyringe is imported.
-  core: ["index.js", "backend.js", "internal.js", "registry/global-snapshot.js"],
-  "ucx-common": ["index.js"],
+const CORE = ["index.js", "backend.js", "internal.js"];
+/** What `common` reaches becomes one file, which all but the `lean` modules import. */
+const PACKAGES = {
+  core: { entries: CORE, common: CORE },
+  "ucx-common": { entries: ["index.js"], common: [] },
+  tcp: { entries: ["index.js", "internal.js"], common: ["tcp.js"] },
+  cluster: {
+    // The last two are programs, which the launcher finds beside itself.
+    entries: ["index.js", "testing.js", "internal.js", "launch/child.js", "launch/reaper.js"],
+    common: ["index.js", "launch/program.js"],
+    lean: ["launch/reaper.js", "launch/launcher-watch.js"],
+  },
 };
 
 export function bundlePackages() {
-  for (const [name, entryPoints] of Object.entries(ENTRIES)) {
+  for (const [name, plan] of Object.entries(PACKAGES)) {
     const dist = join(root, "packages", name, "dist");
-    const outdir = join(dist, "bundle");
     const modules = readdirSync(dist, { recursive: true })
       .filter((file) => file.endsWith(".js") && !file.startsWith("bundle"))
-      .map((file) => join(dist, file));
-    once(join(dist, ".bundled"), digestOf([import.meta.filename, ...modules.sort()]), () => {
-      const { outputFiles } = createRequire(import.meta.url)("esbuild").buildSync({
-        absWorkingDir: dist,
-        entryPoints,
-        entryNames: "[name]",
-        outdir,
-        bundle: true,
-        splitting: true,
-        format: "esm",
-        platform: "node",
-        packages: "external",
-        write: false,
-      });
-      rmSync(outdir, { recursive: true, force: true });
-      mkdirSync(outdir);
-      // esbuild renames `require`, and an application's own bundler must still recognise it.
-      for (const { path, text } of outputFiles) {
-        writeFileSync(path, text.replace(/(?<=typeof )__require|__require(?=\(")/g, "require"));
+      .sort();
+    const digest = digestOf([import.meta.filename, ...modules.map((file) => join(dist, file))]);
+    once(join(dist, ".bundled"), digest, () => {
+      const staging = mkdtempSync(join(tmpdir(), "commyard-bundle-"));
+      try {
+        stage(dist, modules, plan, staging);
+        bundle(staging, plan.entries, join(dist, "bundle"));
+      } finally {
+        rmSync(staging, { recursive: true });
       }
     });
   }
+}
+
+/** esbuild makes a file for each set of entries that share code, so all are made to share the same. */
+function stage(dist, modules, { entries, common, lean = [] }, staging) {
+  const texts = new Map(modules.map((file) => [file, readFileSync(join(dist, file), "utf8")]));
+  const lazy = [...texts].flatMap(([file, text]) =>
+    Array.from(text.matchAll(/import\("(\.[^"]+)"\)/g), ([, path]) => join(dirname(file), path)),
+  );
+  for (const [file, text] of texts) {
+    const shares = (entries.includes(file) || lazy.includes(file)) && !lean.includes(file);
+    const imports = common.map((path) => `import "./${relative(dirname(file), path)}";\n`);
+    mkdirSync(dirname(join(staging, file)), { recursive: true });
+    writeFileSync(join(staging, file), (shares ? imports.join("") : "") + text);
+  }
+}
+
+function bundle(staging, entryPoints, outdir) {
+  const { outputFiles } = createRequire(import.meta.url)("esbuild").buildSync({
+    absWorkingDir: staging,
+    entryPoints,
+    entryNames: "[name]",
+    outdir,
+    bundle: true,
+    splitting: true,
+    format: "esm",
+    platform: "node",
+    packages: "external",
+    external: ["*/libraries.cjs"],
+    write: false,
+  });
+  rmSync(outdir, { recursive: true, force: true });
+  mkdirSync(outdir);
+  for (const { path, text } of outputFiles) writeFileSync(path, withDirectBuiltins(text));
+}
+
+/** To import a built-in module, Node reads all its exports, and so loads those that are lazy. */
+function withDirectBuiltins(text) {
+  return text.replace(
+    /^import (\w+|\{[^}]*\}) from ("node:[\w/]+");$/gm,
+    (_line, names, name) =>
+      `const ${names.replaceAll(" as ", ": ")} = process.getBuiltinModule(${name});`,
+  );
 }

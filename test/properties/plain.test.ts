@@ -16,7 +16,7 @@ const plain = fc.letrec((tie) => ({
     { maxDepth: 2 },
     fc.constantFrom(null, true, false, Number.NaN, Infinity, 2 ** 32 - 1, "", "_", ...edges),
     fc.integer(),
-    fc.double().filter((number) => !Number.isInteger(number)),
+    fc.double().filter((number) => !Object.is(number, -0)),
     word,
     fc.string({ maxLength: 40, size: "max" }),
     fc.array(fc.nat(300), { maxLength: 20, size: "max" }),
@@ -28,7 +28,7 @@ const plain = fc.letrec((tie) => ({
 test("a plain message has the library's bytes, and the same value and cost when it is read", () => {
   fc.assert(
     fc.property(plain, (value) => {
-      const packed = Buffer.from(packPlain(value, 64)!);
+      const packed = Buffer.from(packPlain(value, 64, true)!);
       assert.deepEqual(packed, packMsgpack(value));
       const [own, general] = [{}, {}];
       assert.deepEqual(unpackPlain(packed, 64, own), value);
@@ -40,8 +40,7 @@ test("a plain message has the library's bytes, and the same value and cost when 
 });
 
 test.each([
-  ["negative zero", -0],
-  ["a large integer", 2 ** 32],
+  ["a large integer for Python", 2 ** 32],
   ["text beyond ASCII", "\u0141"],
   ["a marker", { __Set__: true }],
   ["an undefined member", { a: undefined }],
@@ -51,7 +50,7 @@ test.each([
   ["a Map", new Map()],
   ["nesting beyond the limit", [[[0]]]],
 ])("%s is left to the general codec", (_name, value) => {
-  assert.equal(packPlain(value, 2), undefined);
+  assert.equal(packPlain(value, 2, false), undefined);
 });
 
 test("messages stay intact while later ones are packed, from a getter too", () => {
@@ -61,10 +60,11 @@ test("messages stay intact while later ones are packed, from a getter too", () =
       {
         id,
         get note() {
-          return inner.push(packPlain([id], 9)!);
+          return inner.push(packPlain([id], 9, true)!);
         },
       },
       9,
+      true,
     ),
   );
   outer.forEach((packed, id) => {
@@ -76,6 +76,7 @@ test("messages stay intact while later ones are packed, from a getter too", () =
 test("fuzz: whatever is read in one pass, the general codec reads alike", () => {
   const input = fc.oneof(
     bytes(6),
+    bytes(300).map((inline) => packMsgpack([inline, "after"])),
     fc.tuple(plain, edits).map(([value, changes]) => edited(packMsgpack(value), changes)),
   );
   fc.assert(

@@ -19,7 +19,7 @@ export function encodeMessage(message: unknown, session: CodecSession): EncodedM
   const encoded: EncodedMessage = { frames: [NO_FRAME] };
   try {
     encoded.frames[0] =
-      packPlain(message, session.config.limits.depth) ??
+      packPlain(message, session.config.limits.depth, session.exactTypes) ??
       packMsgpack(lower(message, 0, session, encoded));
     return encoded;
   } catch (error) {

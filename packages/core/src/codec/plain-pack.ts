@@ -2,7 +2,7 @@
 // the rest of a ucx round trip, so they are checked and written in one pass. The bytes are the same.
 
 /** The longest message that is tried. */
-export const PLAIN_BYTES = 1024;
+const PLAIN_BYTES = 1024;
 export const PLAIN_DEPTH = 8;
 /** Longer text is faster through Node's own encoder. */
 const TEXT_LENGTH = 128;
@@ -16,12 +16,19 @@ const float = new DataView(new ArrayBuffer(8));
 let memory = new ArrayBuffer(ARENA_BYTES);
 let arena = new Uint8Array(memory);
 let used = 0;
+/** The message has an integer beyond 32 bits, written as a float. */
+let widened = false;
 
 /**
  * The msgpack of a short message of plain objects, arrays, ASCII text, booleans, null and numbers
- * that need no care. Gives nothing for any other, and refuses nothing itself.
+ * that need no care. Gives nothing for any other, and refuses nothing itself. An integer beyond 32
+ * bits needs care unless `floatsSuffice`, as they do for JavaScript.
  */
-export function packPlain(message: unknown, maxDepth: number): Uint8Array | undefined {
+export function packPlain(
+  message: unknown,
+  maxDepth: number,
+  floatsSuffice: boolean,
+): Uint8Array | undefined {
   if (used + PLAIN_BYTES > ARENA_BYTES) {
     memory = new ArrayBuffer(ARENA_BYTES);
     arena = new Uint8Array(memory);
@@ -31,7 +38,11 @@ export function packPlain(message: unknown, maxDepth: number): Uint8Array | unde
   const start = used;
   // Taken first, since a getter may write a message of its own.
   const limit = (used += PLAIN_BYTES);
-  const end = write(message, arena, start, limit, Math.min(maxDepth, PLAIN_DEPTH));
+  const widenedBefore = widened;
+  widened = false;
+  let end = write(message, arena, start, limit, Math.min(maxDepth, PLAIN_DEPTH));
+  if (widened && !floatsSuffice) end = NOT_PLAIN;
+  widened = widenedBefore;
   if (own === memory && used === limit) used = Math.max(start, end);
   return end === NOT_PLAIN ? undefined : new Uint8Array(own, start, end - start);
 }
@@ -71,13 +82,14 @@ function writeText(text: string, out: Uint8Array, at: number, limit: number): nu
 }
 
 function writeNumber(value: number, out: Uint8Array, at: number): number {
-  if (!Number.isInteger(value)) {
+  const isInteger = Number.isInteger(value);
+  if (!isInteger || value >= 2 ** 32 || value < -(2 ** 31) || Object.is(value, -0)) {
+    widened ||= isInteger && value !== 0;
     float.setFloat64(0, value);
     out[at++] = 0xcb;
     for (let index = 0; index < 8; index++) out[at++] = float.getUint8(index);
     return at;
   }
-  if (value >= 2 ** 32 || value < -(2 ** 31) || Object.is(value, -0)) return NOT_PLAIN;
   if (value >= -32 && value < 128) {
     out[at] = value;
     return at + 1;

@@ -1,7 +1,9 @@
 // The reverse of plain-pack.ts: checks and decodes a short, plain message in one pass.
 import { HEAP_COST, type HeapUse } from "./heap-use.ts";
-import { mayBeMarker, PLAIN_BYTES, PLAIN_DEPTH } from "./plain-pack.ts";
+import { mayBeMarker, PLAIN_DEPTH } from "./plain-pack.ts";
 
+/** The longest message that is tried. Its objects fit any heap. */
+const PLAIN_BYTES = 16 * 1024;
 /** Keys and names recur, and V8 is quicker with a string that it has met. */
 const WORD_BYTES = 16;
 const WORD_SLOTS = 512;
@@ -15,7 +17,7 @@ let at = 0;
 let end = 0;
 let heapBytes = 0;
 
-/** Gives nothing if `bytes` holds more than `packPlain` writes, or is malformed. Never throws. */
+/** Gives nothing if `bytes` holds more than Buffers and what `packPlain` writes, or is malformed. Never throws. */
 export function unpackPlain(bytes: Uint8Array, maxDepth: number, use: HeapUse): unknown {
   if (bytes.length > PLAIN_BYTES) return undefined;
   source.set(bytes);
@@ -37,6 +39,7 @@ function read(depth: number): unknown {
   if (type >= 0xe0) return type - 0x100;
   if (type === 0xd9) return readText(source[at++]!);
   if (type === 0xdc) return readItems(readInteger(2), depth);
+  if (type === 0xc4 || type === 0xc5) return readBytes(readInteger(type - 0xc3));
   if (type === 0xc0) return null;
   if (type === 0xc2 || type === 0xc3) return type === 0xc3;
   heapBytes += HEAP_COST.number;
@@ -69,6 +72,13 @@ function readText(length: number): string | undefined {
   for (let index = 0; index < length; index++)
     wordBytes[wordAt + 1 + index] = source[start + index]!;
   return (words[slot] = source.toString(undefined, start, at));
+}
+
+function readBytes(length: number): Uint8Array | undefined {
+  if ((at += length) > end) return undefined;
+  heapBytes += HEAP_COST.buffer;
+  // A Buffer's own `slice` would not copy.
+  return Uint8Array.prototype.slice.call(source, at - length, at);
 }
 
 function readItems(count: number, depth: number): unknown[] | undefined {

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
 import type * as Yaml from "js-yaml";
+import { loadYaml } from "../../libraries.cjs";
 import { messageOf } from "../errors.ts";
 import { badConfig, isTree, plain, type Tree } from "./assignments.ts";
 
@@ -12,16 +12,6 @@ export interface Document {
 }
 
 const JSON_STRING_OR_COMMENT = /"(?:[^"\\\n]|\\.)*"|'[^'\n]*'|(?<!\w:)\/\/.*|\/\*[^]*?\*\//g;
-
-function loadYaml(): typeof Yaml {
-  try {
-    return createRequire(import.meta.url)("js-yaml") as typeof Yaml;
-  } catch (error) {
-    // A bundle has no node_modules, but its bundler sees this call and keeps the parser lazy.
-    if (typeof require !== "function") throw error;
-    return require("js-yaml") as typeof Yaml;
-  }
-}
 
 /** A line's indentation, and its key or dash with the spaces after it. */
 const LINE_START = /^[ \u00a0]*(?:(?:-|"?[\w.-]+"?\u00a0*:)[ \u00a0]+)?/gm;
@@ -52,7 +42,11 @@ function adviceFor(text: string, isJson: boolean): string {
 }
 
 /** The offset of each key, by its dotted path. */
-function locateKeys(yaml: typeof Yaml, text: string, events: Yaml.Event[]): Map<string, number> {
+function locateKeys(
+  yaml: ReturnType<typeof loadYaml>,
+  text: string,
+  events: Yaml.Event[],
+): Map<string, number> {
   const { SCALAR, ALIAS, MAPPING, POP } = yaml.EVENT_ID;
   const offsets = new Map<string, number>();
   const open: { isMap: boolean; children: number; name: string }[] = [];

@@ -1,16 +1,9 @@
-// The order matters: tsyringe's tslib writes its helpers to globalThis as it loads.
-import { restoreGlobals } from "./global-snapshot.ts";
-// tsyringe's main module insists on a Reflect polyfill, which only its decorators use and which can
-// break an application's own. The container alone needs none, so its version is pinned.
-// @ts-expect-error -- its declarations are in another folder.
-import { instance } from "tsyringe/dist/cjs/dependency-container.js";
 import type { DependencyContainer } from "tsyringe";
+import { loadRootContainer } from "../../libraries.cjs";
 import type { Settings } from "../config/index.ts";
 import type { BackendContext } from "../contract.ts";
 import { createDeviceSupport } from "../device/support.ts";
 import { warn } from "../diagnostics.ts";
-
-restoreGlobals();
 
 type DeviceSupport = ReturnType<typeof createDeviceSupport>;
 
@@ -19,9 +12,11 @@ const WARN = Symbol("warn");
 const DEVICES = Symbol("devices");
 const BACKEND_CONTEXT = Symbol("backend context");
 
+let root: DependencyContainer | undefined;
+
 /** The composition root of one registry: what its backends are given, each made at first need. */
 export class Services {
-  readonly #container = (instance as DependencyContainer).createChildContainer();
+  readonly #container = (root ??= keepingGlobals(loadRootContainer)).createChildContainer();
   #devices: DeviceSupport | undefined;
 
   constructor(currentSettings: () => Settings, importPackage: (name: string) => Promise<unknown>) {
@@ -61,4 +56,19 @@ function basics(container: DependencyContainer): Omit<BackendContext, "cuda"> {
     sourceOf: (key) => settings.sourceOf(key),
     warn: container.resolve<BackendContext["warn"]>(WARN),
   };
+}
+
+/** tsyringe's tslib writes its `__helper` functions to `globalThis` as it loads. */
+function keepingGlobals<Loaded>(load: () => Loaded): Loaded {
+  const helpers = (): string[] => Object.keys(globalThis).filter((name) => name.startsWith("__"));
+  const before = new Map(
+    helpers().map((name) => [name, Object.getOwnPropertyDescriptor(globalThis, name)]),
+  );
+  const loaded = load();
+  for (const name of helpers()) {
+    const descriptor = before.get(name);
+    if (descriptor === undefined) Reflect.deleteProperty(globalThis, name);
+    else Object.defineProperty(globalThis, name, descriptor);
+  }
+  return loaded;
 }
