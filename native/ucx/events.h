@@ -7,7 +7,7 @@ namespace commyard {
 // Names a native object or request in JavaScript. Never reused, and exact as a double.
 using Id = int64_t;
 
-// The same numbers are in packages/ucx-common/src/addon.ts.
+// The same numbers are in packages/ucx-common/src/native/addon.ts.
 enum class EventKind {
   kCompleted = 0,  // id: the request; value: its status
   kInbox = 1,      // id: the endpoint; value: the bytes received

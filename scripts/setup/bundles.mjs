@@ -24,10 +24,11 @@ const PACKAGES = {
 export function bundlePackages() {
   for (const [name, plan] of Object.entries(PACKAGES)) {
     const dist = join(root, "packages", name, "dist");
-    const modules = readdirSync(dist, { recursive: true })
-      .filter((file) => file.endsWith(".js") && !file.startsWith("bundle"))
-      .sort();
-    const digest = digestOf([import.meta.filename, ...modules.map((file) => join(dist, file))]);
+    const modules = readdirSync(dist, { recursive: true }).filter(
+      (file) => file.endsWith(".js") && !file.startsWith("bundle"),
+    );
+    const paths = modules.map((file) => join(dist, file));
+    const digest = digestOf([import.meta.filename, ...paths.sort()]);
     once(join(dist, ".bundled"), digest, () => {
       const staging = mkdtempSync(join(tmpdir(), "commyard-bundle-"));
       try {

@@ -70,7 +70,7 @@ test.each(everyUcx())("UCX $version names a listener of another protocol", async
 
 test("a receive segment below our default for sending does not stop UCX", async () => {
   const env = { UCX_TCP_RX_SEG_SIZE: "16k", COMMYARD_UCX__SHARED_MEMORY: "false" };
-  const info = await runProgram(exchange(await startEcho("ucx://127.0.0.1:0", env)));
+  const info = await runProgram(exchange(await startEcho("ucx://127.0.0.1:0", env)), env);
   expect(info).toMatchObject({ transports: ["tcp"], warnings: [] });
 });
 

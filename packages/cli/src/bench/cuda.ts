@@ -1,7 +1,6 @@
-import { describeFailure, formatTable } from "../output.ts";
-import type { HostPlan, HostReport } from "./host.ts";
-import { bandwidthKey, interleave, showProgress, sizeLabel } from "./measure.ts";
-import { Pair } from "./pair.ts";
+import { formatTable } from "../output.ts";
+import { type HostPlan, type HostReport, startEach } from "./host.ts";
+import { bandwidthKey, interleave, sizeLabel } from "./measure.ts";
 import { perftestBandwidth } from "./perftest.ts";
 
 export interface CudaPlan extends Omit<HostPlan, "release"> {
@@ -22,18 +21,12 @@ const SUBJECT_URL = new URL("cuda-subject.js", import.meta.url).href;
 export async function benchCuda(plan: CudaPlan): Promise<HostReport> {
   const { sizes, rounds, stepMs, env, perftest } = plan;
   const targets: Target[] = [];
-  const pairs: Pair[] = [];
-  const unavailable: HostReport["unavailable"] = [];
+  const { started: pairs, unavailable } = await startEach(plan.addresses, (address) => ({
+    moduleUrl: SUBJECT_URL,
+    options: { address, compileMs: 6 * stepMs },
+    env,
+  }));
   try {
-    for (const [name, address] of plan.addresses) {
-      showProgress(`starting ${name}`);
-      try {
-        const options = { address, compileMs: 6 * stepMs };
-        pairs.push(await Pair.start({ name, moduleUrl: SUBJECT_URL, options, env }));
-      } catch (error) {
-        unavailable.push({ name, reason: describeFailure(error).message });
-      }
-    }
     if (perftest !== undefined && pairs.length > 0) {
       const gbPerSecond = (bytes: number) => perftestBandwidth(perftest, bytes, env);
       targets.push({ name: PERFTEST, transports: [], gbPerSecond });

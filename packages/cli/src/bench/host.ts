@@ -44,17 +44,13 @@ export const COMMYARD_SUBJECT_URL: string = new URL("commyard-subject.js", impor
 export async function benchHost(plan: HostPlan): Promise<HostReport> {
   const { sizes, rounds, stepMs, release, env } = plan;
   const pairs = [await Pair.start(NET_SUBJECT)];
-  const unavailable: HostReport["unavailable"] = [];
   try {
-    for (const [name, address] of plan.addresses) {
-      showProgress(`starting ${name}`);
-      const spec = { name, moduleUrl: COMMYARD_SUBJECT_URL, options: { address, release }, env };
-      try {
-        pairs.push(await Pair.start(spec));
-      } catch (error) {
-        unavailable.push({ name, reason: describeFailure(error).message });
-      }
-    }
+    const { started, unavailable } = await startEach(plan.addresses, (address) => ({
+      moduleUrl: COMMYARD_SUBJECT_URL,
+      options: { address, release },
+      env,
+    }));
+    pairs.push(...started);
     await warmUp(pairs, plan.warmUpMs);
     const figures = await interleave(pairs, standardSteps(sizes, stepMs), rounds);
     const results = pairs.map(({ name, transports }, index) => ({
@@ -66,6 +62,24 @@ export async function benchHost(plan: HostPlan): Promise<HostReport> {
   } finally {
     await Promise.all(pairs.map((pair) => pair.stop()));
   }
+}
+
+/** Starts a pair for each protocol, or says why not. Never rejects. */
+export async function startEach(
+  addresses: HostPlan["addresses"],
+  specFor: (address: string) => Omit<SubjectSpec, "name">,
+): Promise<{ started: Pair[]; unavailable: HostReport["unavailable"] }> {
+  const started: Pair[] = [];
+  const unavailable: HostReport["unavailable"] = [];
+  for (const [name, address] of addresses) {
+    showProgress(`starting ${name}`);
+    try {
+      started.push(await Pair.start({ name, ...specFor(address) }));
+    } catch (error) {
+      unavailable.push({ name, reason: describeFailure(error).message });
+    }
+  }
+  return { started, unavailable };
 }
 
 export function formatHostReport({ sizes, rounds, results, unavailable }: HostReport): string {

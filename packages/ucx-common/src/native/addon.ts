@@ -73,6 +73,15 @@ export function openAddon(): Addon {
     packageDirectory,
     name: "commyard_ucx",
     interfaceVersion: 1,
-    exports: ["load", "start", "createContext", "createWorker", "connect", "send", "receive"],
+    exports: [
+      "load",
+      "start",
+      "nextEvents",
+      "createContext",
+      "createWorker",
+      "connect",
+      "send",
+      "receive",
+    ],
   });
 }

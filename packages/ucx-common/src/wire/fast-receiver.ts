@@ -133,7 +133,6 @@ export class FastReceiver {
 
   async #receiveIndirect(byteLength: number): Promise<void> {
     const { receiver } = this.#host;
-
     if (byteLength > MAX_RECORD_BYTES) throw badFraming("a record is too long");
     receiver.admit(1, 4);
     while (this.#host.paused && !this.#stopped) await this.#unpaused.wait();
