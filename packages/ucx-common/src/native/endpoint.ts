@@ -55,6 +55,11 @@ export class Endpoint implements EndpointEvents {
     return this.#runtime.track(this.#runtime.addon.flush(this.#id), undefined);
   }
 
+  /** A short message has left, and its reply may follow within microseconds. */
+  expectReply(): void {
+    this.#runtime.expectEvents();
+  }
+
   /** Ends the receives for which nothing has arrived. */
   cancelReceives(): void {
     if (this.#open) this.#runtime.addon.cancelReceives(this.#id);

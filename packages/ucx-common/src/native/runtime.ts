@@ -26,8 +26,7 @@ export class Runtime {
   privateWorkers = 0;
   readonly #requests = new Map<Id, PendingRequest>();
   readonly #events = new Float64Array(3 * EVENTS_PER_CALL);
-  /** A transfer was started since the last events. */
-  #submitted = false;
+  #hadEvents = false;
 
   private constructor(addon: Addon) {
     this.addon = addon;
@@ -41,12 +40,20 @@ export class Runtime {
 
   /** Gives nothing if the transfer is already done. */
   track(submission: Submission, memory: unknown): Promise<void> | undefined {
-    this.#submitted = true;
     if (submission === 0) return undefined;
     if (submission < 0) return Promise.reject(this.errorFor(submission));
     return new Promise((resolve, reject) => {
       this.#requests.set(submission, { resolve, reject, memory });
     });
+  }
+
+  /**
+   * The program has answered its events, so more are about to come. Waiting for them in a microtask
+   * spares the addon a call into JavaScript, which is an eighth of a round trip.
+   */
+  expectEvents(): void {
+    if (this.#hadEvents) process.nextTick(this.#afterMicrotasks);
+    this.#hadEvents = false;
   }
 
   errorFor(status: number): Error & { status: number } {
@@ -64,17 +71,11 @@ export class Runtime {
       else if (kind === EVENT.failed) this.endpoints.get(id)?.onFailed(value);
       else this.#accept(id, value);
     }
-    this.#submitted = false;
-    process.nextTick(this.#afterReactions);
+    this.#hadEvents = true;
   }
 
-  /**
-   * If the program has answered, more is about to come. Waiting for it in a microtask spares the
-   * addon a call into JavaScript, which is an eighth of a round trip.
-   */
-  readonly #afterReactions = (): void => {
-    if (this.#submitted) void NOW.then(this.#takeNextEvents);
-  };
+  /** A tick runs once the program's own microtasks are done. */
+  readonly #afterMicrotasks = (): void => void NOW.then(this.#takeNextEvents);
 
   readonly #takeNextEvents = (): void => {
     const count = this.addon.nextEvents();

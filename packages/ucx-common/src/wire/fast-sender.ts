@@ -20,7 +20,10 @@ const RECORD_SPACE = BATCH_BYTES - BATCH_HEADER_BYTES;
 
 /** The sending half of the fast wire. One batch fills while at most one other is with UCX. */
 export class FastSender {
-  readonly burst: BurstFlusher = new BurstFlusher(() => this.#flush());
+  readonly burst: BurstFlusher = new BurstFlusher(() => {
+    this.#flush();
+    this.#endpoint.expectReply();
+  });
   readonly #endpoint: Endpoint;
   readonly #onError: (error: unknown) => void;
   readonly #changed = new Bell();
