@@ -42,6 +42,8 @@ test("a plain message has the library's bytes, and the same value and cost when 
 test.each([
   ["a large integer for Python", 2 ** 32],
   ["text beyond ASCII", "\u0141"],
+  ["long text beyond ASCII", `${"a".repeat(38)}\u{1f600}`],
+  ["a lone surrogate", `${"a".repeat(39)}\ud800`],
   ["a marker", { __Set__: true }],
   ["an undefined member", { a: undefined }],
   ["a hole", Array.from({ length: 1 })],

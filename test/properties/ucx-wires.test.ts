@@ -80,6 +80,7 @@ describe("the fast wire", () => {
   async function send(sent: Buffer[][]) {
     const lanes = { batches: [] as Buffer[], bulk: [] as Buffer[] };
     const endpoint = {
+      expectReply() {},
       send(lane: number, frame: Uint8Array, length = frame.length) {
         (lane === LANE.batch ? lanes.batches : lanes.bulk).push(
           Buffer.from(frame.subarray(0, length)),
