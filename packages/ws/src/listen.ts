@@ -50,7 +50,7 @@ export const listen: Backend["listen"] = async ({ scheme, location, config }, ac
     server.emit("connection", socket);
     socket.resume();
   };
-  const begin = scheme === "wss" ? await createSecureAcceptor(config, speakHttp, drop) : speakHttp;
+  const begin = scheme === "wss" ? createSecureAcceptor(config, speakHttp, drop) : speakHttp;
   return arrivals.listen(location, begin);
 };
 

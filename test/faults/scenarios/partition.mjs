@@ -1,8 +1,9 @@
 // The peer is in a network namespace of its own, and then every packet to or from it is dropped.
+import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { openRegistry } from "../harness/backends.mjs";
-import { eventually } from "../harness/clock.mjs";
+import { eventually, settles } from "../harness/clock.mjs";
 import { startListeningPeer } from "../harness/peer.mjs";
 import { checkSilence } from "../harness/silence.mjs";
 import { checkEcho, MIB } from "../harness/traffic.mjs";
@@ -18,7 +19,7 @@ const SHOW_DEVICES = "mount -t sysfs sysfs /sys";
 
 function command(prefix, line, input) {
   const [program, ...rest] = [...prefix, ...line.split(" ")];
-  execFileSync(program, rest, { input });
+  return execFileSync(program, rest, { input, encoding: "utf8" });
 }
 
 /** Joins this trial's namespace to a new one, and gives the prefix that runs a command there. */
@@ -48,6 +49,9 @@ async function makeFarSide() {
     command(prefix, `ip address add ${String(address)}/24 dev cable`);
     command(prefix, "ip link set cable up");
   }
+  // The kernel may take a second to say that a link runs, and UCX ignores a device until it does.
+  const runs = (prefix) => command(prefix, "cat /sys/class/net/cable/operstate").includes("up");
+  await settles(() => assert.ok([[], far].every(runs), "the cable did not come up"));
   return far;
 }
 

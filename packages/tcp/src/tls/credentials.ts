@@ -1,5 +1,5 @@
 import { X509Certificate } from "node:crypto";
-import { readFile } from "node:fs/promises";
+import { readFileSync } from "node:fs";
 import { createSecureContext, type SecureContext, type SecureContextOptions } from "node:tls";
 import { isDeepStrictEqual } from "node:util";
 import { codeOf, CommError, type Config, messageOf, quote } from "@commyard/core/backend";
@@ -13,7 +13,7 @@ export interface Credentials {
 let latest: Credentials | undefined;
 
 /** The certificate, key, authority and protocol limits that the `tls.*` settings name. */
-export async function loadCredentials({ tls }: Config): Promise<Credentials> {
+export function loadCredentials({ tls }: Config): Credentials {
   const prefix = tls.cert === null ? `tls.${tls.role}` : "tls";
   const identity = tls.cert === null ? tls[tls.role] : tls;
   if (tls.caFile === null || identity.cert === null) {
@@ -24,12 +24,12 @@ export async function loadCredentials({ tls }: Config): Promise<Credentials> {
         "Set tls.ca-file, tls.cert and tls.key, or Dask's distributed.comm.tls settings.",
     );
   }
-  const ca = await readPem("tls.ca-file", tls.caFile, "CERTIFICATE");
-  const cert = await readPem(`${prefix}.cert`, identity.cert, "CERTIFICATE");
+  const ca = readPem("tls.ca-file", tls.caFile, "CERTIFICATE");
+  const cert = readPem(`${prefix}.cert`, identity.cert, "CERTIFICATE");
   const key =
     identity.key === null
-      ? await readPem(`${prefix}.cert`, identity.cert, "PRIVATE KEY", `, or set ${prefix}.key`)
-      : await readPem(`${prefix}.key`, identity.key, "PRIVATE KEY");
+      ? readPem(`${prefix}.cert`, identity.cert, "PRIVATE KEY", `, or set ${prefix}.key`)
+      : readPem(`${prefix}.key`, identity.key, "PRIVATE KEY");
   if (/ENCRYPTED PRIVATE KEY|Proc-Type: 4,ENCRYPTED/.test(key)) {
     throw new CommError(
       "ERR_BAD_CONFIG",
@@ -44,12 +44,13 @@ export async function loadCredentials({ tls }: Config): Promise<Credentials> {
 }
 
 /** `value` is a path or PEM text. Its text never goes into a message: it may hold a key. */
-async function readPem(setting: string, value: string, label: string, hint = ""): Promise<string> {
+function readPem(setting: string, value: string, label: string, hint = ""): string {
   const isText = value.includes("\n");
   const where = isText ? setting : `${setting} (${quote(value)})`;
   let text = value;
   try {
-    if (!isText) text = await readFile(value, "utf8");
+    // A thread that is terminated during an asynchronous read leaves the file open.
+    if (!isText) text = readFileSync(value, "utf8");
   } catch (cause) {
     const why = codeOf(cause) ?? messageOf(cause);
     const message = `Cannot read ${where}: ${why}. Check the path and its permissions.`;

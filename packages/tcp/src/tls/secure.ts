@@ -20,7 +20,7 @@ const ALERTS = Buffer.from("15030300020246".repeat(3), "hex");
 /** Connects, shows this side's certificate, and verifies the listener's. */
 export async function connectSecurely(request: LinkRequest): Promise<tls.TLSSocket> {
   const { location, config, signal } = request;
-  const { context } = await loadCredentials(config);
+  const { context } = loadCredentials(config);
   const { host, port } = parseHostPort(location);
   const name = request.hostname ?? host;
   signal.throwIfAborted();
@@ -46,13 +46,13 @@ export async function connectSecurely(request: LinkRequest): Promise<tls.TLSSock
 }
 
 /** Gives a function that secures a new socket. Only a verified peer's reaches `accept`. */
-export async function createSecureAcceptor(
+export function createSecureAcceptor(
   config: Config,
   accept: (socket: tls.TLSSocket) => void,
   drop: (error: unknown) => void,
-): Promise<(socket: net.Socket) => void> {
+): (socket: net.Socket) => void {
   const options = {
-    ...(await loadCredentials(config)).options,
+    ...loadCredentials(config).options,
     requestCert: true,
     rejectUnauthorized: true,
     // `Arrivals` keeps the deadline.

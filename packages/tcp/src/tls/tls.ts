@@ -23,7 +23,7 @@ export const tls: Backend = {
       const description = describeSecureSocket(socket, "tls");
       return streamLink(socket, { describe: () => description, sliceBytes: SLICE_BYTES });
     };
-    const secure = await createSecureAcceptor(config, (socket) => accept(toLink(socket)), drop);
+    const secure = createSecureAcceptor(config, (socket) => accept(toLink(socket)), drop);
     return arrivals.listen(location, secure);
   },
 };
