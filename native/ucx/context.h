@@ -24,6 +24,9 @@ class Context : Pinned {
   // UCX's own account of its transports and devices.
   std::string Describe() const;
 
+  // The unfinished sends and receives of all its workers.
+  int operations = 0;
+
  private:
   ucp_context_h handle_ = nullptr;
   bool caches_registrations_ = true;

@@ -54,8 +54,7 @@ void Runtime::Clear() {
 
 void Runtime::CloseWorker(Id id) {
   auto entry = workers.extract(id);
-  if (entry.empty() || !entry.mapped()->has_sends()) return;
-  if (!entry.mapped()->context().caches_registrations()) return;
+  if (entry.empty() || entry.mapped()->CanBeDestroyed()) return;
   entry.mapped()->Retire();
   retired_.push_back(std::move(entry.mapped()));
 }
@@ -93,8 +92,7 @@ void Runtime::FinishEvents() {
     if (found != endpoints.end()) found->second->RefillInbox();
   }
   progress_.Delivered(std::exchange(written_, 0));
-  const auto finished = [](const std::shared_ptr<Worker>& worker) { return !worker->has_sends(); };
-  retired_.erase(std::remove_if(retired_.begin(), retired_.end(), finished), retired_.end());
+  retired_.remove_if([](const auto& worker) { return worker->CanBeDestroyed(); });
 }
 
 void Runtime::Deliver() {

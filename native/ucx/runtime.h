@@ -3,6 +3,7 @@
 
 #include <napi.h>
 
+#include <list>
 #include <memory>
 #include <unordered_map>
 #include <vector>
@@ -32,8 +33,7 @@ class Runtime : Pinned {
   // While `on_events` or its microtasks run: waits briefly for more events, and gives their count.
   size_t NextEvents();
   Id Adopt(std::unique_ptr<Endpoint> endpoint);
-  // With a registration cache, UCX ends an aborted send only when no other transfer uses its memory,
-  // and then touches the send's worker. So such a worker is destroyed only once its sends have ended.
+  // Destroys it now, or as soon as that is safe.
   void CloseWorker(Id id);
   // Closes every UCX object, calling no JavaScript.
   void Clear();
@@ -51,7 +51,7 @@ class Runtime : Pinned {
   // How many of the oldest events are in the buffer.
   size_t written_ = 0;
   Progress progress_;
-  std::vector<std::shared_ptr<Worker>> retired_;
+  std::list<std::shared_ptr<Worker>> retired_;
 
  public:
   Table<std::shared_ptr<Context>> contexts;

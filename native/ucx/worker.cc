@@ -61,6 +61,10 @@ void Worker::Drain() {
   for (int count = 0; count < kTeardownPolls && ucx.ucp_worker_progress(handle()) != 0;) ++count;
 }
 
+bool Worker::CanBeDestroyed() const {
+  return sends_ == 0 || !context_->caches_registrations() || context_->operations == sends_;
+}
+
 void Worker::Retire() {
   retired_ = true;
   for (int count = 0; count < sends_; ++count) progress_.SendFinished();
@@ -202,6 +206,7 @@ void Worker::CancelReceives(Id endpoint) {
 }
 
 void Worker::Count(const Request& request, int change) {
+  if (request.kind != Request::kInbox) context_->operations += change;
   if (request.kind == Request::kSend) sends_ += change;
   if (request.kind == Request::kSend && !retired_) {
     if (change > 0) progress_.SendStarted();

@@ -33,7 +33,6 @@ class Worker : Pinned {
   ~Worker();
 
   ucp_worker_h handle() const { return handle_.get(); }
-  const Context& context() const { return *context_; }
   Progress& progress() const { return progress_; }
   std::string Address() const;
 
@@ -51,7 +50,9 @@ class Worker : Pinned {
   // Receives that have begun to match go on.
   void CancelReceives(Id endpoint);
 
-  bool has_sends() const { return sends_ > 0; }
+  // With a registration cache, UCX ends an aborted send only when no other transfer uses its memory,
+  // and then touches the send's worker. So that worker must outlive the context's other transfers.
+  bool CanBeDestroyed() const;
   // Its unfinished sends no longer keep the process alive.
   void Retire();
   // Polls until UCX has nothing more to do, or a bounded number of times.

@@ -1,9 +1,14 @@
 import { expect, test } from "vitest";
+import { fakeCudaEnv } from "../support/fake-cuda.ts";
 import { runProgram } from "./programs.ts";
 
 // UCX never ends a send to a dead peer whose shared-memory queue is full.
-test("a peer killed with its queue full leaves no descriptor behind", async () => {
-  const { before, after } = await runProgram(`
+test.each([
+  ["without CUDA", () => ({})],
+  ["with CUDA, and so a registration cache", fakeCudaEnv],
+])("%s, a peer killed with its queue full leaves no descriptor", async (_name, env) => {
+  const { before, after } = await runProgram(
+    `
     import { spawn } from "node:child_process";
     import { once } from "node:events";
     import { readdirSync } from "node:fs";
@@ -35,6 +40,8 @@ test("a peer killed with its queue full leaves no descriptor behind", async () =
     await Promise.all(writes);
     for (let tries = 0; tries < 100 && descriptors() > before; tries++) await sleep(50);
     report({ before, after: descriptors() });
-  `);
+  `,
+    env(),
+  );
   expect(after).toBeLessThanOrEqual(before);
 });
