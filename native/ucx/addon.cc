@@ -1,4 +1,4 @@
-// The functions that JavaScript calls. packages/ucx-common/src/native/addon.ts declares and explains them.
+// The functions that JavaScript calls. packages/ucx-common/src/native/addon.ts explains them.
 #include <napi.h>
 
 #include "ucx/gate.h"

@@ -117,9 +117,12 @@ ucs_status_t AdmitAnswer(int socket) {
   return opening == Opening::kUcx ? UCS_OK : UCS_ERR_NOT_CONNECTED;
 }
 
+// Found through the library that called, since a wheel may have renamed libucs.
 template <typename Function>
-Function* OriginalOf(Function*, const char* name) {
-  return reinterpret_cast<Function*>(dlsym(dlopen("libucs.so.0", RTLD_NOW | RTLD_NOLOAD), name));
+Function* OriginalOf(Function*, const char* name, void* caller) {
+  Dl_info library{};
+  dladdr(caller, &library);
+  return reinterpret_cast<Function*>(dlsym(dlopen(library.dli_fname, RTLD_NOW | RTLD_NOLOAD), name));
 }
 
 }  // namespace
@@ -161,7 +164,7 @@ std::shared_ptr<const Dial> GuardDial(const sockaddr* address) {
 
 extern "C" [[gnu::visibility("default")]] ucs_status_t ucs_socket_connect(int socket,
                                                                           const sockaddr* address) {
-  static const auto original = OriginalOf(ucs_socket_connect, "ucs_socket_connect");
+  static const auto original = OriginalOf(ucs_socket_connect, __func__, __builtin_return_address(0));
   NoteConnecting(socket, LocationOf(address));
   return original(socket, address);
 }
@@ -170,7 +173,7 @@ extern "C" [[gnu::visibility("default")]] ucs_status_t ucs_socket_connect(int so
 extern "C" [[gnu::visibility("default")]] ucs_status_t ucs_socket_recv_nb(int socket, void* data,
                                                                           uintptr_t third,
                                                                           uintptr_t fourth) {
-  static const auto original = OriginalOf(ucs_socket_recv_nb, "ucs_socket_recv_nb");
+  static const auto original = OriginalOf(ucs_socket_recv_nb, __func__, __builtin_return_address(0));
   const ucs_status_t status = AdmitAnswer(socket);
   return status == UCS_OK ? original(socket, data, third, fourth) : status;
 }

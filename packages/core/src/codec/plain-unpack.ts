@@ -17,7 +17,7 @@ let at = 0;
 let end = 0;
 let heapBytes = 0;
 
-/** Gives nothing if `bytes` holds more than Buffers and what `packPlain` writes, or is malformed. Never throws. */
+/** Reads what `packPlain` writes, and Buffers. Gives nothing for all else, and never throws. */
 export function unpackPlain(bytes: Uint8Array, maxDepth: number, use: HeapUse): unknown {
   if (bytes.length > PLAIN_BYTES) return undefined;
   source.set(bytes);
