@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { BACKENDS } from "./harness/backends.mjs";
 import { runTrial, SCENARIOS } from "./harness/launch.mjs";
@@ -46,6 +47,8 @@ if (flags.help) {
 const seed = numberOf("seed", 1 + Math.floor(Math.random() * 1e6));
 const scale = numberOf("scale", 1);
 const jobs = Math.ceil(numberOf("jobs", 1));
+// Each trial runs in a folder of its own.
+const library = flags.ucx?.includes("/") ? resolve(flags.ucx) : flags.ucx;
 const trials = namesOf("scenario", SCENARIOS).flatMap((scenario) =>
   namesOf("backend", BACKENDS)
     .filter(SCENARIOS[scenario])
@@ -64,7 +67,7 @@ async function work() {
     const name = [trial.scenario, trial.backend].join(" on ");
     const title = () => `${name} (${Math.round((performance.now() - started) / 1000)} s)`;
     try {
-      const figures = await runTrial(trial, { library: flags.ucx, signal });
+      const figures = await runTrial(trial, { library, signal });
       console.log(`ok   ${title()} ${JSON.stringify(figures)}`);
     } catch (error) {
       process.exitCode = 1;
