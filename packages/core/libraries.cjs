@@ -1,5 +1,5 @@
-// Loads core's libraries when they are first needed, which `import` cannot do without a wait. It is
-// CommonJS, so that every bundler still finds them.
+// Loads core's libraries with `require`, which is faster than `import` and can wait for first need.
+// It is CommonJS, so that every bundler still finds them.
 
 // The main entry would load a native accelerator.
 exports.loadMsgpackr = () => require("msgpackr/index-no-eval");

@@ -14,47 +14,34 @@ export interface UnpackOptions {
   revive?(map: Record<string, unknown>): unknown;
 }
 
+// At once, since a later load could fail, for want of a descriptor say, and cost a message.
+const { addExtension, Packr, Unpackr } = loadMsgpackr();
+
+const packer = new Packr({ useRecords: false, variableMapSize: true, useToJSON: false });
+const objectUnpacker = new Unpackr({ useRecords: false, mapsAsObjects: true, copyBuffers: true });
+const mapUnpacker = new Unpackr({ useRecords: false, mapsAsObjects: false });
+
 /** msgpackr writes -0 as the integer 0. */
 class NegativeZero {}
 export const NEGATIVE_ZERO: object = new NegativeZero();
+type Reserve = (size: number) => { target: Buffer; position: number };
+addExtension({
+  Class: NegativeZero,
+  // Required, but never written, and outside the range that a peer could send.
+  type: 0x100,
+  pack: ((_value: unknown, reserve: Reserve) => {
+    const { target, position } = reserve(9);
+    target[position] = 0xcb;
+    target.writeDoubleBE(-0, position + 1);
+  }) as unknown as () => Buffer,
+});
 
 /** msgpackr takes a new buffer whenever one is full. At its own 8 KiB, that shows in the tail latency. */
 const PACK_BUFFER_BYTES = 64 * 1024;
-
-interface Library {
-  readonly packer: Msgpackr.Packr;
-  readonly objectUnpacker: Msgpackr.Unpackr;
-  readonly mapUnpacker: Msgpackr.Unpackr;
-}
-
-/** A process that exchanges only plain messages never loads it. */
-let library: Library | undefined;
-
-function loadLibrary(): Library {
-  const { addExtension, Packr, Unpackr } = loadMsgpackr();
-  type Reserve = (size: number) => { target: Buffer; position: number };
-  addExtension({
-    Class: NegativeZero,
-    // Required, but never written, and outside the range that a peer could send.
-    type: 0x100,
-    pack: ((_value: unknown, reserve: Reserve) => {
-      const { target, position } = reserve(9);
-      target[position] = 0xcb;
-      target.writeDoubleBE(-0, position + 1);
-    }) as unknown as () => Buffer,
-  });
-  const packer = new Packr({ useRecords: false, variableMapSize: true, useToJSON: false });
-  packer.useBuffer(Buffer.allocUnsafeSlow(PACK_BUFFER_BYTES));
-  return {
-    packer,
-    objectUnpacker: new Unpackr({ useRecords: false, mapsAsObjects: true, copyBuffers: true }),
-    mapUnpacker: new Unpackr({ useRecords: false, mapsAsObjects: false }),
-  };
-}
+packer.useBuffer(Buffer.allocUnsafeSlow(PACK_BUFFER_BYTES));
 
 /** `value` holds only what msgpack has: the caller has replaced or refused the rest. */
 export function packMsgpack(value: unknown): Buffer {
-  const { packer } = (library ??= loadLibrary());
   const packed = packer.pack(value);
   // msgpackr would keep, and go on allocating, buffers as large as its largest message.
   if (packed.length > PACK_BUFFER_BYTES)
@@ -73,7 +60,6 @@ const scratch = Buffer.allocUnsafeSlow(2048);
  * becomes an object, any other a Map.
  */
 export function unpackMsgpack(bytes: Uint8Array, options: UnpackOptions): unknown {
-  const { objectUnpacker, mapUnpacker } = (library ??= loadLibrary());
   const length = bytes.length;
   let source: Buffer = scratch;
   if (length <= scratch.length) scratch.set(bytes);

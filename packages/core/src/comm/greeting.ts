@@ -1,7 +1,5 @@
 import { offeredCompression } from "../codec/compression.ts";
 import { packMsgpack, unpackMsgpack } from "../codec/msgpack.ts";
-import { packPlain } from "../codec/plain-pack.ts";
-import { unpackPlain } from "../codec/plain-unpack.ts";
 import { isHostFrame } from "../codec/session.ts";
 import type { Config } from "../config/types.ts";
 import type { Frame } from "../contract.ts";
@@ -10,7 +8,6 @@ import { CommError } from "../errors.ts";
 /** Each side speaks the lower of the two versions. */
 const WIRE_VERSION = 1;
 const MAX_GREETING_BYTES = 8192;
-const MAX_DEPTH = 16;
 const MIN_HEARTBEAT_MS = 5;
 
 /** What the peer said in its first message. */
@@ -34,7 +31,7 @@ export function wantedHeartbeatMs({ heartbeat }: Config): number {
 
 /** Dask's handshake map, with one more key, which Dask ignores. */
 export function encodeGreeting(config: Config, linkOffer: unknown): Uint8Array {
-  const map = {
+  return packMsgpack({
     compression: offeredCompression(config),
     "pickle-protocol": 5,
     commyard: {
@@ -44,8 +41,7 @@ export function encodeGreeting(config: Config, linkOffer: unknown): Uint8Array {
       frames: config.limits.frames,
       link: linkOffer ?? null,
     },
-  };
-  return packPlain(map, MAX_DEPTH, true) ?? packMsgpack(map);
+  });
 }
 
 export function admitGreeting(frameCount: number, byteLength: number): void {
@@ -55,10 +51,7 @@ export function admitGreeting(frameCount: number, byteLength: number): void {
 }
 
 export function decodeGreeting([frame]: readonly Frame[]): Greeting {
-  const map =
-    frame !== undefined &&
-    isHostFrame(frame) &&
-    (unpackPlain(frame, MAX_DEPTH, {}) ?? unpackMsgpack(frame, { maxDepth: MAX_DEPTH }));
+  const map = frame !== undefined && isHostFrame(frame) && unpackMsgpack(frame, { maxDepth: 16 });
   if (!isRecord(map)) throw notAGreeting("it is not a map");
   for (const field of ["compression", "pickle-protocol"]) {
     if (!(field in map)) throw notAGreeting(`it lacks "${field}" (${versionsOf(map)})`);
