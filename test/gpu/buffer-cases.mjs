@@ -175,6 +175,10 @@ export function bufferCases(test, env) {
     core.release(received);
     assert.deepEqual(await (await copying).toHost(), sent);
     assert.equal(received.length, 0);
+    await assert.rejects(DeviceBuffer.from(received), {
+      code: "ERR_BAD_ARGUMENT",
+      message: /detached/,
+    });
     await Promise.all([comm.close(), listener.close()]);
   });
 

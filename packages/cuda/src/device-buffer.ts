@@ -93,7 +93,7 @@ export class DeviceBuffer implements Disposable {
       );
     }
     if (signal?.aborted) throw abortedError("DeviceBuffer.from", signal);
-    const host = data.byteLength === 0 ? new Uint8Array() : bytesOf(data);
+    const host = attachedBytesOf(data);
     // The data may belong to a message that is released meanwhile.
     const unpin = pinLoan(host.buffer);
     try {
@@ -192,5 +192,15 @@ export class DeviceBuffer implements Disposable {
       "ERR_BAD_ARGUMENT",
       "This DeviceBuffer has been disposed, by dispose() or by release() of its message.",
     );
+  }
+}
+
+function attachedBytesOf(data: HostArray): Uint8Array {
+  try {
+    return bytesOf(data);
+  } catch (cause) {
+    if (cause instanceof CommError) throw cause;
+    const message = "The data's buffer is detached. Copy it to the GPU before you release it.";
+    throw new CommError("ERR_BAD_ARGUMENT", message, { cause });
   }
 }
