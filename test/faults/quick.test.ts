@@ -1,7 +1,7 @@
 // A slice of `npm run test:faults`: each scenario once, spread over the backends.
 import { expect, test } from "vitest";
 import { everyUcx } from "../support/deps.ts";
-import { runTrial } from "./harness/launch.mjs";
+import { canIsolate, runTrial } from "./harness/launch.mjs";
 
 const SLICE = [
   ["kill", "ucxx", "a killed peer fails its own comm only (field case 26)"],
@@ -10,7 +10,8 @@ const SLICE = [
   ["wakeups", "ucxx", "a sleeping comm is free, and wakes (field case 27)"],
   ["relay", "tcp", "heartbeats keep a proxy open, and notice a stalled one (field case 7)"],
   ["freeze", "ucx-legacy", "a stopped peer times out, and a busy one does not"],
-  ["partition", "ws", "a cut network times out"],
+  // Where no namespace can be made, a stalled proxy cuts the connection, under the same checks.
+  [canIsolate ? "partition" : "relay", "ws", "a cut network times out"],
   ["strangers", "ucxx", "foreign bytes cost one connection"],
   ["delivery", "ucxx", "what arrives is what was written"],
   ["backlog", "unix", "a reader that never reads holds a bounded amount"],
@@ -24,10 +25,9 @@ const options = { timeout: 240_000 };
 test.concurrent.for(SLICE)(
   "$backend: $promise",
   options,
-  async ({ scenario, backend }, context) => {
-    const { signal } = context;
+  async ({ scenario, backend }, { signal }) => {
     const figures = await runTrial({ scenario, backend, seed: 1, scale: 0.002 }, { signal });
-    if (figures.skipped !== undefined) context.skip(figures.skipped);
+    expect(figures).not.toHaveProperty("skipped");
   },
 );
 
