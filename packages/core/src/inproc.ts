@@ -1,5 +1,5 @@
 import { totalBytes } from "./codec/session.ts";
-import { deferred } from "./comm/wait.ts";
+import { deferred } from "./waits.ts";
 import type { BackendModule, Link, LinkDescription, LinkReceiver } from "./contract.ts";
 import { CommError, quote } from "./errors.ts";
 import { processState } from "./process-state.ts";

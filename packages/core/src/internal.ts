@@ -19,8 +19,20 @@ export { certificateKey, parseProtocols } from "./registry/scheme.ts";
 export { payloadOf } from "./codec/opaque.ts";
 export { isLoopback, lookUpHost } from "./address/hosts.ts";
 export { ownAddress } from "./address/own-address.ts";
-export { deferred, type Deferred, waitFor } from "./comm/wait.ts";
-export { isRecord } from "./registry/manifest.ts";
+export {
+  bounded,
+  deferred,
+  type Deferred,
+  holdEventLoop,
+  linkSignals,
+  onAbort,
+  releaseEventLoop,
+  sleep,
+  throwIfAborted,
+  untilAborted,
+  waitFor,
+} from "./waits.ts";
+export { checkOptions, isRecord, type Rule, RULES } from "./options.ts";
 export { importPackage, readPackage } from "./registry/packages.ts";
 export { packMsgpack } from "./codec/msgpack.ts";
 export { bytesOf } from "./codec/buffers.ts";

@@ -13,12 +13,13 @@ import type { Ending } from "./inbox.ts";
 import { Intake } from "./intake.ts";
 import { Outbox } from "./outbox.ts";
 import type { Comm, CommInfo, WaitOptions } from "./types.ts";
-import { deferred, waitFor } from "./wait.ts";
+import { deferred, waitFor } from "../waits.ts";
 
 export interface CommContext {
   readonly backendName: string;
   readonly scheme: string;
   readonly config: Config;
+  readonly features?: Readonly<Record<string, unknown>>;
   readonly loadDeviceMemory: DeviceMemoryLoader;
 }
 
@@ -94,6 +95,11 @@ export class LinkComm implements Comm {
       backend: this.#context.backendName,
       transports,
       peer: this.#peer === undefined ? "dask" : "commyard",
+      features: Object.fromEntries(
+        Object.entries(this.#peer?.features ?? {}).filter(([name]) =>
+          Object.hasOwn(this.#context.features ?? {}, name),
+        ),
+      ),
       stagedBytes: this.#session.stagedBytes,
       details,
     };
@@ -108,7 +114,9 @@ export class LinkComm implements Comm {
     const { upgrade } = this.#link;
     this.#link.start(this.#intake);
     if (this.#state === "handshake") {
-      this.#outbox.post(encodeGreeting(this.#context.config, upgrade?.offer));
+      this.#outbox.post(
+        encodeGreeting(this.#context.config, upgrade?.offer, this.#context.features),
+      );
     }
     const greeting = await this.#greeting.promise;
     if (!this.#outbox.idle) await this.#greetingSent.promise;

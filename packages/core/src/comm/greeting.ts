@@ -20,6 +20,7 @@ export interface Greeting {
     readonly messageSize: number;
     readonly frames: number;
     readonly linkOffer: unknown;
+    readonly features: Readonly<Record<string, unknown>>;
   };
 }
 
@@ -30,7 +31,11 @@ export function wantedHeartbeatMs({ heartbeat }: Config): number {
 }
 
 /** Dask's handshake map, with one more key, which Dask ignores. */
-export function encodeGreeting(config: Config, linkOffer: unknown): Uint8Array {
+export function encodeGreeting(
+  config: Config,
+  linkOffer: unknown,
+  features: object = {},
+): Uint8Array {
   return packMsgpack({
     compression: offeredCompression(config),
     "pickle-protocol": 5,
@@ -40,6 +45,7 @@ export function encodeGreeting(config: Config, linkOffer: unknown): Uint8Array {
       "message-size": config.limits.messageSize,
       frames: config.limits.frames,
       link: linkOffer ?? null,
+      features,
     },
   });
 }
@@ -66,6 +72,7 @@ export function decodeGreeting([frame]: readonly Frame[]): Greeting {
       messageSize: positive(extra["message-size"]) ?? Infinity,
       frames: positive(extra.frames) ?? Infinity,
       linkOffer: extra.link ?? undefined,
+      features: isRecord(extra.features) ? extra.features : {},
     },
   };
 }

@@ -2,7 +2,7 @@ import type { Link } from "../contract.ts";
 import { CommError, messageOf } from "../errors.ts";
 import { type CommContext, LinkComm } from "./comm.ts";
 import type { Comm } from "./types.ts";
-import { waitFor } from "./wait.ts";
+import { waitFor } from "../waits.ts";
 
 export type { CommContext };
 

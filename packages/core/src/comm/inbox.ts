@@ -1,5 +1,5 @@
 import { abortedError, type CommError } from "../errors.ts";
-import { holdEventLoop, releaseEventLoop } from "./event-loop.ts";
+import { holdEventLoop, releaseEventLoop } from "../waits.ts";
 import { Fifo } from "./fifo.ts";
 
 /** Counted for each message, so that tiny ones cannot pile up without bound. */

@@ -1,10 +1,9 @@
 import type { Link, LinkListener } from "../contract.ts";
 import { channels, warn } from "../diagnostics.ts";
 import { codeOf, CommError, messageOf, quote } from "../errors.ts";
-import { holdEventLoop, releaseEventLoop } from "./event-loop.ts";
 import { type CommContext, establishComm } from "./handshake.ts";
 import type { Comm, CommHandler, Listener, ListenerErrorHandler, WaitOptions } from "./types.ts";
-import { waitFor } from "./wait.ts";
+import { holdEventLoop, releaseEventLoop, waitFor } from "../waits.ts";
 
 /** Takes a backend's incoming links through their handshakes and on to the user's handler. */
 export class Acceptor {

@@ -2,7 +2,7 @@ import { finishEncoded } from "../codec/encode.ts";
 import { type EncodedMessage, isHostFrame, totalBytes } from "../codec/session.ts";
 import type { Link } from "../contract.ts";
 import { abortedError, CommError, messageOf } from "../errors.ts";
-import { holdEventLoop, releaseEventLoop } from "./event-loop.ts";
+import { holdEventLoop, releaseEventLoop } from "../waits.ts";
 import { Fifo } from "./fifo.ts";
 import type { Ending } from "./inbox.ts";
 

@@ -31,6 +31,8 @@ export interface CommInfo {
   readonly transports: readonly string[];
   /** `dask` is any peer that speaks only Dask's plain protocol. */
   readonly peer: "commyard" | "dask";
+  /** The peer's value for each feature that both ends offered with the `features` option. */
+  readonly features: Readonly<Record<string, unknown>>;
   /** Bytes of GPU data, sent or received, that this side copied through host memory. */
   readonly stagedBytes: number;
   readonly details: Readonly<Record<string, string | number | boolean>>;

@@ -5,7 +5,7 @@ import type { LinkListener } from "../contract.ts";
 import { codeOf, CommError, messageOf, quote } from "../errors.ts";
 import type { CallSettings } from "../registry/options.ts";
 import type { ListenOptions } from "../registry/types.ts";
-import { bounded } from "./bounded.ts";
+import { bounded } from "../waits.ts";
 import { type Placement, placeListener, refusePlacementSettings } from "./placement.ts";
 import type { Route } from "./route.ts";
 

@@ -1,12 +1,12 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { performance } from "node:perf_hooks";
 import { formatHostPort, parseHostPort } from "../address/host-port.ts";
 import { isWildcard, lookUpHost } from "../address/hosts.ts";
 import { establishComm } from "../comm/handshake.ts";
 import type { Comm } from "../comm/types.ts";
 import type { Link } from "../contract.ts";
 import { channels } from "../diagnostics.ts";
-import { abortedError, codeOf, CommError, messageOf, quote } from "../errors.ts";
-import { bounded } from "./bounded.ts";
+import { codeOf, CommError, messageOf, quote } from "../errors.ts";
+import { bounded, sleep } from "../waits.ts";
 import {
   isUnusableProtocol,
   noChoiceLeft,
@@ -164,9 +164,7 @@ export class Dialer {
       const { address } = target;
       channels.connectRetry.publish({ address, attempt: round, delayMs, error: lastCause });
     }
-    await sleep(delayMs, undefined, { signal: this.#signal }).catch(() => {
-      throw abortedError(this.#operation, this.#signal as AbortSignal);
-    });
+    await sleep(delayMs, this.#operation, this.#signal);
   }
 
   #timeoutError(rounds: number): CommError {

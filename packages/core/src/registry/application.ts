@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, resolve, sep } from "node:path";
 import { CommError, quote } from "../errors.ts";
-import { isRecord } from "./manifest.ts";
+import { isRecord } from "../options.ts";
 import { ancestorsOf, type Package, readPackage } from "./packages.ts";
 
 export interface Application {

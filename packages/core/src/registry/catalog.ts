@@ -2,7 +2,8 @@ import { CommError } from "../errors.ts";
 import { inproc } from "../inproc.ts";
 import { type Application, dependenciesOf } from "./application.ts";
 import { FIRST_PARTY_BACKENDS } from "./first-party.ts";
-import { isRecord, type ParsedManifest, parseManifest } from "./manifest.ts";
+import { isRecord } from "../options.ts";
+import { type ParsedManifest, parseManifest } from "./manifest.ts";
 import { findPackage, importPackage, type Package } from "./packages.ts";
 
 /** A backend that is known but has not necessarily run. */

@@ -1,6 +1,7 @@
 import { isScheme } from "../address/address.ts";
 import { type PluginSettings, pluginsSection } from "../config/plugins.ts";
 import { messageOf, quote } from "../errors.ts";
+import { isRecord } from "../options.ts";
 
 /** What a backend declares, in its package.json under `"commyard"` or to `register`. */
 export interface BackendManifest extends ProtocolManifest {
@@ -162,10 +163,6 @@ function validFields<Shape>(
     return false;
   });
   return Object.fromEntries(valid) as Partial<Shape>;
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
 function isText(value: unknown): value is string {

@@ -1,62 +1,34 @@
 import type { Settings } from "../config/index.ts";
 import type { Config } from "../config/types.ts";
-import { CommError, quote } from "../errors.ts";
-import { isRecord } from "./manifest.ts";
+import { checkOptions, type Rule, RULES } from "../options.ts";
+import { MAX_DELAY_MS } from "../waits.ts";
 import { changedKeys } from "./setting-keys.ts";
 import type { ConnectOptions, ListenOptions } from "./types.ts";
 
-type Rule = readonly [expected: string, accepts: (value: unknown) => boolean];
+const INITIALIZE = { protocol: RULES.checkedLater, config: RULES.object, signal: RULES.signal };
+const CALL = { ...INITIALIZE, handshakeTimeoutMs: RULES.duration, features: RULES.object };
 
-const TEXT: Rule = ["a string", (value) => typeof value === "string"];
-const OBJECT: Rule = ["an object", isRecord];
-const DURATION: Rule = [
-  "a number of milliseconds above 0",
-  (value) => typeof value === "number" && value > 0,
-];
-const CHECKED_LATER: Rule = ["", () => true];
-
-const INITIALIZE = {
-  protocol: CHECKED_LATER,
-  config: OBJECT,
-  signal: ["an AbortSignal", (value) => isRecord(value) && typeof value.aborted === "boolean"],
-} satisfies Record<string, Rule>;
-
-const RULES = {
+const OPTIONS = {
   createRegistry: {
-    root: TEXT,
-    config: OBJECT,
-    discover: ["true or false", (value) => typeof value === "boolean"],
-    env: OBJECT,
+    root: RULES.text,
+    config: RULES.object,
+    discover: RULES.flag,
+    env: RULES.object,
   },
   initialize: INITIALIZE,
-  connect: { ...INITIALIZE, timeoutMs: DURATION, handshakeTimeoutMs: DURATION },
+  connect: { ...CALL, timeoutMs: RULES.duration },
   listen: {
-    ...INITIALIZE,
-    handshakeTimeoutMs: DURATION,
-    interface: CHECKED_LATER,
-    portRange: CHECKED_LATER,
-    contactAddress: TEXT,
-    peerAddress: TEXT,
-    onError: ["a function", (value) => typeof value === "function"],
+    ...CALL,
+    interface: RULES.checkedLater,
+    portRange: RULES.checkedLater,
+    contactAddress: RULES.text,
+    peerAddress: RULES.text,
+    onError: RULES.function,
   },
 } satisfies Record<string, Record<string, Rule>>;
 
-/** Node's timers fire at once for any longer delay. */
-const MAX_DELAY_MS = 2 ** 31 - 1;
-
-/** Refuses unknown options: a misspelt one would otherwise do nothing. */
-export function checkOptions(operation: keyof typeof RULES, options: unknown): void {
-  const refuse = (why: string) => new CommError("ERR_BAD_ARGUMENT", `${operation}() ${why}.`);
-  if (!isRecord(options)) throw refuse("takes its options as an object");
-  const rules = new Map<string, Rule>(Object.entries(RULES[operation]));
-  for (const [name, value] of Object.entries(options)) {
-    const rule = rules.get(name);
-    if (rule === undefined) {
-      const known = [...rules.keys()].join(", ");
-      throw refuse(`has no option ${quote(name)}. It takes ${known}; settings go inside config`);
-    }
-    if (value !== undefined && !rule[1](value)) throw refuse(`needs ${name} to be ${rule[0]}`);
-  }
+export function checkCallOptions(operation: keyof typeof OPTIONS, options: unknown): void {
+  checkOptions(`${operation}()`, options, OPTIONS[operation]);
 }
 
 /** The settings of one `connect` or `listen`. */

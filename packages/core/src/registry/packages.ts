@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { messageOf } from "../errors.ts";
-import { isRecord } from "./manifest.ts";
+import { isRecord } from "../options.ts";
 
 export interface Package {
   readonly folder: string;

@@ -1,11 +1,10 @@
 import { type Address, parseAddress } from "../address/address.ts";
-import { holdEventLoop, releaseEventLoop } from "../comm/event-loop.ts";
 import type { Comm, CommHandler, Listener } from "../comm/types.ts";
 import { type ConfigOptions, loadSettings, type Settings } from "../config/index.ts";
 import type { Backend } from "../contract.ts";
 import { warn } from "../diagnostics.ts";
 import { bind } from "../dial/bind.ts";
-import { bounded } from "../dial/bounded.ts";
+import { bounded, holdEventLoop, releaseEventLoop } from "../waits.ts";
 import { Dialer } from "../dial/dial.ts";
 import {
   isUnusableProtocol,
@@ -25,7 +24,7 @@ import {
   REGISTRY_WIDE,
 } from "./conflicts.ts";
 import { Services } from "./container.ts";
-import { type CallSettings, checkOptions, settingsForCall } from "./options.ts";
+import { type CallSettings, checkCallOptions, settingsForCall } from "./options.ts";
 import { type Choice, judge, type Verdict } from "./resolver.ts";
 import { checkEncryption, parseProtocols, schemesFor } from "./scheme.ts";
 import { changedKeys } from "./setting-keys.ts";
@@ -55,7 +54,7 @@ export class BackendRegistry implements Registry {
   readonly #started = new Map<Declaration, Promise<Backend>>();
 
   constructor(options: RegistryOptions = {}) {
-    checkOptions("createRegistry", options);
+    checkCallOptions("createRegistry", options);
     this.#options = options;
     this.catalog = new Catalog(findApplication(options.root), options.discover ?? true);
     this.#services = new Services(
@@ -96,7 +95,7 @@ export class BackendRegistry implements Registry {
   }
 
   async initialize(options: InitializeOptions = {}): Promise<Resolution> {
-    checkOptions("initialize", options);
+    checkCallOptions("initialize", options);
     const settings = this.settings.with(options.config);
     const overridden = changedKeys(this.settings, settings);
     const schemes = schemesFor(undefined, parseProtocols(options.protocol), settings);
@@ -121,7 +120,7 @@ export class BackendRegistry implements Registry {
   }
 
   async connect(address: string | readonly string[], options: ConnectOptions = {}): Promise<Comm> {
-    checkOptions("connect", options);
+    checkCallOptions("connect", options);
     const texts: readonly unknown[] = Array.isArray(address) ? address : [address];
     if (texts.length === 0) {
       throw new CommError("ERR_BAD_ADDRESS", "connect() was given an empty list of addresses.");
@@ -150,7 +149,7 @@ export class BackendRegistry implements Registry {
     if (typeof handler !== "function") {
       throw new CommError("ERR_BAD_ARGUMENT", "listen() needs a function to call with each comm.");
     }
-    checkOptions("listen", options);
+    checkCallOptions("listen", options);
     const parsed = parseAddress(address);
     const call = this.#plan([parsed], options);
     return bind(
@@ -234,6 +233,7 @@ export class BackendRegistry implements Registry {
         backendName: declaration.name,
         scheme,
         config: call.config,
+        features: options.features ?? {},
         loadDeviceMemory,
       };
       return { backend, terms, context };

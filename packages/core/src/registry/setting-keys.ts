@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Settings } from "../config/index.ts";
-import { isRecord } from "./manifest.ts";
+import { isRecord } from "../options.ts";
 
 /** Every value of a config tree, under a key such as `ucx.cuda-copy`. */
 export function leavesOf(tree: object, prefix = ""): [key: string, value: unknown][] {

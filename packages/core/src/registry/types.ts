@@ -60,6 +60,11 @@ export interface CallOptions extends WaitOptions {
   readonly handshakeTimeoutMs?: number | undefined;
   /** Settings for this call and the comms that come of it. */
   readonly config?: ConfigOptions | undefined;
+  /**
+   * What this end offers in the handshake, by name, each with a small JSON value such as a version.
+   * `comm.info.features` has the peer's value for each name that both ends offered.
+   */
+  readonly features?: Readonly<Record<string, unknown>> | undefined;
 }
 
 export interface ConnectOptions extends CallOptions {
