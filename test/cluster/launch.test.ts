@@ -130,7 +130,7 @@ describe("under a launcher's variables", () => {
       ...env,
     });
 
-  test("mpirun's ranks win over those of the Slurm job round it (field case 23)", async () => {
+  test("mpirun's ranks win over those of the Slurm job round it", async () => {
     const app = application({ "app.mjs": REPORTING_PROGRAM });
     const runs = [0, 1, 2, 3].map((rank) => {
       const env = {
@@ -149,7 +149,7 @@ describe("under a launcher's variables", () => {
     for (const run of runs) expect((await run.done).status).toBe(0);
   });
 
-  test("a second rank 0 of one run is refused (field case 23)", async () => {
+  test("a second rank 0 of one run is refused", async () => {
     const app = application({ "app.mjs": REPORTING_PROGRAM });
     const runs = [1, 2].map(() => launch(app, { SLURM_PROCID: "0", SLURM_NTASKS: "2" }));
     expect(await Promise.race(runs.map((run) => run.done))).toMatchObject(

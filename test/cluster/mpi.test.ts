@@ -108,7 +108,7 @@ describeIsolated(import.meta.url, "under Open MPI", () => {
     await expectGone(reports.map(({ pid }) => pid));
   });
 
-  test("a world of one is refused (field case 23)", async () => {
+  test("a world of one is refused", async () => {
     expect(await mpi(application(), 1, ["launch", RING]).done).toMatchObject(
       failed("a world of one"),
     );

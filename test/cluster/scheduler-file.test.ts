@@ -63,7 +63,7 @@ test("is read by Python's Dask, which can ask who is there and is refused as a c
 });
 
 test.each(["is closed", "belongs to another listener"])(
-  "a worker waits through the previous job's file, whose port %s (field case 21)",
+  "a worker waits through the previous job's file, whose port %s",
   async (state) => {
     const port = await leaveStaleFile();
     if (state !== "is closed") await rendezvous({ port, schedulerFile: undefined });
@@ -74,21 +74,21 @@ test.each(["is closed", "belongs to another listener"])(
   },
 );
 
-test("a worker stays away from a live rendezvous of another run (field case 21)", async () => {
+test("a worker stays away from a live rendezvous of another run", async () => {
   await rendezvous({ runId: "yesterday" });
   await expect(joinCluster({ schedulerFile, runId: "today", timeoutMs: 500 })).rejects.toThrow(
     'belongs to the run "yesterday", and this process to "today"',
   );
 });
 
-test("a file that another run has replaced is not removed (field case 21)", async () => {
+test("a file that another run has replaced is not removed", async () => {
   const started = await rendezvous();
   writeFileSync(schedulerFile, JSON.stringify({ ...contents(), id: "another" }));
   await started.close();
   expect(contents().id).toBe("another");
 });
 
-test("a worker waits through a missing, empty and partial file (field case 22)", async () => {
+test("a worker waits through a missing, empty and partial file", async () => {
   const { address } = await rendezvous({ schedulerFile: undefined });
   const joining = member({ schedulerFile, size: 1 });
   const whole = JSON.stringify({ address });
@@ -116,7 +116,7 @@ test.each(['{"name": "my-app"}', "my notes", "[1]"])(
   },
 );
 
-test("of several that start together, one gets the file (field case 23)", async () => {
+test("of several that start together, one gets the file", async () => {
   await leaveStaleFile();
   const outcomes = await Promise.allSettled([1, 2, 3].map(() => rendezvous({ runId: "job-7" })));
   const winners = outcomes.flatMap((outcome) =>

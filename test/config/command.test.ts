@@ -13,7 +13,7 @@ function config(args: string[], env: Record<string, string> = {}) {
   return application.run(process.execPath, [BIN, "config", ...args], { ...apart, ...env });
 }
 
-test("shows each value with its source and the UCX variables that beat it (field case 17)", async () => {
+test("shows each value with its source and the UCX variables that beat it", async () => {
   const { status, stdout } = await config([], {
     DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT: "5",
     COMMYARD_TLS__KEY: KEY,

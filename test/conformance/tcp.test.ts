@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from "vitest";
 
 const portOf = (address: string) => Number(address.split(":").at(-1));
 
-test("a browser's request is dropped with one line that names HTTP (field case 1)", async () => {
+test("a browser's request is dropped with one line that names HTTP", async () => {
   await using listener = await listen("tcp://127.0.0.1:0", () => {});
   const warned = once(process, "warning");
   net
@@ -19,7 +19,7 @@ test("a browser's request is dropped with one line that names HTTP (field case 1
   expect(message).toMatch(/^[^\n]*seems to speak HTTP[^\n]*$/);
 });
 
-test("the dial's deadline does not cover a slow handshake (field case 6)", async () => {
+test("the dial's deadline does not cover a slow handshake", async () => {
   await using listener = await listen("tcp://127.0.0.1:0", (comm) => comm.write("awake"));
   const relay = net.createServer((client) => {
     client.on("error", () => {});

@@ -185,7 +185,7 @@ describe("compression", () => {
   });
 });
 
-describe("a relay checks frames against the next hop (field case 10)", () => {
+describe("a relay checks frames against the next hop", () => {
   const pickle = (compression: string) => ({ serializer: "pickle", compression: [compression] });
 
   test("a compression that it has is undone", async () => {

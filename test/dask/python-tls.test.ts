@@ -14,7 +14,7 @@ const { cluster } = testInterop({
   expectInfo: (info) => expect(info.details.peerSubject).toBe("CN=dask"),
 });
 
-test("a scheduler's refusal of this side's certificate is named (field case 15)", async () => {
+test("a scheduler's refusal of this side's certificate is named", async () => {
   const config = { tls: { ...otherAuthority.issue("stranger"), caFile: tls.caFile } };
   await expect(connect(cluster().address, { config })).rejects.toMatchObject({
     code: "ERR_TLS",

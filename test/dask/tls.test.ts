@@ -85,7 +85,7 @@ describe.each(["tls", "wss"])("%s://", (scheme) => {
       "or cipher",
     ],
   ] as [string, Tls, Tls, string, string?][])(
-    "%s is named and not retried (field case 15)",
+    "%s is named and not retried",
     async ([, listenerTls, tls, why, listenerWhy]) => {
       const { address, firstError } = await echoListener(scheme, listenerTls);
       const error = await finalError(() => connect(address, { config: { tls } }));
@@ -118,7 +118,7 @@ describe.each(["tls", "wss"])("%s://", (scheme) => {
     expect(await comm.read()).toBe("still open");
   });
 
-  test("a large message goes out in slices, one after the other (field case 2)", async () => {
+  test("a large message goes out in slices, one after the other", async () => {
     const { address } = await echoListener(scheme);
     await using comm = await connect(address, { config: { tls: client } });
     let mostQueued = 0;
@@ -138,7 +138,7 @@ describe.each(["tls", "wss"])("%s://", (scheme) => {
   });
 });
 
-test("no write is longer than the slice size, corked ones together (field case 2)", async () => {
+test("no write is longer than the slice size, corked ones together", async () => {
   const writes: Buffer[] = [];
   const stream = new Duplex({
     read() {},
@@ -173,7 +173,7 @@ test("tls.verify-hostname accepts a certificate that names the host", async () =
   expect(comm.info.details.peerSubject).toBe("CN=host");
 });
 
-describe("TLS settings and the scheme (field case 15)", () => {
+describe("TLS settings and the scheme", () => {
   test("Dask's certificates make an address without a scheme tls://", async () => {
     const registry = createRegistry({ env: daskTlsEnvironment(server) });
     await using listener = await registry.listen("127.0.0.1:0", echo);

@@ -4,11 +4,11 @@ import { everyUcx } from "../support/deps.ts";
 import { canIsolate, runTrial } from "./harness/launch.mjs";
 
 const SLICE = [
-  ["kill", "ucxx", "a killed peer fails its own comm only (field case 26)"],
+  ["kill", "ucxx", "a killed peer fails its own comm only"],
   ["kill", "tls", "a killed peer fails its own comm only"],
-  ["guests", "ucxx", "threads and processes may end at any moment (field case 37)"],
-  ["wakeups", "ucxx", "a sleeping comm is free, and wakes (field case 27)"],
-  ["relay", "tcp", "heartbeats keep a proxy open, and notice a stalled one (field case 7)"],
+  ["guests", "ucxx", "threads and processes may end at any moment"],
+  ["wakeups", "ucxx", "a sleeping comm is free, and wakes"],
+  ["relay", "tcp", "heartbeats keep a proxy open, and notice a stalled one"],
   ["freeze", "ucx-legacy", "a stopped peer times out, and a busy one does not"],
   // Where no namespace can be made, a stalled proxy cuts the connection, under the same checks.
   [canIsolate ? "partition" : "relay", "ws", "a cut network times out"],

@@ -1,4 +1,4 @@
-// UCX may never finish a receive that it began from a peer that then died (field case 26).
+// UCX may never finish a receive that it began from a peer that then died.
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { expect, test, vi } from "vitest";

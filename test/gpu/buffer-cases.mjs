@@ -94,7 +94,7 @@ export function bufferCases(test, env) {
     await assert.rejects(buffer.toHost(), /disposed/);
   });
 
-  quietly("a copy waits for recorded work, off the event loop (field case 35)", async (tools) => {
+  quietly("a copy waits for recorded work, off the event loop", async (tools) => {
     const { assert, DeviceBuffer, other, sleep } = tools;
     const buffer = await DeviceBuffer.from(new Uint8Array(1024));
     const stream = (await tools.cuda.ensureContext(), other.createStream());
@@ -119,7 +119,7 @@ export function bufferCases(test, env) {
     assert.deepEqual(await target.toHost(), new Uint8Array(64).fill(9));
   });
 
-  quietly("memory with work pending is not reused (field case 35)", async (tools) => {
+  quietly("memory with work pending is not reused", async (tools) => {
     const { assert, cuda, DeviceBuffer, devicePool, other, MIB } = tools;
     await cuda.ensureContext();
     await devicePool.configure({ initialSize: "2MiB", maximumSize: "2MiB" });
@@ -182,7 +182,7 @@ export function bufferCases(test, env) {
     await Promise.all([comm.close(), listener.close()]);
   });
 
-  quietly("a full pool names its live buffers, and recovers (field case 36)", async (tools) => {
+  quietly("a full pool names its live buffers, and recovers", async (tools) => {
     const { assert, DeviceBuffer, devicePool, MIB } = tools;
     await devicePool.configure({ initialSize: "64MiB", maximumSize: "64MiB" });
     for (let i = 0; i < 1000; i++) DeviceBuffer.allocate(MIB).dispose();

@@ -23,7 +23,7 @@ const env = { OTHER_CUDA_ADDON: process.env.OTHER_CUDA_ADDON ?? compileOtherAddo
 bufferCases(test, env);
 transferCases(test, env, { largeBytes: 256 * 2 ** 20, messageCount: 10_000 });
 
-void test("CUDA_VISIBLE_DEVICES is read as the driver reads it (field case 31)", async () => {
+void test("CUDA_VISIBLE_DEVICES is read as the driver reads it", async () => {
   const { uuid } = gpu;
   const indices = ["", "-1", "0", " 0", "+0", "0x", "0,", "0,0", "0,-1,0", "99,0", "none"];
   const uuids = [

@@ -31,7 +31,7 @@ test("with no CUDA setting nothing is loaded", async () => {
 });
 
 describe("the pool's size", () => {
-  test("as a fraction is of the assigned device (field case 32)", async () => {
+  test("as a fraction is of the assigned device", async () => {
     const env = { ...twoGpus, CUDA_VISIBLE_DEVICES: "1", COMMYARD_CUDA__POOL_SIZE: "0.5" };
     expect(await start(env)).toMatchObject({ result: { reservedBytes: 40 * GIB }, warnings: [] });
   });
@@ -45,7 +45,7 @@ describe("the pool's size", () => {
     [{ poolSize: "100GB" }, /cuda.pool-size.* 100000000000 bytes.* 17179869184 bytes/],
     [{ maximumPoolSize: "17GiB" }, /cuda.maximum-pool-size.*17 GiB.*16 GiB/],
     [{ poolSize: 0.5, maximumPoolSize: "1GiB" }, /8 GiB.*maximum-pool-size.*1 GiB/],
-  ])("%j stops the start, with both sizes (field case 34)", async (cuda, message) => {
+  ])("%j stops the start, with both sizes", async (cuda, message) => {
     const { result } = await start(twoGpus, { config: { cuda } });
     expect(result).toEqual({ code: "ERR_BAD_CONFIG", message: expect.stringMatching(message) });
   });

@@ -28,7 +28,7 @@ describe("devices", () => {
     [fakeUuid(1).slice(0, 12), fakeUuid(1)],
     [fakeUuid(2, 1), fakeUuid(2, 1)],
     [`MIG-${fakeUuid(2)}/1/0`, fakeUuid(2, 0)],
-  ])("CUDA_VISIBLE_DEVICES=%s puts the context on %s (field case 31)", async (list, uuid) => {
+  ])("CUDA_VISIBLE_DEVICES=%s puts the context on %s", async (list, uuid) => {
     const outcome = await run(
       async ({ cuda, other }) => {
         // As UCX does. It makes the check compare the devices instead of trusting the driver.
@@ -55,7 +55,7 @@ describe("devices", () => {
     );
   });
 
-  test("pinning keeps to the allowed CPUs, and only warns otherwise (field case 32)", async () => {
+  test("pinning keeps to the allowed CPUs, and only warns otherwise", async () => {
     const outcome = await run(({ assert, cuda }) => {
       const [first] = cuda.pinToCpus(Array.from({ length: 1024 }, (_, cpu) => cpu));
       assert.deepEqual(cuda.pinToCpus([first, 5000]), [first]);
@@ -65,7 +65,7 @@ describe("devices", () => {
   });
 });
 
-describe("the context check (field case 33)", () => {
+describe("the check for a CUDA context that already exists", () => {
   const naming = (outcome, ...parts) => {
     for (const part of [outcome.pid, ...parts]) {
       expect(outcome.warnings[0].message).toContain(String(part));

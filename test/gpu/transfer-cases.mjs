@@ -89,7 +89,7 @@ export function transferCases(test, env, { largeBytes, messageCount, brief = [] 
 
     if (brief.includes(protocol)) continue;
 
-    test(`${protocol}: a send waits for the stream, and survives a dispose (field cases 35, 36)`, async () => {
+    test(`${protocol}: a send waits for the stream, and survives a dispose`, async () => {
       await converse(protocol, async (tools, { address }) => {
         const { assert, core, cuda, checksum, DeviceBuffer, other, MIB } = tools;
         await cuda.ensureContext();
@@ -197,7 +197,7 @@ export function transferCases(test, env, { largeBytes, messageCount, brief = [] 
   }
 
   for (const transports of ["tcp,cuda_copy", "tcp"]) {
-    test(`UCX_TLS=${transports} stages, and says so (field case 30)`, async () => {
+    test(`UCX_TLS=${transports} stages, and says so`, async () => {
       const options = { input: { sizes: [1, 2 ** 20] }, both: { UCX_TLS: transports } };
       const { client, server } = await converse("ucxx", echoSizes, options);
       for (const outcome of [client, server]) {
@@ -207,7 +207,7 @@ export function transferCases(test, env, { largeBytes, messageCount, brief = [] 
     });
   }
 
-  test("memory that CUDA IPC cannot export is staged, or refused (field case 30)", async () => {
+  test("memory that CUDA IPC cannot export is staged, or refused", async () => {
     for (const require of [[], ["no-staging"]]) {
       const { client } = await converse(
         "ucxx",
@@ -237,7 +237,7 @@ export function transferCases(test, env, { largeBytes, messageCount, brief = [] 
   });
 
   for (const foreign of [false, true]) {
-    test(`three backends give ${foreign ? "one warning of a foreign context" : "no warning of their own context"} (field case 33)`, async () => {
+    test(`three backends give ${foreign ? "one warning of a foreign context" : "no warning of their own context"}`, async () => {
       const outcome = await inChild(
         async ({ assert, core, cuda, other }, { foreign, protocols }) => {
           if (foreign) other.makeContext();

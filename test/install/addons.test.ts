@@ -44,7 +44,7 @@ async function echoOverUcx(library?: string) {
 
 const echoedWith = ({ library }) => `echoed with ${dirname(realpathSync(library))}`;
 
-describe("tells apart what is missing (field case 20)", () => {
+describe("an addon that cannot load names what is missing", () => {
   test("no UCX", async () => {
     const outcome = await echoOverUcx(join(application.directory, "libucp.so.0"));
     expect(outcome).toMatch(/^ERR_BACKEND_UNAVAILABLE .*UCX is not installed.*ucx\.library/s);

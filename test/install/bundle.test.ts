@@ -77,12 +77,12 @@ describe("a bundle that uses ucx://", () => {
     register(manifest, () => import("@commyard/ucxx"));
     await listen("ucx://127.0.0.1:0", () => {}).catch((error) => console.log(error.code, error.message));`;
 
-  test("reports that the addon was left behind (field case 19)", async () => {
+  test("reports that the addon was left behind", async () => {
     const { stdout } = await runBundled(program);
     expect(stdout).toMatch(/^ERR_BACKEND_UNAVAILABLE .*There is no commyard_ucx addon/s);
   });
 
-  test("reports a backend that the bundler replaced with nothing (field case 19)", async () => {
+  test("reports a backend that the bundler replaced with nothing", async () => {
     const empty = source.write("empty.js", "export default {};");
     const setup = (bundler) =>
       bundler.onResolve({ filter: /^@commyard\/ucxx$/ }, () => ({ path: empty }));

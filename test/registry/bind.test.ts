@@ -42,12 +42,12 @@ async function addressesOf(address: string, options?: ListenOptions, config?: Co
 }
 
 describe("a wildcard listener's contact address", () => {
-  test("is IPv6 on a machine that has only that (field case 11)", async () => {
+  test("is IPv6 on a machine that has only that", async () => {
     mockMachine({ eth0: ["fe80::1", "2001:db8::7"] });
     expect(await addressesOf("tcp://:0")).toEqual(["tcp://[::]:4000", "tcp://[2001:db8::7]:4000"]);
   });
 
-  test("comes from the interface table when there is no default route (field case 12)", async () => {
+  test("comes from the interface table when there is no default route", async () => {
     mockMachine({ docker0: ["172.17.0.1"], eth0: ["10.0.0.5"] });
     const lookup = vi.spyOn(dns, "lookup").mockResolvedValue([{ address: "127.0.1.1" }] as never);
     const socket = vi.spyOn(dgram, "createSocket");
@@ -70,7 +70,7 @@ describe("a wildcard listener's contact address", () => {
     expect(await contactOf({})).toBe("tcp://10.1.0.5:4000");
   });
 
-  test("warns when it is loopback and nobody asked for that (field case 12)", async () => {
+  test("warns when it is loopback and nobody asked for that", async () => {
     const warnings = watchWarnings();
     mockMachine({});
     await addressesOf("tcp://127.0.0.1:0");
@@ -84,7 +84,7 @@ describe("a wildcard listener's contact address", () => {
     );
   });
 
-  test("is no concern of inproc://, which touches no network (field case 12)", async () => {
+  test("is no concern of inproc://, which touches no network", async () => {
     const interfaces = vi.spyOn(os, "networkInterfaces");
     const registry = bareRegistry({ interface: "ib0", contactAddress: "node.example" });
     const listener = await closedAfterTest(registry.listen("inproc://", echo));
@@ -96,7 +96,7 @@ describe("a wildcard listener's contact address", () => {
   });
 });
 
-describe("interface (field case 14)", () => {
+describe("the interface setting picks the address to bind", () => {
   test.each([
     [["ib0", "ib1"], "10.3.0.9"],
     ["10.3.0.0/16", "10.3.0.9"],
@@ -136,7 +136,7 @@ describe("interface (field case 14)", () => {
 });
 
 describe("ports", () => {
-  test("listeners share a range by binding, and each advertises its own port (field case 13)", async () => {
+  test("listeners share a range by binding, and each advertises its own port", async () => {
     const { port: taken } = await rawServer();
     const registry = bareRegistry({
       portRange: `${taken - 9}-${taken}`,

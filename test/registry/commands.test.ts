@@ -128,7 +128,7 @@ describe("doctor", () => {
     expect(status).toBe(0);
   });
 
-  test("turns a death on a large message into a finding, and goes on (field case 28)", async () => {
+  test("turns a death on a large message into a finding, and goes on", async () => {
     const dieOnLargeWrite = `
       import { Socket } from "node:net";
       const { write } = Socket.prototype;

@@ -55,7 +55,7 @@ test("a listener that appears late is reached, and nothing stays on the signal",
   expect(calls.dials.at(-1)!.signal.aborted).toBe(false);
 });
 
-test("every address of a name is tried (field case 11)", async () => {
+test("every address of a name is tried", async () => {
   const { port } = await withListener();
   const registry = bareRegistry();
   const { dials } = addSpy(registry, { name: "tcp" }, (real) => ({
@@ -134,7 +134,7 @@ test.each([
   await expect(connecting).rejects.toEqual(coded("ERR_ABORTED", "enough"));
 });
 
-test("a certificate failure is not retried (field case 15)", async () => {
+test("a certificate failure is not retried", async () => {
   const registry = bareRegistry();
   const refusal = new CommError("ERR_TLS", "unknown authority");
   const { dials } = addSpy(registry, { name: "tls" }, () => ({

@@ -94,7 +94,7 @@ describe("discovery", () => {
     await expect(registry.resolve("stray")).rejects.toEqual(coded("ERR_UNKNOWN_PROTOCOL"));
   });
 
-  test("is anchored at the entry script, wherever that is run from (field case 18)", async () => {
+  test("is anchored at the entry script, wherever that is run from", async () => {
     const application = linkedApplication({ mine: {} });
     application.write("commyard.json", { protocol: "mine" });
     application.write("dist/package.json", { type: "module" });

@@ -81,13 +81,10 @@ describe.each(["npm", "pnpm"] as const)("installed with %s", (manager) => {
     ["ucxx", { "ucx-old": UNAVAILABLE, ucxx: "ucxx", ucx: "ucxx" }],
     ["legacy", { "ucx-old": "ucx-legacy", ucxx: UNAVAILABLE, ucx: `ucx-legacy ${FALLBACK}` }],
     ["neither", { "ucx-old": UNAVAILABLE, ucxx: UNAVAILABLE, ucx: UNAVAILABLE, tcp: "tcp" }],
-  ] as const)(
-    "%s: each scheme gets its backend (field cases 16 and 18)",
-    async (install, expected) => {
-      const { stdout, stderr } = await use(applications[install], Object.keys(expected));
-      expect(JSON.parse(stdout || "null"), stderr).toEqual(expected);
-    },
-  );
+  ] as const)("%s: each scheme gets its backend", async (install, expected) => {
+    const { stdout, stderr } = await use(applications[install], Object.keys(expected));
+    expect(JSON.parse(stdout || "null"), stderr).toEqual(expected);
+  });
 
   test("npx commyard sees the application's backends and its own tcp", async () => {
     const { status, stdout } = await applications.both.commyard(["doctor", "ucx", "tcp", "--json"]);
@@ -134,45 +131,39 @@ describe.each(["npm", "pnpm"] as const)("installed with %s", (manager) => {
     ["dist/index.js", (text: string) => `import "./lost.js";\n${text}`, /failed to load.*lost\.js/],
     ["package.json", (text: string) => text.replace('"^1.0.0"', '"^9.0.0"'), /\^9\.0\.0.*1\.0\.0/],
     ["package.json", (text: string) => text.slice(0, 40), /cannot be read/],
-  ])(
-    "ucxx with a damaged %s is an error, not a fallback (field case 16)",
-    async (file, change, why) => {
-      damage(applications.both, `@commyard/ucxx/${file}`, change);
-      const { stdout, stderr } = await use(applications.both, ["ucx", "ucx-old"]);
-      expect(JSON.parse(stdout)).toEqual({ ucx: UNAVAILABLE, "ucx-old": "ucx-legacy" });
-      expect(stderr).toMatch(why);
-    },
-  );
+  ])("ucxx with a damaged %s is an error, not a fallback", async (file, change, why) => {
+    damage(applications.both, `@commyard/ucxx/${file}`, change);
+    const { stdout, stderr } = await use(applications.both, ["ucx", "ucx-old"]);
+    expect(JSON.parse(stdout)).toEqual({ ucx: UNAVAILABLE, "ucx-old": "ucx-legacy" });
+    expect(stderr).toMatch(why);
+  });
 
   test.each([
     ["legacy", "ucxx"],
     ["ucxx", "legacy"],
-  ] as const)(
-    "a listener with only %s serves a client with only %s (field case 16)",
-    async (server, client) => {
-      const script = applications[server].write(
-        "server.mjs",
-        `import { listen } from "@commyard/core";
+  ] as const)("a listener with only %s serves a client with only %s", async (server, client) => {
+    const script = applications[server].write(
+      "server.mjs",
+      `import { listen } from "@commyard/core";
        const listener = await listen("ucx://127.0.0.1:0", async (comm) => {
          for await (const { data } of comm) await comm.write([comm.info.backend, data.at(-1)]);
        });
        process.send(listener.contactAddress);
        process.on("disconnect", () => process.exit());`,
-      );
-      const listener = spawn(process.execPath, ["--no-deprecation", script], {
-        stdio: ["ignore", "ignore", "inherit", "ipc"],
-      });
-      onTestFinished(() => (listener.connected ? listener.disconnect() : undefined));
-      const [address] = await Promise.race([once(listener, "message"), once(listener, "exit")]);
+    );
+    const listener = spawn(process.execPath, ["--no-deprecation", script], {
+      stdio: ["ignore", "ignore", "inherit", "ipc"],
+    });
+    onTestFinished(() => (listener.connected ? listener.disconnect() : undefined));
+    const [address] = await Promise.race([once(listener, "message"), once(listener, "exit")]);
 
-      const { stdout, stderr } = await applications[client].node(`
+    const { stdout, stderr } = await applications[client].node(`
       import { connect } from "@commyard/core";
       const comm = await connect(${JSON.stringify(address)});
       await comm.write({ data: new Float64Array(1 << 18).fill(7) });
       console.log(comm.info.backend, ...(await comm.read()));
       await comm.close();`);
-      const backend = { legacy: "ucx-legacy", ucxx: "ucxx" };
-      expect(stdout, stderr).toBe(`${backend[client]} ${backend[server]} 7\n`);
-    },
-  );
+    const backend = { legacy: "ucx-legacy", ucxx: "ucxx" };
+    expect(stdout, stderr).toBe(`${backend[client]} ${backend[server]} 7\n`);
+  });
 });

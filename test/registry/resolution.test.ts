@@ -28,7 +28,7 @@ describe("choosing a backend", () => {
     expect([high.contexts.length, low.contexts.length]).toEqual([1, 0]);
   });
 
-  test("a tie names both, and a pin settles it (field case 18)", async () => {
+  test("a tie names both, and a pin settles it", async () => {
     const [tied, pinned] = [bareRegistry(), bareRegistry({ backends: { fast: "two" } })];
     for (const registry of [tied, pinned]) {
       for (const name of ["one", "two"]) addSpy(registry, { name, protocols: [name, "fast"] });
@@ -282,7 +282,7 @@ describe("settings", () => {
   });
 });
 
-describe("picking the scheme (field case 15)", () => {
+describe("picking the scheme", () => {
   const tls = { caFile: "ca.pem", cert: "me.pem" };
   function withTls(config: object) {
     const registry = bareRegistry(config);

@@ -13,7 +13,7 @@ const selfTest = (scheme, options = "{}") => `
   })()
 `;
 
-test("both generations live in one process on one libucp (field case 29)", async () => {
+test("both generations live in one process on one libucp", async () => {
   const result = await runProgram(`
     import { readFileSync } from "node:fs";
     const infos = [${selfTest("ucxx")}, ${selfTest("ucx-old")}];
@@ -57,7 +57,7 @@ test("require makes that an error before anything is bound", async () => {
   expect(failure.code).toBe("ERR_TRANSPORT_REQUIRED");
 });
 
-test("require refuses a comm that would lose shared memory (field case 30)", async () => {
+test("require refuses a comm that would lose shared memory", async () => {
   const options = (sharedMemory) =>
     JSON.stringify({ config: { require: ["shared-memory"], ucx: { sharedMemory } } });
   const { kept, lost } = await runProgram(`

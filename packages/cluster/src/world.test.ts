@@ -47,7 +47,7 @@ test.each([
     { ...step, PMIX_RANK: "3" },
     { launcher: "pmix", rank: 3, size: undefined },
   ],
-])("takes rank and size from %s (field case 23)", (_title, env, expected) => {
+])("takes rank and size from %s", (_title, env, expected) => {
   expect(detectWorld(env)).toMatchObject(expected);
 });
 
@@ -58,7 +58,7 @@ test.each([
     { ENVIRONMENT: "BATCH", SLURM_JOB_ID: "7", SLURM_PROCID: "0", SLURM_NTASKS: "80" },
   ],
   ["salloc's shell", { ...step, SLURM_STEP_ID: "4294967290" }],
-])("finds no rank in %s (field case 23)", (_title, env) => {
+])("finds no rank in %s", (_title, env) => {
   expect(placeOf({}, true, env)).toEqual({ launcher: "rendezvous" });
 });
 

@@ -11,7 +11,7 @@ const gpus = [
   ]),
 ];
 
-test("entries are tagged, and keep their text (field case 31)", () => {
+test("entries are tagged, and keep their text", () => {
   expect(parseVisibleDevices(undefined)).toBe("all");
   expect(parseVisibleDevices("2, 0")).toEqual([
     { kind: "index", token: "2", index: 2 },

@@ -23,7 +23,7 @@ async function scheduler(id: string) {
   return { server, address, json: JSON.stringify({ id, address }, null, 2) };
 }
 
-test("waits through a missing, empty and partial file (field case 22)", async () => {
+test("waits through a missing, empty and partial file", async () => {
   const { address, json } = await scheduler("a");
   const path = fileWith();
   const found = findScheduler(path);
@@ -34,7 +34,7 @@ test("waits through a missing, empty and partial file (field case 22)", async ()
   expect(await found).toEqual({ address, contents: { id: "a", address }, identity: { id: "a" } });
 });
 
-test("waits through a file whose port is closed or has a new owner (field case 21)", async () => {
+test("waits through a file whose port is closed or has a new owner", async () => {
   const [dead, stranger, live] = [await scheduler("a"), await scheduler("b"), await scheduler("c")];
   await dead.server.close();
   const path = fileWith(dead.json);

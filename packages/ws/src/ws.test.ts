@@ -41,7 +41,7 @@ async function plainPeer(address: string, options = {}) {
   return { socket, received };
 }
 
-describe("WebSocket size limits (field case 3)", () => {
+describe("WebSocket size limits", () => {
   const config = { ws: { shard: "1KiB", maxPayload: "2KiB" } };
 
   test.for([

@@ -1,4 +1,4 @@
-// Threads and processes that end at any moment (field case 37), children, traps and restarts.
+// Threads and processes that end at any moment, children, traps and restarts.
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";

@@ -1,4 +1,4 @@
-// A proxy that drops idle connections, or stalls without closing them (field case 7).
+// A proxy that drops idle connections, or stalls without closing them.
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import net from "node:net";

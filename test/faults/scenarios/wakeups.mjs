@@ -1,4 +1,4 @@
-// A comm that has gone to sleep costs nothing, and wakes for the next message (field case 27).
+// A comm that has gone to sleep costs nothing, and wakes for the next message.
 import assert from "node:assert/strict";
 import { openRegistry, wiresOf } from "../harness/backends.mjs";
 import { now, sleep, within } from "../harness/clock.mjs";

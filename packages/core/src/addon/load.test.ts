@@ -78,7 +78,7 @@ describe("loadAddon", () => {
     expect(load(pathToFileURL(`${directory}/`))).toBe(load(directory));
   });
 
-  test("passes over a wrong libc and a truncated file, then reports both (field case 20)", () => {
+  test("passes over a wrong libc and a truncated file, then reports both", () => {
     const directory = packageWith({
       [`prebuilds/${otherLibc}`]: good,
       [LOCAL]: truncated,
@@ -101,7 +101,7 @@ describe("loadAddon", () => {
     expect(message).toMatch(/could not be loaded[^]*(invalid ELF header|Exec format error)/);
   });
 
-  test("refuses an addon that loads but has no functions (field case 19)", () => {
+  test("refuses an addon that loads but has no functions", () => {
     expect(refusal(packageWith({ [SHIPPED]: empty }))).toContain("no interface version");
     expect(refusal(packageWith({ [SHIPPED]: good }), ["answer", "dial", "listen"])).toContain(
       "does not export dial, listen",

@@ -57,7 +57,7 @@ describe("Dask's recorded answers", () => {
 });
 
 test.each(["[::1]:0", "[::]:0", ":0", "[fe80::1%eth0]:8786"])(
-  "%s survives parsing and formatting (field case 11)",
+  "%s survives parsing and formatting",
   (location) => {
     const { host, port } = parseHostPort(location);
     expect(formatHostPort(host, port)).toBe(location);

@@ -89,7 +89,7 @@ describe("a CuPy array in Fortran order", () => {
 test.each([
   ["carries only host memory", {}],
   ["stages by itself", { ...direct, describe: () => ({ stagesDevice: true }) }],
-])("no-staging refuses a send on a link that %s (field case 30)", (_, link) => {
+])("no-staging refuses a send on a link that %s", (_, link) => {
   expect(() => encodeMessage(new Sendable(), sessionOn(link, ["no-staging"]))).toThrow(
     expect.objectContaining({ code: "ERR_TRANSPORT_REQUIRED" }),
   );

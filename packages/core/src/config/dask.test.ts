@@ -42,7 +42,7 @@ distributed:
   expect(warnings).toEqual([]);
 });
 
-describe('the text "false" never turns a feature on (field case 17)', () => {
+describe('the text "false" never turns a feature on', () => {
   const variable = "DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION";
   const scenes = (value: string) => [
     { env: { [variable]: value } },

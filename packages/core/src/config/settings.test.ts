@@ -124,7 +124,7 @@ describe("values", () => {
     }
   });
 
-  test("a pool size is plainly bytes or a share (field case 34)", () => {
+  test("a pool size is plainly bytes or a share", () => {
     const read = (poolSize: unknown) =>
       settingsIn({ options: { cuda: { poolSize } } }).config.cuda.poolSize;
     expect([0.5, "0.5", "50%"].map(read)).toEqual(Array(3).fill({ fraction: 0.5 }));
