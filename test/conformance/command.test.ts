@@ -51,10 +51,38 @@ test("a broken promise is named, and the command fails", async () => {
   expect(status).toBe(1);
 });
 
-test("a protocol that cannot even connect is reported once", async () => {
+test.for(["tcp", "ws"])(
+  "without certificates, %s's TLS is skipped with the reason",
+  async (name) => {
+    const { status, stdout } = await command(packageFolder(name), "--only", "both-ways,views");
+    expect(stdout).toMatch(
+      /^skip (tls|wss):\/\/ 2 cases: they need certificates. Set tls.ca-file/m,
+    );
+    expect(stdout).toMatch(/ passed, 0 failed, 2 skipped/);
+    expect(status).toBe(0);
+  },
+);
+
+test("a run in which no case could run fails", async () => {
   const { status, stdout } = await command("@commyard/tcp", "--scheme", "tls");
-  expect(stdout).toMatch(/ERR_BAD_CONFIG.*did not run.*0 passed, 1 failed/s);
+  expect(stdout).toMatch(/0 passed, 0 failed, \d\d skipped/);
   expect(status).toBe(1);
+});
+
+test("a bad setting is reported once, and the backend is not blamed for it", async () => {
+  const files = ["--set", "tls.ca-file=absent.pem", "--set", "tls.cert=absent.pem"];
+  const { status, stdout } = await command("@commyard/tcp", "--scheme", "tls", ...files);
+  expect(stdout).toMatch(/cannot be checked with these settings.*absent.pem/);
+  expect(stdout).toMatch(/cases: they need both-ways to pass\s+0 passed, 1 failed, \d\d skipped/);
+  expect(stdout).not.toContain("breaks a promise");
+  expect(status).toBe(1);
+});
+
+test("the cases that --no-cross-process leaves out are counted as skipped", async () => {
+  const flags = ["--scheme", "tcp", "--only", "both-ways,peer-killed", "--no-cross-process"];
+  const { stdout } = await command("@commyard/tcp", ...flags);
+  expect(stdout).toMatch(/^skip tcp:\/\/ peer-killed: .*needs a peer in another process/m);
+  expect(stdout).toContain("1 passed, 0 failed, 1 skipped");
 });
 
 test.for([

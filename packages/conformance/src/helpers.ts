@@ -2,8 +2,7 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import { type Comm, CommError, type CommErrorCode, type ConfigOptions } from "@commyard/core";
-import { codeOf, messageOf } from "@commyard/core/internal";
-import type { Scene } from "./scene.ts";
+import { codeOf, messageOf } from "@commyard/core/backend";
 
 export const KiB = 1024;
 export const MiB = 1024 * KiB;
@@ -46,33 +45,6 @@ export function assertParcel(message: unknown, index: number, length: number): v
   const actual = message as Parcel;
   assert.ok(actual.index === index, `Message ${actual.index} came in the place of ${index}.`);
   assertPattern(actual.data, length, index);
-}
-
-/** Writes a parcel of each size without waiting in between, and checks that each arrives in turn. */
-export async function transfer(
-  scene: Scene,
-  from: Comm,
-  to: Comm,
-  sizes: readonly number[],
-): Promise<void> {
-  const writes = Promise.all(sizes.map((size, index) => from.write(parcel(index, size))));
-  await Promise.all([readParcels(scene, to, sizes), writes]);
-}
-
-export async function readParcels(
-  scene: Scene,
-  comm: Comm,
-  sizes: readonly number[],
-): Promise<void> {
-  for (const [index, size] of sizes.entries()) {
-    assertParcel(await scene.until(`message ${index}, of ${size} bytes`, comm.read()), index, size);
-  }
-}
-
-/** Checks that two ends still talk, both ways. */
-export async function converse(scene: Scene, near: Comm, far: Comm): Promise<void> {
-  await transfer(scene, near, far, [10]);
-  await transfer(scene, far, near, [10]);
 }
 
 export async function echo(comm: Comm): Promise<void> {
@@ -152,25 +124,6 @@ export async function rejection(
 /** Reads to the end, as a handler does. */
 export async function readAll(comm: Comm, each?: (message: unknown) => void): Promise<void> {
   for await (const message of comm) each?.(message);
-}
-
-/** A lost peer, unlike a clean close, makes `for await` throw, and the error has a cause. */
-export async function assertLost(
-  scene: Scene,
-  comm: Comm,
-  each?: (message: unknown) => void,
-): Promise<void> {
-  const reading = scene.until("the loss of the peer to be reported", readAll(comm, each));
-  const error = await rejection(reading, "ERR_COMM_CLOSED");
-  assert.ok(error.cause !== undefined, `The error has no cause: ${error.message}`);
-  assert.ok(comm.closed, "comm.closed is still false.");
-}
-
-export async function assertClosedCleanly(scene: Scene, comm: Comm): Promise<void> {
-  const extra = (): void => assert.fail("A message came that nobody had sent.");
-  await scene.until("the peer's close to be reported", readAll(comm, extra));
-  const error = await rejection(comm.read(), "ERR_COMM_CLOSED");
-  assert.ok(error.cause === undefined, `A clean close was reported as a loss: ${error.message}`);
 }
 
 export function repeat<Item>(count: number, item: (index: number) => Item): Item[] {

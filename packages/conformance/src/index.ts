@@ -1,5 +1,5 @@
 import { CommError } from "@commyard/core";
-import { quote } from "@commyard/core/internal";
+import { quote } from "@commyard/core/backend";
 import type { Case } from "./case.ts";
 import { backpressureCases } from "./cases/backpressure.ts";
 import { badInputCases } from "./cases/bad-input.ts";
@@ -39,11 +39,16 @@ const START_MS = 60_000;
 
 /** Registers one test for each promise of the backend contract. Its name is `ID: PROMISE`. */
 export function conformance(options: ConformanceOptions): void {
-  const { test, only, skip = {}, timeoutMs = DEFAULT_TIMEOUT_MS } = checked(options);
-  const cases = CASES.filter(({ crossProcess }) => !crossProcess || options.crossProcess !== false)
-    .filter(({ id }) => only?.includes(id) ?? true)
-    .sort((a, b) => Number(a.waits ?? false) - Number(b.waits ?? false));
-  const waiting = cases.filter(({ id, waits }) => waits && skip[id] === undefined);
+  const { test, only, timeoutMs = DEFAULT_TIMEOUT_MS } = checked(options);
+  const reasonToSkip = ({ id, crossProcess }: Case): string | undefined =>
+    options.skip?.[id] ??
+    (crossProcess && options.crossProcess === false
+      ? "it needs a peer in another process"
+      : undefined);
+  const cases = CASES.filter(({ id }) => only?.includes(id) ?? true).sort(
+    (a, b) => Number(a.waits ?? false) - Number(b.waits ?? false),
+  );
+  const waiting = cases.filter((one) => one.waits && reasonToSkip(one) === undefined);
 
   let subject: Promise<Subject> | undefined;
   const start = async (one: Case): Promise<void> =>
@@ -63,7 +68,7 @@ export function conformance(options: ConformanceOptions): void {
   };
 
   for (const one of cases) {
-    const reason = skip[one.id];
+    const reason = reasonToSkip(one);
     const name = `${one.id}: ${one.promise}${reason === undefined ? "" : ` (skipped: ${reason})`}`;
     test(name, { timeout: START_MS + timeoutMs, skip: reason !== undefined }, () => outcomeOf(one));
   }

@@ -22,7 +22,7 @@ export interface ConformanceOptions {
   readonly location?: string | undefined;
   /** Locations that the backend must refuse with `ERR_BAD_ADDRESS`. */
   readonly malformedLocations?: readonly string[] | undefined;
-  /** False for a transport that cannot reach another process, which leaves those cases out. */
+  /** False for a transport that cannot reach another process, which skips those cases. */
   readonly crossProcess?: boolean | undefined;
   /** Runs only these cases, by id. */
   readonly only?: readonly string[] | undefined;

@@ -1,4 +1,5 @@
-import { codeOf, deferred, messageOf } from "@commyard/core/internal";
+import { codeOf, CommError, messageOf } from "@commyard/core/backend";
+import { deferred } from "@commyard/core/internal";
 import type { Case } from "./case.ts";
 import { Scene } from "./scene.ts";
 import type { Subject } from "./subject.ts";
@@ -19,6 +20,10 @@ export async function runCase(one: Case, subject: Subject, timeoutMs: number): P
   try {
     await Promise.race([failed, play()]);
   } catch (cause) {
+    if (codeOf(cause) === "ERR_BAD_CONFIG") {
+      const message = `${subject.name} cannot be checked with these settings. ${messageOf(cause)}`;
+      throw new CommError("ERR_BAD_CONFIG", message, { cause });
+    }
     const { member, promise } = cause instanceof Breach ? cause : one;
     const code = codeOf(cause)?.replace("ERR_ASSERTION", "");
     const seen = messageOf(cause) + (code ? ` [${code}]` : "");

@@ -1,14 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { resolve } from "node:path";
 import { CommError, type Registry } from "@commyard/core";
-import type { Backend } from "@commyard/core/backend";
-import {
-  BackendRegistry,
-  type Choice,
-  importPackage,
-  quote,
-  readPackage,
-} from "@commyard/core/internal";
+import { type Backend, quote } from "@commyard/core/backend";
+import { BackendRegistry, type Choice, importPackage, readPackage } from "@commyard/core/internal";
 import type { ConformanceOptions } from "./options.ts";
 
 /** All that it takes to find and use the backend under test. It travels to child processes. */

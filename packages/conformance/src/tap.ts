@@ -1,5 +1,11 @@
-import type { Backend, Frame, Link, LinkDescription, LinkReceiver } from "@commyard/core/backend";
-import { messageOf } from "@commyard/core/internal";
+import {
+  type Backend,
+  type Frame,
+  type Link,
+  type LinkDescription,
+  type LinkReceiver,
+  messageOf,
+} from "@commyard/core/backend";
 
 /** A broken promise that the tap can see during any case. */
 export class Breach extends Error {

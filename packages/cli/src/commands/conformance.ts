@@ -7,6 +7,7 @@ import {
   environmentFrom,
   type JsonFlag,
   jsonOption,
+  openRegistry,
   optionsFrom,
   parseTimeout,
   type SettingsFlags,
@@ -28,10 +29,18 @@ interface Result {
   readonly promise: string;
   readonly status: "passed" | "failed" | "skipped";
   readonly error?: string;
+  /** Why the command, and not its user, skipped it. */
+  readonly reason?: string;
+}
+
+interface Protocol {
+  readonly protocol: string;
+  readonly needsCertificates: boolean;
 }
 
 /** When this case fails the others would only repeat it, some after a long wait. */
 const FIRST_CASE = "both-ways";
+const NO_CERTIFICATES = "they need certificates. Set tls.ca-file, tls.cert and tls.key";
 
 export function addConformanceCommand(program: Command): void {
   const list = (text: string, earlier: string[] = []) => [...earlier, ...text.split(",")];
@@ -69,18 +78,25 @@ async function check(asked: string, flags: ConformanceFlags): Promise<void> {
   };
 
   const results: Result[] = [];
-  for (const protocol of protocols) {
-    for await (const result of runCases({ ...options, protocol })) {
+  const hasCertificates = (await openRegistry(flags)).settings.isSet("tls");
+  for (const { protocol, needsCertificates } of protocols) {
+    const obstacle = needsCertificates && !hasCertificates ? NO_CERTIFICATES : undefined;
+    const earlier = results.length;
+    for await (const result of runCases({ ...options, protocol }, obstacle)) {
       results.push(result);
-      if (!flags.json) printResult(result);
+      if (!flags.json && result.reason === undefined) printResult(result);
     }
+    const unrun = results.slice(earlier).filter(({ reason }) => reason !== undefined);
+    if (flags.json || unrun.length === 0) continue;
+    print(`skip ${protocol}:// ${unrun.length} cases: ${unrun[0]!.reason}`);
   }
   const [passed, failed, skipped] = ["passed", "failed", "skipped"].map(
     (status) => results.filter((result) => result.status === status).length,
   );
   if (flags.json) printJson({ passed, failed, skipped, results });
   else print(`\n${passed} passed, ${failed} failed, ${skipped} skipped`);
-  if (failed === 0) return;
+  // A run that checked nothing must not look like a pass.
+  if (failed === 0 && (passed !== 0 || results.every(({ reason }) => reason === undefined))) return;
   process.exitCode = 1;
   // A faulty backend may hold the event loop for ever.
   process.stdout.write("", () => setTimeout(() => process.exit(), 500).unref());
@@ -89,7 +105,7 @@ async function check(asked: string, flags: ConformanceFlags): Promise<void> {
 async function findBackend(
   asked: string,
   schemes: string[] | undefined,
-): Promise<{ folder: string; protocols: string[] }> {
+): Promise<{ folder: string; protocols: Protocol[] }> {
   const { CommError } = await import("@commyard/core");
   const { BackendRegistry, quote, readPackage } = await import("@commyard/core/internal");
   const installed = new BackendRegistry().catalog.declarations;
@@ -105,17 +121,24 @@ async function findBackend(
     );
   }
   const { catalog } = new BackendRegistry({ discover: false });
-  const served = [...catalog.register(found.json, () => {}).protocols.keys()];
-  const protocols = schemes?.map((scheme) => scheme.trim().toLowerCase()) ?? served;
-  const foreign = protocols.find((scheme) => !served.includes(scheme));
-  if (foreign === undefined) return { folder, protocols };
-  throw new CommError(
-    "ERR_BAD_ARGUMENT",
-    `${quote(asked)} serves ${served.join(", ")}, not ${quote(foreign)}.`,
-  );
+  const served = catalog.register(found.json, () => {}).protocols;
+  const chosen = schemes?.map((scheme) => scheme.trim().toLowerCase()) ?? [...served.keys()];
+  const protocols = chosen.map((protocol) => {
+    const terms = served.get(protocol);
+    if (terms) return { protocol, needsCertificates: terms.encrypted && "tls" in terms.config };
+    throw new CommError(
+      "ERR_BAD_ARGUMENT",
+      `${quote(asked)} serves ${[...served.keys()].join(", ")}, not ${quote(protocol)}.`,
+    );
+  });
+  return { folder, protocols };
 }
 
-async function* runCases(options: Omit<ConformanceOptions, "test">): AsyncGenerator<Result> {
+/** `reason` says why no case can run, if none can. */
+async function* runCases(
+  options: Omit<ConformanceOptions, "test">,
+  reason: string | undefined,
+): AsyncGenerator<Result> {
   const { conformance } = await import("@commyard/conformance");
   const tests: { name: string; skip: boolean; run: () => Promise<void> }[] = [];
   conformance({ ...options, test: (name, { skip }, run) => tests.push({ name, skip, run }) });
@@ -123,17 +146,16 @@ async function* runCases(options: Omit<ConformanceOptions, "test">): AsyncGenera
   for (const { name, skip, run } of tests) {
     const [id = "", ...rest] = name.split(": ");
     const about = { protocol: options.protocol, case: id, promise: rest.join(": ") };
+    if (skip || reason !== undefined) {
+      yield { ...about, status: "skipped", reason };
+      continue;
+    }
     try {
-      if (!skip) await run();
-      yield { ...about, status: skip ? "skipped" : "passed" };
+      await run();
+      yield { ...about, status: "passed" };
     } catch (error) {
-      const { message } = describeFailure(error);
-      const last = id === FIRST_CASE && tests.length > 1;
-      const note = last
-        ? `\nThe other ${tests.length - 1} cases need this one, and did not run.`
-        : "";
-      yield { ...about, status: "failed", error: message + note };
-      if (last) return;
+      yield { ...about, status: "failed", error: describeFailure(error).message };
+      if (id === FIRST_CASE) reason = `they need ${FIRST_CASE} to pass`;
     }
   }
 }

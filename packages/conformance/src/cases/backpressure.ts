@@ -1,15 +1,6 @@
 import type { Case } from "../case.ts";
-import {
-  converse,
-  jam,
-  KiB,
-  MiB,
-  readParcels,
-  repeat,
-  SMALL_QUEUE,
-  stall,
-  transfer,
-} from "../helpers.ts";
+import { jam, KiB, MiB, repeat, SMALL_QUEUE, stall } from "../helpers.ts";
+import { converse, readParcels, transfer } from "../steps.ts";
 
 function slowReader(size: number, writer: "near" | "far"): Case["run"] {
   return async (scene) => {

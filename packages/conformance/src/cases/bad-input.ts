@@ -3,8 +3,9 @@ import net from "node:net";
 import type { CommErrorCode, ConfigOptions } from "@commyard/core";
 import { parseHostPort } from "@commyard/core/backend";
 import type { Case } from "../case.ts";
-import { converse, KiB, MiB, parcel, pattern, rejection, repeat, settled } from "../helpers.ts";
+import { KiB, MiB, parcel, pattern, rejection, repeat, settled } from "../helpers.ts";
 import type { Scene, Server } from "../scene.ts";
+import { converse } from "../steps.ts";
 
 const LIMITS: ConfigOptions = { limits: { messageSize: 64 * KiB, frames: 16 } };
 const MALFORMED_HOST_PORTS = ["127.0.0.1:65536", "127.0.0.1:http", "127.0.0.1:1:2", "[::1"];

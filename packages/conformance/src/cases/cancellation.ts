@@ -1,17 +1,8 @@
 import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Case } from "../case.ts";
-import {
-  assertLost,
-  assertParcel,
-  converse,
-  MiB,
-  JAM_SIZES,
-  transfer,
-  rejection,
-  SMALL_QUEUE,
-  jam,
-} from "../helpers.ts";
+import { assertParcel, MiB, JAM_SIZES, rejection, SMALL_QUEUE, jam } from "../helpers.ts";
+import { assertLost, converse, transfer } from "../steps.ts";
 
 export const cancellationCases: readonly Case[] = [
   {

@@ -2,16 +2,12 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Case } from "../case.ts";
 import {
-  assertClosedCleanly,
-  assertLost,
   assertPattern,
-  converse,
   JAM_SIZES,
   KiB,
   MiB,
   parcel,
   pattern,
-  readParcels,
   rejection,
   repeat,
   settled,
@@ -19,6 +15,7 @@ import {
   jam,
 } from "../helpers.ts";
 import { Mailbox } from "../mailbox.ts";
+import { assertClosedCleanly, assertLost, converse, readParcels } from "../steps.ts";
 
 function lastMessage(size: number): Case["run"] {
   return async (scene) => {

@@ -2,7 +2,8 @@ import assert from "node:assert/strict";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Comm } from "@commyard/core";
 import type { Case } from "../case.ts";
-import { assertClosedCleanly, assertLost, converse, rejection, repeat } from "../helpers.ts";
+import { rejection, repeat } from "../helpers.ts";
+import { assertClosedCleanly, assertLost, converse } from "../steps.ts";
 
 function describe({ localAddress, peerAddress, info }: Comm): Record<string, unknown> {
   return { localAddress, peerAddress, backend: info.backend };

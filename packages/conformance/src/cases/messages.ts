@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { LEASE_DEVICE_ARRAY, packMsgpack } from "@commyard/core/internal";
 import type { Case } from "../case.ts";
-import { assertPattern, converse, KiB, MiB, pattern, repeat, transfer } from "../helpers.ts";
+import { assertPattern, KiB, MiB, pattern, repeat } from "../helpers.ts";
 import type { Scene } from "../scene.ts";
+import { converse, transfer } from "../steps.ts";
 
 const member = "Link.send";
 

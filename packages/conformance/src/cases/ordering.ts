@@ -10,8 +10,8 @@ import {
   pattern,
   readAll,
   repeat,
-  transfer,
 } from "../helpers.ts";
+import { transfer } from "../steps.ts";
 
 export const orderingCases: readonly Case[] = [
   {

@@ -8,11 +8,10 @@ import {
   type Parcel,
   parcel,
   pattern,
-  readParcels,
   repeat,
   SMALL_QUEUE,
-  transfer,
 } from "../helpers.ts";
+import { readParcels, transfer } from "../steps.ts";
 
 const SIZES = [1, 100, 4 * KiB, 12 * KiB, 40 * KiB, 200 * KiB, 2 * MiB];
 

@@ -4,11 +4,8 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Case } from "../case.ts";
 import {
-  assertClosedCleanly,
-  assertLost,
   assertParcel,
   assertPattern,
-  converse,
   KiB,
   MiB,
   type Parcel,
@@ -16,9 +13,9 @@ import {
   rejection,
   SMALL_QUEUE,
   jam,
-  transfer,
 } from "../helpers.ts";
 import { WAKE_FILE } from "../roles.ts";
+import { assertClosedCleanly, assertLost, converse, transfer } from "../steps.ts";
 
 const IDLE_MS = 1000;
 
