@@ -18,5 +18,10 @@ export type {
 } from "./contract.ts";
 export type { CudaTracker, DeviceFrame } from "./device/types.ts";
 export { codeOf, CommError, type CommErrorCode, messageOf, quote } from "./errors.ts";
+export {
+  messageLink,
+  type MessageTransport,
+  type MessageTransportEvents,
+} from "./links/message-link.ts";
 export { BurstFlusher } from "./stream/burst.ts";
 export { type DirectRead, streamLink, type StreamLinkOptions } from "./stream/stream-link.ts";
