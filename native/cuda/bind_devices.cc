@@ -41,6 +41,7 @@ Napi::Value fromGpu(Napi::Env env, const Gpu& gpu) {
   object["uuid"] = gpu.uuid;
   object["name"] = gpu.name;
   object["totalBytes"] = static_cast<double>(gpu.totalBytes);
+  object["bar1Bytes"] = static_cast<double>(gpu.bar1Bytes);
   object["cpus"] = toArray(env, gpu.cpus, fromNumber);
   object["processIds"] = toArray(env, gpu.processIds, fromNumber);
   object["migInstances"] = toArray(env, gpu.migInstances, fromMigInstance);

@@ -41,6 +41,7 @@ class Nvml {
   int (*uuid)(Handle, char*, unsigned) = library_["nvmlDeviceGetUUID"];
   int (*name)(Handle, char*, unsigned) = library_["nvmlDeviceGetName"];
   int (*memory)(Handle, Memory*) = library_["nvmlDeviceGetMemoryInfo"];
+  int (*bar1)(Handle, Memory*) = library_["nvmlDeviceGetBAR1MemoryInfo"];
   int (*cpuMask)(Handle, unsigned, uint64_t*) = library_["nvmlDeviceGetCpuAffinity"];
   // Version 3's entries are of another size on some drivers.
   int (*processes)(Handle, unsigned*, Process*) =
@@ -111,8 +112,10 @@ std::vector<Gpu> listGpus() {
     // Stays zero where the size is not ours to read, as for the parent of a MIG instance.
     Memory memory{};
     nvml.memory(gpu, &memory);
+    Memory bar1{};
+    nvml.bar1(gpu, &bar1);
     gpus.push_back({index, readText(nvml.uuid, gpu), readText(nvml.name, gpu), memory.total,
-                    cpusOf(gpu), processesOn(gpu), migInstancesOf(gpu)});
+                    bar1.total, cpusOf(gpu), processesOn(gpu), migInstancesOf(gpu)});
   }
   return gpus;
 }

@@ -17,6 +17,8 @@ struct Gpu {
   std::string uuid;
   std::string name;
   uint64_t totalBytes = 0;
+  // The part of its memory that other PCI devices can map at a time.
+  uint64_t bar1Bytes = 0;
   // These three are empty where NVML cannot say.
   std::vector<unsigned> cpus;
   std::vector<unsigned> processIds;

@@ -38,6 +38,36 @@ export function setUpPython() {
   ]);
 }
 
+function pythonWith(directory, modules) {
+  const python = join(directory, "bin/python");
+  run(python, ["-c", `import ${modules}`]);
+  return python;
+}
+
+/** The current Dask, beside the libraries whose values Node reads. */
+export function setUpDataPython() {
+  return provide("python-data", [
+    {
+      source: conda,
+      packages: ["python=3.14", "distributed=2026.8", "numpy", "pandas", "pyarrow-core"],
+      finish: (directory) => ({
+        dataPython: pythonWith(directory, "distributed, pandas, pyarrow"),
+      }),
+    },
+  ]);
+}
+
+/** The oldest Dask that takes tasks from Node. */
+export function setUpOldestDask() {
+  return provide("dask-oldest", [
+    {
+      source: conda,
+      packages: ["python=3.12", "distributed=2025.2", "numpy"],
+      finish: (directory) => ({ oldestDaskPython: pythonWith(directory, "distributed, numpy") }),
+    },
+  ]);
+}
+
 function checkedMpi(mpirun) {
   run(mpirun, ["--version"]);
   return { mpirun };
@@ -63,6 +93,16 @@ export function setUpMpi() {
             LD_LIBRARY_PATH: libraryPath(directory).join(delimiter),
           }),
         ),
+    },
+  ]);
+}
+
+export function setUpMpich() {
+  return provide("mpich", [
+    {
+      source: conda,
+      packages: ["mpich=5"],
+      finish: (directory) => ({ mpiexec: checkedMpi(join(directory, "bin/mpiexec")).mpirun }),
     },
   ]);
 }

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createAuthority, daskTlsEnvironment } from "../support/certificates.ts";
+import { fakeCudaEnv, fakeUuid } from "../support/fake-cuda.ts";
 import {
   application,
   expectGone,
@@ -27,6 +28,23 @@ describe("on this machine", () => {
       stdout: expect.stringContaining(`4 hops over ${protocol}`),
       stderr: expect.stringMatching(/^(commyard: [1-3]\/4 joined\n)*commyard: 4\/4 joined\n$/),
     });
+  });
+
+  test("the ring does not stall on messages that outgrow every queue", async () => {
+    const outcome = await application().commyard(["launch", "-n", "2", RING, `${2 ** 24}`]).done;
+    expect(outcome).toMatchObject({ status: 0, stdout: "2 hops over tcp\n" });
+  });
+
+  test.each([
+    ["no GPU", [], undefined, undefined],
+    ["a GPU larger than its BAR1", [{ gib: 16 }], "true", undefined],
+    ["a GPU that fits in its BAR1", [{ gib: 1 }], "true", "1.0"],
+  ])("a transport switch on a host with %s", async (_title, gpus, cudaCopy, ratio) => {
+    const app = application({ "app.mjs": "console.log(JSON.stringify(process.env))" });
+    const env = { ...fakeCudaEnv({ gpus }), PMI_RANK: "1", PMI_SIZE: "2" };
+    const [seen] = await app.commyard(["launch", "--enable-infiniband", "app.mjs"], env).reports(1);
+    expect(seen.COMMYARD_UCX__CUDA_COPY).toBe(cudaCopy);
+    expect(seen.COMMYARD_UCX__ENVIRONMENT__CUDA_COPY_MAX_REG_RATIO).toBe(ratio);
   });
 
   test("certificates in Dask's variables put the rendezvous and the workers on TLS", async () => {
@@ -173,6 +191,42 @@ describe("under a launcher's variables", () => {
       failed(/rank 0 \(pid \d+ on .*\), which hosts the rendezvous, was lost/),
     );
   });
+
+  test("a batch script whose step is negative can start workers", async () => {
+    const env = { SLURM_STEP_ID: "-5", SLURM_PROCID: "0", SLURM_NTASKS: "80" };
+    const run = launch(application({ "app.mjs": REPORTING_PROGRAM }), env, "-n", "1");
+    expect(await run.reports(1)).toMatchObject([{ size: 1, launcher: "commyard" }]);
+  });
+
+  test("a rendezvous that fails exits", async () => {
+    const run = application().commyard(["rendezvous"], { SLURM_STEP_ID: "soon" });
+    expect(await run.done).toMatchObject(failed('SLURM_STEP_ID is "soon"'));
+  });
+
+  test.each([
+    ["all the GPUs", ["0,1,2", "0,1,2", "0,1,2"], [0, 1, 2], undefined],
+    ["two GPUs each", ["0,1", "2,3", "4,5"], [0, 3, 4], undefined],
+    ["too few GPUs", ["0,1", "0,1", "0,1"], [0, 1, 0], "ranks 0, 2 share GPU-"],
+  ])(
+    "Cray's ranks with %s are warned only of real sharing",
+    async (_title, lists, own, warning) => {
+      const app = application({ "app.mjs": REPORTING_PROGRAM });
+      const machine = fakeCudaEnv({ gpus: Array.from({ length: 6 }, () => ({ gib: 1 })) });
+      const runs = lists.map((CUDA_VISIBLE_DEVICES, rank) => {
+        const env = {
+          PMI_RANK: `${rank}`,
+          PMI_SIZE: "3",
+          PMI_LOCAL_RANK: `${rank}`,
+          PALS_APID: "a",
+        };
+        return app.commyard(["launch", "app.mjs"], { ...machine, ...env, CUDA_VISIBLE_DEVICES });
+      });
+      const stderr = (await Promise.all(runs.map((run) => run.done))).map((run) => run.stderr);
+      const reports = (await Promise.all(runs.map((run) => run.reports(1)))).flat();
+      expect(reports.map(({ gpu }) => gpu)).toEqual(own.map((index) => fakeUuid(index)));
+      expect(/ranks .* share GPU-/.exec(stderr.join(""))?.[0]).toBe(warning);
+    },
+  );
 
   test("a job on several hosts must name its network", async () => {
     const env = { SLURM_PROCID: "1", SLURM_NTASKS: "2", SLURM_STEP_NUM_NODES: "2" };

@@ -1,4 +1,4 @@
-import { joinCluster, type JoinOptions, startRendezvous } from "@commyard/cluster";
+import { attachCluster, joinCluster, type JoinOptions, startRendezvous } from "@commyard/cluster";
 import { connect } from "@commyard/core";
 import { serve } from "@commyard/dask";
 import { beforeEach, expect, test } from "vitest";
@@ -26,6 +26,14 @@ test("data takes the configured protocol, and `require` binds only the data", as
   await (await first.connect(1)).write("near");
   const comm = await second.accept();
   expect([comm.info.backend, await comm.read()]).toEqual(["inproc", "near"]);
+});
+
+test("each end of a comm knows the other's rank, and an outsider has none", async () => {
+  const [first, , third] = await members(3, { address });
+  expect((await third.connect(0)).peerRank).toBe(0);
+  expect((await first.accept()).peerRank).toBe(2);
+  await closeAfterTest(await attachCluster({ address })).connect(0);
+  expect(await first.accept()).toHaveProperty("peerRank", undefined);
 });
 
 test("a cancelled accept takes no comm, and closing ends a pending one", async () => {

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { setTimeout } from "node:timers";
 import { Command } from "commander";
 import { addBenchCommand } from "./commands/bench.ts";
 import { addBuildNativeCommand } from "./commands/build-native.ts";
@@ -11,6 +12,8 @@ import { addRendezvousCommand } from "./commands/rendezvous.ts";
 import { addResolveCommand } from "./commands/resolve.ts";
 import { addWorkerCommand } from "./commands/worker.ts";
 import { reportFailure } from "./output.ts";
+
+const EXIT_AFTER_FAILURE_MS = 1000;
 
 /** In the order of `--help`. Each one imports what is heavy only when it runs. */
 const COMMANDS: readonly ((program: Command) => void)[] = [
@@ -50,5 +53,7 @@ export async function run(argv: readonly string[]): Promise<void> {
     await program.parseAsync(argv);
   } catch (error) {
     reportFailure(error, json);
+    // What the command had opened by then must not keep it alive.
+    setTimeout(() => process.exit(), EXIT_AFTER_FAILURE_MS).unref();
   }
 }

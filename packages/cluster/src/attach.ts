@@ -1,11 +1,13 @@
-import { deferred, quote, waitFor } from "@commyard/core/internal";
+import { clearTimeout, setTimeout } from "node:timers";
+import { quote } from "@commyard/core/backend";
+import { checkOptions, deferred, waitFor } from "@commyard/core/internal";
 import { locate, targetOf } from "./meeting/locate.ts";
 import { Meeting } from "./meeting/meeting.ts";
 import { Network } from "./network.ts";
-import { checkOptions, COUNT, DEFAULT_TIMEOUT_MS, MEETING_RULES } from "./options.ts";
+import { COUNT, DEFAULT_TIMEOUT_MS, MEETING_RULES } from "./rules.ts";
 import type { AttachOptions, ClusterView } from "./types.ts";
 import { View } from "./view.ts";
-import { Deadline } from "./waits.ts";
+import { Deadline } from "./deadline.ts";
 import { clusterError } from "./wording.ts";
 
 /** Reaches a running cluster without becoming a member. Closing the view leaves it running. */

@@ -1,10 +1,11 @@
 import type { Comm, CommHandler } from "@commyard/core";
-import { deferred, type Deferred, waitFor } from "@commyard/core/internal";
+import { deferred, type Deferred, onAbort, waitFor } from "@commyard/core/internal";
+import type { MemberComm } from "./types.ts";
 
 /** Holds comms that arrive before anyone asks for them. */
 export class Incoming {
-  readonly #queued: Comm[] = [];
-  readonly #waiting = new Set<Deferred<Comm>>();
+  readonly #queued: MemberComm[] = [];
+  readonly #waiting = new Set<Deferred<MemberComm>>();
   readonly #handler = deferred<CommHandler>();
   #obstacle: Error | undefined;
 
@@ -19,21 +20,21 @@ export class Incoming {
   }
 
   /** Keeps a comm for `take`. */
-  put(comm: Comm): void {
+  put(comm: MemberComm): void {
     const [waiter] = this.#waiting;
     if (waiter === undefined) return void this.#queued.push(comm);
     this.#waiting.delete(waiter);
     waiter.resolve(comm);
   }
 
-  async take(signal: AbortSignal | undefined): Promise<Comm> {
+  async take(signal: AbortSignal | undefined): Promise<MemberComm> {
     const queued = signal?.aborted === true ? undefined : this.#queued.shift();
     if (queued !== undefined) return queued;
     if (this.#obstacle !== undefined) throw this.#obstacle;
-    const waiter = deferred<Comm>();
+    const waiter = deferred<MemberComm>();
     const withdraw = (): void => void this.#waiting.delete(waiter);
     this.#waiting.add(waiter);
-    signal?.addEventListener("abort", withdraw);
+    const unwatch = onAbort(signal, withdraw);
     try {
       return await waitFor(waiter.promise, "Waiting for an incoming comm", signal);
     } catch (error) {
@@ -45,7 +46,7 @@ export class Incoming {
       throw error;
     } finally {
       withdraw();
-      signal?.removeEventListener("abort", withdraw);
+      unwatch();
     }
   }
 

@@ -1,12 +1,9 @@
 export { attachCluster } from "./attach.ts";
 export { joinCluster } from "./join.ts";
-export { LocalCluster, type LocalClusterOptions } from "./launch/local-cluster.ts";
+export { LocalCluster } from "./launch/local-cluster.ts";
+export type { LocalClusterOptions } from "./launch/local-options.ts";
 export type { TransportOptions } from "./launch/transport-options.ts";
-export {
-  type Rendezvous,
-  type RendezvousOptions,
-  startRendezvous,
-} from "./rendezvous/rendezvous.ts";
+export { startRendezvous } from "./rendezvous/rendezvous.ts";
 export type {
   AttachOptions,
   BarrierOptions,
@@ -17,7 +14,10 @@ export type {
   Launcher,
   MeetingOptions,
   Member,
+  MemberComm,
   Progress,
+  Rendezvous,
+  RendezvousOptions,
   Worker,
   WorkerClass,
   WorkerContext,

@@ -1,42 +1,32 @@
 import { hostname } from "node:os";
 import { CommError, type Listener } from "@commyard/core";
-import { codeOf, messageOf } from "@commyard/core/internal";
+import { codeOf, messageOf } from "@commyard/core/backend";
+import { checkOptions, type Rule, RULES } from "@commyard/core/internal";
+import { firstVisibleDevice, warnIfGpuShared } from "./member-gpu.ts";
 import { Incoming } from "./incoming.ts";
 import { readLaunchDefaults } from "./launch-defaults.ts";
-import type { Greeted } from "./meeting/greet.ts";
+import type { Greeted } from "./greet.ts";
 import { locate, type Target, targetOf } from "./meeting/locate.ts";
 import { Meeting } from "./meeting/meeting.ts";
+import { LISTENER_FEATURES } from "./member-comm.ts";
 import { ClusterMember } from "./member.ts";
 import { Network } from "./network.ts";
-import {
-  checkOptions,
-  COUNT,
-  DEFAULT_TIMEOUT_MS,
-  FLAG,
-  FUNCTION,
-  MEETING_RULES,
-  OBJECT,
-  RANK,
-  type Rule,
-  TEXT,
-  withoutUndefined,
-} from "./options.ts";
+import { COUNT, DEFAULT_TIMEOUT_MS, MEETING_RULES, RANK, TEXT, withoutUndefined } from "./rules.ts";
 import { type Place, placeOf } from "./place.ts";
-import type { Rendezvous } from "./rendezvous/rendezvous.ts";
-import type { Cluster, JoinOptions, WorkerClass } from "./types.ts";
-import { Deadline, ignore } from "./waits.ts";
+import type { Cluster, JoinOptions, Rendezvous, WorkerClass } from "./types.ts";
+import { Deadline, ignore } from "./deadline.ts";
 import { clusterError } from "./wording.ts";
 
-const RULES: Record<keyof JoinOptions, Rule> = {
+const OPTIONS: Record<keyof JoinOptions, Rule> = {
   ...MEETING_RULES,
   rank: RANK,
   size: COUNT,
   host: TEXT,
-  hostRendezvous: FLAG,
+  hostRendezvous: RULES.flag,
   nthreads: COUNT,
-  workerClass: ["a class or module#export", (value) => FUNCTION[1](value) || TEXT[1](value)],
-  workerOptions: OBJECT,
-  onComm: FUNCTION,
+  workerClass: ["a class or module#export", (value) => RULES.function[1](value) || TEXT[1](value)],
+  workerOptions: RULES.object,
+  onComm: RULES.function,
 };
 
 /**
@@ -44,8 +34,8 @@ const RULES: Record<keyof JoinOptions, Rule> = {
  * `commyard launch`, srun or mpirun it needs no options.
  */
 export async function joinCluster(given: JoinOptions = {}): Promise<Cluster> {
-  checkOptions("joinCluster()", given, RULES);
-  const { gpu = firstVisibleDevice(), showProgress, ...defaults } = readLaunchDefaults();
+  checkOptions("joinCluster()", given, OPTIONS);
+  const { gpu: placedGpu, showProgress, ...defaults } = readLaunchDefaults();
   const options: JoinOptions = { ...defaults, ...withoutUndefined(given) };
   const { signal, nthreads = 1, workerOptions = {} } = options;
   const deadline = new Deadline(options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
@@ -77,7 +67,11 @@ export async function joinCluster(given: JoinOptions = {}): Promise<Cluster> {
       throw mayHost && !hosted ? blameRankZero(error, place) : error;
     });
     const at = await network.listenAddress({ host: options.host, near: peer.address });
-    listener = await network.registry.listen(at, incoming.receive, { ...network.data, signal });
+    listener = await network.registry.listen(at, incoming.receive, {
+      ...network.data,
+      features: LISTENER_FEATURES,
+      signal,
+    });
     meeting = await Meeting.at(peer, { ...options, onProgress }, network);
     await meeting.enter(
       {
@@ -86,7 +80,7 @@ export async function joinCluster(given: JoinOptions = {}): Promise<Cluster> {
           address: listener.contactAddress,
           host: hostname(),
           pid: process.pid,
-          gpu,
+          gpu: placedGpu ?? firstVisibleDevice(),
           nthreads,
         },
         rank: place.rank ?? null,
@@ -98,6 +92,8 @@ export async function joinCluster(given: JoinOptions = {}): Promise<Cluster> {
     );
     const rank = meeting.rank ?? 0;
     const { launcher } = place;
+    // Whoever starts workers on this machine counts the GPUs beforehand.
+    if (placedGpu !== undefined && launcher !== "commyard") warnIfGpuShared(meeting.members, rank);
     member = new ClusterMember({
       meeting,
       network,
@@ -121,10 +117,6 @@ export async function joinCluster(given: JoinOptions = {}): Promise<Cluster> {
     }
     throw error;
   }
-}
-
-function firstVisibleDevice(): string | null {
-  return /^\s*(\d+|(?:GPU|MIG)-[^,]+)/.exec(process.env.CUDA_VISIBLE_DEVICES ?? "")?.[1] ?? null;
 }
 
 async function workerClassOf({ workerClass }: JoinOptions): Promise<WorkerClass | undefined> {

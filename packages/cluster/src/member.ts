@@ -1,16 +1,20 @@
-import {
-  type Comm,
-  CommError,
-  type CommHandler,
-  type Listener,
-  type WaitOptions,
-} from "@commyard/core";
+import { type Comm, CommError, type Listener, type WaitOptions } from "@commyard/core";
+import { checkOptions, RULES } from "@commyard/core/internal";
 import type { Incoming } from "./incoming.ts";
 import type { Meeting } from "./meeting/meeting.ts";
+import { diallerRank } from "./member-comm.ts";
 import type { Network } from "./network.ts";
-import { checkOptions, DURATION, SIGNAL } from "./options.ts";
-import type { Rendezvous } from "./rendezvous/rendezvous.ts";
-import type { BarrierOptions, Cluster, Worker, WorkerClass, WorkerOptions } from "./types.ts";
+import { DURATION } from "./rules.ts";
+import type {
+  BarrierOptions,
+  Cluster,
+  JoinOptions,
+  MemberComm,
+  Rendezvous,
+  Worker,
+  WorkerClass,
+  WorkerOptions,
+} from "./types.ts";
 import { closedError, View } from "./view.ts";
 import { clusterError } from "./wording.ts";
 
@@ -53,7 +57,7 @@ export class ClusterMember extends View implements Cluster {
   }
 
   /** Builds the worker, if there is to be one, and lets comms in. */
-  async start(Class: WorkerClass | undefined, onComm: CommHandler | undefined): Promise<void> {
+  async start(Class: WorkerClass | undefined, onComm: JoinOptions["onComm"]): Promise<void> {
     const worker =
       Class && new Class({ cluster: this, nthreads: this.nthreads, options: this.workerOptions });
     this.worker = worker;
@@ -66,13 +70,14 @@ export class ClusterMember extends View implements Cluster {
     const handler = onComm ?? worker?.accept?.bind(worker);
     const { incoming } = this.#parts;
     this.#hasHandler = handler !== undefined;
+    const adopt = (comm: Comm) => this.adopt(comm, diallerRank(comm));
     // Without a handler, the worker's `start` may itself be waiting in `accept`.
-    if (handler === undefined) incoming.open((comm) => incoming.put(this.adopt(comm)));
+    if (handler === undefined) incoming.open((comm) => incoming.put(adopt(comm)));
     await worker?.start?.();
-    if (handler !== undefined) incoming.open((comm) => handler(this.adopt(comm)));
+    if (handler !== undefined) incoming.open((comm) => handler(adopt(comm)));
   }
 
-  async accept({ signal }: WaitOptions = {}): Promise<Comm> {
+  async accept({ signal }: WaitOptions = {}): Promise<MemberComm> {
     if (!this.#hasHandler) return this.#parts.incoming.take(signal);
     throw new CommError(
       "ERR_BAD_ARGUMENT",
@@ -81,7 +86,7 @@ export class ClusterMember extends View implements Cluster {
   }
 
   async barrier(options: BarrierOptions = {}): Promise<void> {
-    checkOptions("barrier()", options, { signal: SIGNAL, timeoutMs: DURATION });
+    checkOptions("barrier()", options, { signal: RULES.signal, timeoutMs: DURATION });
     await this.meeting.barrier(options);
   }
 

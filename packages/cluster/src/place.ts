@@ -48,5 +48,10 @@ export function placeOf(
       `The launcher (${origin}) gives a world of one, which has no peers. Start more tasks, or say that one is meant: --workers 1, or size: 1.`,
     );
   }
-  return { ...world, size: world.size ?? size };
+  const total = world.size ?? size ?? 0;
+  return {
+    ...world,
+    size: total,
+    spansHosts: world.spansHosts ?? (world.localSize ?? total) < total,
+  };
 }

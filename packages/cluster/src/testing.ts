@@ -1,9 +1,9 @@
 import { CommError } from "@commyard/core";
-import { parseAddress, quote, warn } from "@commyard/core/internal";
+import { quote } from "@commyard/core/backend";
+import { checkOptions, parseAddress, warn } from "@commyard/core/internal";
 import { attachCluster } from "./attach.ts";
-import { LocalCluster, type LocalClusterOptions } from "./launch/local-cluster.ts";
-import { LOCAL_CLUSTER_RULES } from "./launch/local-start.ts";
-import { checkOptions } from "./options.ts";
+import { LocalCluster } from "./launch/local-cluster.ts";
+import { LOCAL_CLUSTER_RULES, type LocalClusterOptions } from "./launch/local-options.ts";
 import type { ClusterView } from "./types.ts";
 
 export interface TestCluster extends ClusterView {

@@ -1,4 +1,4 @@
-import type { Comm, CommHandler, ConfigOptions, Registry, WaitOptions } from "@commyard/core";
+import type { Comm, ConfigOptions, Registry, WaitOptions } from "@commyard/core";
 
 export interface Member {
   readonly rank: number;
@@ -13,6 +13,12 @@ export interface Member {
   readonly state: "present" | "left" | "lost";
 }
 
+/** A comm between two processes of a cluster. Its errors name the peer by rank. */
+export interface MemberComm extends Comm {
+  /** Undefined if whoever dialled is no member, such as an attached client. */
+  readonly peerRank: number | undefined;
+}
+
 /** A cluster as a member or an outside client sees it. */
 export interface ClusterView extends AsyncDisposable {
   /** Of the rendezvous or the Dask scheduler. */
@@ -23,7 +29,7 @@ export interface ClusterView extends AsyncDisposable {
   /** Resolves once this side or the rendezvous has closed. Rejects if the rendezvous is lost. */
   readonly finished: Promise<void>;
   /** Opens a new comm straight to a member. Fails at once, by name, if it has departed. */
-  connect(rank: number, options?: WaitOptions): Promise<Comm>;
+  connect(rank: number, options?: WaitOptions): Promise<MemberComm>;
   /** Also closes the comms that came from this object. */
   close(options?: WaitOptions): Promise<void>;
 }
@@ -43,7 +49,7 @@ export interface Cluster extends ClusterView {
   /** The instance of `workerClass`, if there is one. */
   readonly worker: Worker | undefined;
   /** The next incoming comm. Rather than wait, it rejects once a member or the rendezvous is lost. */
-  accept(options?: WaitOptions): Promise<Comm>;
+  accept(options?: WaitOptions): Promise<MemberComm>;
   /** Waits until every member has called it as often. A cancelled call still counts as arrived. */
   barrier(options?: BarrierOptions): Promise<void>;
 }
@@ -63,7 +69,7 @@ export interface Worker {
   /** Runs once the cluster has formed. Incoming comms wait for it. */
   start?(): unknown;
   /** Takes each incoming comm. If it throws, that comm is aborted. */
-  accept?(comm: Comm): unknown;
+  accept?(comm: MemberComm): unknown;
   /** Runs when the member closes, before its comms do. */
   close?(): unknown;
 }
@@ -112,10 +118,33 @@ export interface JoinOptions extends MeetingOptions {
   readonly workerClass?: WorkerClass | string | undefined;
   readonly workerOptions?: WorkerOptions | undefined;
   /** Takes each incoming comm, in place of `accept`. */
-  readonly onComm?: CommHandler | undefined;
+  readonly onComm?: ((comm: MemberComm) => unknown) | undefined;
 }
 
 export interface AttachOptions extends MeetingOptions {
   /** Waits until this many members are present. */
   readonly workers?: number | undefined;
+}
+
+export interface RendezvousOptions extends ConnectionOptions {
+  /** The default is the `interface` setting, or loopback. */
+  readonly host?: string | undefined;
+  readonly port?: number | undefined;
+  /** Written once the listener is ready, and removed at the end if it is still this one's. */
+  readonly schedulerFile?: string | undefined;
+  /** Goes into the scheduler file. Random by default. */
+  readonly runId?: string | undefined;
+  /** How many members make a cluster. By default the first to join says. */
+  readonly size?: number | undefined;
+  readonly onProgress?: ((progress: Progress) => void) | undefined;
+}
+
+/** Tells processes each other's addresses, and runs their barriers. It carries none of their data. */
+export interface Rendezvous extends AsyncDisposable {
+  readonly address: string;
+  readonly runId: string;
+  /** Who has joined the cluster of that name so far. */
+  members(name?: string): readonly Member[];
+  /** Tells the members that the cluster has ended. Comms between them stay open. */
+  close(options?: WaitOptions): Promise<void>;
 }

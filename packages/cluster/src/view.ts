@@ -1,10 +1,10 @@
 import { type Comm, CommError, type WaitOptions } from "@commyard/core";
-import { waitFor } from "@commyard/core/internal";
+import { linkSignals, waitFor } from "@commyard/core/internal";
 import type { Meeting } from "./meeting/meeting.ts";
+import { diallerFeatures, withPeerRank } from "./member-comm.ts";
 import type { Network } from "./network.ts";
-import type { ClusterView, Member } from "./types.ts";
-import { linkSignals } from "./waits.ts";
-import { clusterError, describeDeparture } from "./wording.ts";
+import type { ClusterView, Member, MemberComm } from "./types.ts";
+import { clusterError, describeDeparture, describeMember } from "./wording.ts";
 
 /** What members and outside clients share: who is there, and comms to them. */
 export class View implements ClusterView {
@@ -37,24 +37,27 @@ export class View implements ClusterView {
     return this.meeting.finished;
   }
 
-  async connect(rank: number, { signal }: WaitOptions = {}): Promise<Comm> {
-    const { address } = this.#reachable(rank);
+  async connect(rank: number, { signal }: WaitOptions = {}): Promise<MemberComm> {
+    const member = this.#reachable(rank);
     const dial = linkSignals(signal);
     const stopIfGone = (): void => {
       if (this.members[rank]?.state !== "present" || this.#sealed) dial.abort();
     };
     this.meeting.observers.add(stopIfGone);
     try {
-      const comm = await this.#network.registry.connect(address, {
+      const comm = await this.#network.registry.connect(member.address, {
         ...this.#network.data,
+        features: diallerFeatures(this.meeting.rank),
         signal: dial.signal,
       });
-      if (!this.#sealed) return this.adopt(comm);
+      if (!this.#sealed) return this.adopt(comm, rank);
       comm.abort();
       throw closedError();
     } catch (error) {
       this.#reachable(rank);
-      throw error;
+      if (!(error instanceof CommError) || error.code === "ERR_ABORTED") throw error;
+      const message = `Cannot connect to ${describeMember(member)}. ${error.message}`;
+      throw new CommError(error.code, message, { cause: error });
     } finally {
       this.meeting.observers.delete(stopIfGone);
       dial.release();
@@ -71,24 +74,22 @@ export class View implements ClusterView {
     return this.close();
   }
 
-  /** Makes `close` close this comm too. */
-  protected adopt(comm: Comm): Comm {
+  /** Gives the comm its peer's rank, and makes `close` close it too. */
+  protected adopt(comm: Comm, peerRank: number | undefined): MemberComm {
     if (this.#comms.size >= this.#pruneAt) {
       for (const each of this.#comms) if (each.closed) this.#comms.delete(each);
       this.#pruneAt = 2 * this.#comms.size + 64;
     }
     this.#comms.add(comm);
-    return comm;
+    return withPeerRank(comm, peerRank);
   }
 
   /** Data goes first, so that whoever hears of the departure already has all that was sent. */
   protected async shutDown(signal: AbortSignal | undefined): Promise<void> {
     this.#sealed = true;
-    const limit = linkSignals(signal);
     const outcomes = await Promise.allSettled(
-      [...this.#comms].map((comm) => comm.close({ signal: limit.signal })),
+      [...this.#comms].map((comm) => comm.close({ signal })),
     );
-    limit.release();
     await this.meeting.leave();
     const failed = outcomes.find((outcome) => outcome.status === "rejected");
     if (failed !== undefined) throw failed.reason;

@@ -1,5 +1,5 @@
 import { CommError } from "@commyard/core";
-import { quote } from "@commyard/core/internal";
+import { quote } from "@commyard/core/backend";
 import type { Member } from "./types.ts";
 
 const MOST_RANGES_SHOWN = 40;

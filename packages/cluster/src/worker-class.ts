@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { isAbsolute, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { CommError } from "@commyard/core";
-import { defaultRegistry, messageOf, quote } from "@commyard/core/internal";
+import { messageOf, quote } from "@commyard/core/backend";
+import { defaultRegistry } from "@commyard/core/internal";
 import type { WorkerClass } from "./types.ts";
 
 /** Imports `module#export`: a path from the working directory, a file URL or a package's name. */

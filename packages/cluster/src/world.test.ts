@@ -40,7 +40,29 @@ test.each([
   [
     "MPICH's mpiexec inside a Slurm step",
     { ...step, PMI_RANK: "3", PMI_SIZE: "4", MPI_LOCALRANKID: "1", MPI_LOCALNRANKS: "2" },
-    { launcher: "pmi", rank: 3, size: 4, localRank: 1, spansHosts: true },
+    { launcher: "pmi", rank: 3, size: 4, localRank: 1, localSize: 2 },
+  ],
+  [
+    "MPICH's mpiexec in a batch script whose step is negative",
+    { ...step, SLURM_STEP_ID: "-5", PMI_RANK: "3", PMI_SIZE: "4", MPI_LOCALNRANKS: "4" },
+    { launcher: "pmi", rank: 3, size: 4 },
+  ],
+  [
+    "Cray's mpiexec",
+    {
+      PMI_RANK: "3",
+      PMI_SIZE: "4",
+      PMI_LOCAL_RANK: "1",
+      PMI_LOCAL_SIZE: "2",
+      PMI_JOBID: "7",
+      PALS_APID: "a1",
+    },
+    { launcher: "pmi", rank: 3, size: 4, localRank: 1, localSize: 2, runId: "a1" },
+  ],
+  [
+    "Cray's mpiexec with PMIx",
+    { PMIX_RANK: "3", PALS_LOCAL_RANKID: "1", PALS_LOCAL_SIZE: "2" },
+    { launcher: "pmix", rank: 3, localRank: 1, localSize: 2 },
   ],
   [
     "a bare PMIx launcher",
@@ -58,6 +80,7 @@ test.each([
     { ENVIRONMENT: "BATCH", SLURM_JOB_ID: "7", SLURM_PROCID: "0", SLURM_NTASKS: "80" },
   ],
   ["salloc's shell", { ...step, SLURM_STEP_ID: "4294967290" }],
+  ["a batch script whose step is negative", { ...step, SLURM_STEP_ID: "-5" }],
 ])("finds no rank in %s", (_title, env) => {
   expect(placeOf({}, true, env)).toEqual({ launcher: "rendezvous" });
 });
@@ -82,6 +105,11 @@ test("a world of one is taken when it is meant, or when it adds to a cluster els
   const env = { PMI_RANK: "0", PMI_SIZE: "1" };
   expect(placeOf({ size: 1 }, true, env)).toMatchObject({ rank: 0, size: 1 });
   expect(placeOf({}, false, env)).toEqual({ launcher: "rendezvous" });
+});
+
+test("a job spans hosts when this one has only some of its processes", () => {
+  const env = { PMIX_RANK: "0", PALS_LOCAL_SIZE: "2" };
+  expect([2, 4].map((size) => placeOf({ size }, true, env).spansHosts)).toEqual([false, true]);
 });
 
 test("a long list of ranks is cut short, with its count", () => {

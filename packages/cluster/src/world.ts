@@ -1,5 +1,6 @@
 import { CommError } from "@commyard/core";
-import { quote } from "@commyard/core/internal";
+import { quote } from "@commyard/core/backend";
+import { ancestorsFlag } from "./ancestors.ts";
 import type { Launcher } from "./types.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -10,11 +11,14 @@ export interface World {
   readonly rank: number;
   /** The variable that holds the rank. */
   readonly rankVariable: string;
-  /** PMIx alone does not publish one. */
+  /** PMIx alone does not publish one, nor does Hydra with `-pmi-port`. */
   readonly size: number | undefined;
   /** The rank among the processes on this host. */
   readonly localRank: number | undefined;
-  readonly spansHosts: boolean;
+  /** How many of the processes run on this host. */
+  readonly localSize?: number | undefined;
+  /** For a launcher that says this and gives no local size. */
+  readonly spansHosts?: boolean;
   /** The same for every process of one launch, and different for the next. */
   readonly runId: string | undefined;
 }
@@ -22,12 +26,12 @@ export interface World {
 export const LOCAL_RANK = "COMMYARD_CLUSTER_RANK";
 export const LOCAL_SIZE = "COMMYARD_CLUSTER_SIZE";
 
-/** Step numbers from here up mark Slurm's batch, extern and interactive steps. */
+/** Slurm's batch, extern and interactive steps have numbers from here up, or print them as negative. */
 const FIRST_SPECIAL_STEP = 0xff_ff_ff_f0;
 
 /** Innermost first: mpirun runs inside a Slurm job, and its processes inherit the job's variables. */
 export function detectWorld(env: Environment = process.env): World | undefined {
-  const world = local(env) ?? openMpi(env) ?? pmi(env) ?? pmix(env) ?? slurm(env);
+  const world = local(env) ?? openMpi(env) ?? hydra(env) ?? pmi(env) ?? pmix(env) ?? slurm(env);
   if (world?.size !== undefined && world.rank >= world.size) {
     throw new CommError(
       "ERR_BAD_CONFIG",
@@ -39,7 +43,7 @@ export function detectWorld(env: Environment = process.env): World | undefined {
 
 function local(env: Environment): World | undefined {
   const place = placeIn(env, "commyard", LOCAL_RANK, [LOCAL_SIZE]);
-  return place && { ...place, localRank: place.rank, spansHosts: false, runId: undefined };
+  return place && { ...place, localRank: place.rank, runId: undefined };
 }
 
 function openMpi(env: Environment): World | undefined {
@@ -48,24 +52,48 @@ function openMpi(env: Environment): World | undefined {
   return {
     ...place,
     localRank: numberIn(env, "OMPI_COMM_WORLD_LOCAL_RANK"),
-    spansHosts: (numberIn(env, "OMPI_COMM_WORLD_LOCAL_SIZE") ?? place.size) < place.size,
+    localSize: numberIn(env, "OMPI_COMM_WORLD_LOCAL_SIZE"),
     runId: env.PMIX_NAMESPACE || env.OMPI_MCA_ess_base_jobid || undefined,
   };
 }
 
-/** MPICH's and Intel MPI's mpiexec, and `srun --mpi=pmi2`. */
-function pmi(env: Environment): World | undefined {
-  const place = placeIn(env, "pmi", "PMI_RANK", ["PMI_SIZE"]);
-  if (place === undefined) return undefined;
+/** The mpiexec of MPICH, MVAPICH and Intel MPI. */
+function hydra(env: Environment): World | undefined {
   const localSize = numberIn(env, "MPI_LOCALNRANKS");
-  const step = slurm(env);
-  if (localSize === undefined && step?.rank === place.rank && step.size === place.size) return step;
+  if (localSize === undefined) return undefined;
+  const id = numberIn(env, "PMI_ID");
+  const place =
+    id === undefined
+      ? placeIn(env, "pmi", "PMI_RANK", ["PMI_SIZE"])
+      : { launcher: "pmi" as const, rank: id, rankVariable: "PMI_ID", size: undefined };
+  if (place === undefined) return undefined;
+  // No variable names the launch, but each host's proxy is told the one address of mpiexec.
+  const mpiexec = ancestorsFlag("--control-port");
   return {
     ...place,
     localRank: numberIn(env, "MPI_LOCALRANKID"),
-    spansHosts: (localSize ?? place.size) < place.size,
-    runId: env.PMI_JOBID || env.PMI_KVSNAME || undefined,
+    localSize,
+    runId: mpiexec === undefined ? pmiRunId(env) : `hydra-${mpiexec.replaceAll(":", "-")}`,
   };
+}
+
+/** Cray's PALS, and srun with `--mpi=pmi2` or `--mpi=cray_shasta`. */
+function pmi(env: Environment): World | undefined {
+  const place = placeIn(env, "pmi", "PMI_RANK", ["PMI_SIZE"]);
+  if (place === undefined) return undefined;
+  const step = slurm(env);
+  if (step?.rank === place.rank && step.size === place.size) return step;
+  return {
+    ...place,
+    localRank: numberIn(env, "PMI_LOCAL_RANK") ?? numberIn(env, "PALS_LOCAL_RANKID"),
+    localSize: numberIn(env, "PMI_LOCAL_SIZE") ?? numberIn(env, "PALS_LOCAL_SIZE"),
+    runId: pmiRunId(env),
+  };
+}
+
+/** `PMI_JOBID` may be the same for every launch in a job, so the launch's own id comes first. */
+function pmiRunId(env: Environment): string | undefined {
+  return env.I_MPI_HYDRA_UUID || env.PALS_APID || env.PMI_JOBID || env.PMI_KVSNAME || undefined;
 }
 
 function pmix(env: Environment): World | undefined {
@@ -78,14 +106,15 @@ function pmix(env: Environment): World | undefined {
       rank,
       rankVariable: "PMIX_RANK",
       size: numberIn(env, "PMIX_SIZE"),
-      localRank: numberIn(env, "PMIX_LOCAL_RANK"),
-      spansHosts: false,
+      localRank: numberIn(env, "PALS_LOCAL_RANKID") ?? numberIn(env, "PMIX_LOCAL_RANK"),
+      localSize: numberIn(env, "PALS_LOCAL_SIZE"),
       runId: env.PMIX_NAMESPACE || undefined,
     }
   );
 }
 
 function slurm(env: Environment): World | undefined {
+  if (/^\s*-\d+\s*$/.test(env.SLURM_STEP_ID ?? "")) return undefined;
   const step = numberIn(env, "SLURM_STEP_ID");
   // A batch script and salloc's shell have SLURM_PROCID=0 and the job's size, yet run only once.
   if (step === undefined ? env.ENVIRONMENT === "BATCH" : step >= FIRST_SPECIAL_STEP) {

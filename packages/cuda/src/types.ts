@@ -18,6 +18,8 @@ export interface Gpu {
   readonly uuid: string;
   readonly name: string;
   readonly totalBytes: number;
+  /** How much of its memory a network card can map at a time. Zero if NVML cannot say. */
+  readonly bar1Bytes: number;
   /** The CPUs nearest to it. Empty if NVML cannot say. */
   readonly cpus: readonly number[];
   /** The processes that have a context on it. In a container these may be the host's ids. */

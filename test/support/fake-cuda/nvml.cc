@@ -33,6 +33,10 @@ int nvmlDeviceGetMemoryInfo(FakeDevice* device, uint64_t* totalFreeUsed) {
   totalFreeUsed[0] = device->bytes;
   return kOk;
 }
+int nvmlDeviceGetBAR1MemoryInfo(FakeDevice*, uint64_t* totalFreeUsed) {
+  totalFreeUsed[0] = uint64_t{1} << 30;
+  return kOk;
+}
 int nvmlDeviceGetCpuAffinity(FakeDevice* device, unsigned words, uint64_t* mask) {
   if (device->cpus.empty()) return kUnsupported;
   memset(mask, 0, words * 8);

@@ -1,11 +1,13 @@
 import { realpathSync } from "node:fs";
 import { resolve } from "node:path";
 import { CommError } from "@commyard/core";
-import { BackendRegistry, codeOf, defaultRegistry, quote } from "@commyard/core/internal";
+import { codeOf, quote } from "@commyard/core/backend";
+import { BackendRegistry, defaultRegistry } from "@commyard/core/internal";
 import { type LaunchDefaults, launchDefaultsVariable } from "../launch-defaults.ts";
 import { placeOf } from "../place.ts";
-import { type RendezvousOptions, startRendezvous } from "../rendezvous/rendezvous.ts";
+import { startRendezvous } from "../rendezvous/rendezvous.ts";
 import { openUnlessServed } from "../rendezvous/server.ts";
+import type { RendezvousOptions } from "../types.ts";
 import { detectWorld, type World } from "../world.ts";
 import { findDevices, pinTo, seatOf } from "./gpus.ts";
 import { defaultSize, hostOnlyRegistry, settingsVariables, startWorkers } from "./local-run.ts";
@@ -61,6 +63,7 @@ export async function rendezvousCommand(
   options: RendezvousOptions,
   onReady: (facts: { address: string; runId: string; schedulerFile: string | undefined }) => void,
 ): Promise<void> {
+  await follow(detectWorld(env));
   const signal = stopSignal();
   const registry = hostOnlyRegistry(env);
   const file = registry.settings.config.schedulerFile;
@@ -72,7 +75,6 @@ export async function rendezvousCommand(
     signal,
     onProgress: progressPrinter(),
   });
-  await follow(detectWorld(env));
   onReady({ address: rendezvous.address, runId: rendezvous.runId, schedulerFile });
   await whenAborted(signal);
   await rendezvous.close();
@@ -122,7 +124,9 @@ async function becomeRank(
   defaults: LaunchDefaults,
 ): Promise<void> {
   await follow(world);
-  const seat = seatOf(await findDevices(env.CUDA_VISIBLE_DEVICES), world?.localRank ?? 0);
+  // Launchers fill one host after another, so the rank itself is the best stand-in for a local one.
+  const localRank = world?.localRank ?? world?.rank ?? 0;
+  const seat = seatOf(await findDevices(env.CUDA_VISIBLE_DEVICES), localRank);
   Object.assign(
     process.env,
     env,

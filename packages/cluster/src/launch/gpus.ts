@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { CommError } from "@commyard/core";
-import { defaultRegistry, messageOf, quote, warn } from "@commyard/core/internal";
+import { messageOf, quote } from "@commyard/core/backend";
+import { defaultRegistry, warn } from "@commyard/core/internal";
 import type * as Cuda from "@commyard/cuda";
 
 export interface Device {
@@ -9,6 +10,8 @@ export interface Device {
   /** The UUID, if NVML knows it. */
   readonly name: string;
   readonly cpus: readonly number[];
+  /** Its BAR1 aperture maps all its memory, so a network card can reach any of it. */
+  readonly hasLargeBar: boolean;
 }
 
 /** What makes one worker use one device. */
@@ -48,14 +51,19 @@ export async function findDevices(list: string | undefined): Promise<readonly De
     visible = (await importCuda()).visibleDevices({ CUDA_VISIBLE_DEVICES: tokens?.join(",") });
   } catch (error) {
     warnWithoutNvml(tokens !== undefined, messageOf(error));
-    return tokens?.map((token) => ({ token, name: token, cpus: [] })) ?? [];
+    return tokens?.map((token) => ({ token, name: token, cpus: [], hasLargeBar: false })) ?? [];
   }
   const unknown = tokens?.[visible.length];
   if (unknown !== undefined)
     throw refuse(
       `CUDA would stop at ${quote(unknown)}, which names no device here or mixes indices with UUIDs`,
     );
-  return visible.map(({ token, gpu, mig }) => ({ token, name: (mig ?? gpu).uuid, cpus: gpu.cpus }));
+  return visible.map(({ token, gpu, mig }) => ({
+    token,
+    name: (mig ?? gpu).uuid,
+    cpus: gpu.cpus,
+    hasLargeBar: mig === undefined && gpu.totalBytes > 0 && gpu.bar1Bytes >= gpu.totalBytes,
+  }));
 }
 
 function warnWithoutNvml(listed: boolean, reason: string): void {
@@ -74,8 +82,6 @@ export function seatOf(devices: readonly Device[], localRank: number): Seat {
   const first = localRank % devices.length;
   const own = devices[first];
   if (own === undefined) return { env: {}, cpus: [] };
-  // With one entry, a launcher may have given each process a device of its own.
-  if (localRank === devices.length && devices.length > 1) warnOfSharing(devices.length);
   const rotated = [...devices.slice(first), ...devices.slice(0, first)];
   return {
     env: { CUDA_VISIBLE_DEVICES: rotated.map(({ token }) => token).join(",") },

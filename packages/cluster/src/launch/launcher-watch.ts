@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
 import { isMainThread, Worker, workerData } from "node:worker_threads";
+import { clearInterval, setInterval, setTimeout } from "node:timers";
+import { hasVariable, parentOf } from "../ancestors.ts";
 import { GRACE_MS } from "./groups.ts";
 
 /** The launcher, and the process that it started: this one or a wrapper round it. */
@@ -29,22 +30,6 @@ function watch({ launcher, child }: Lineage): void {
     process.kill(process.pid, "SIGTERM");
     setTimeout(() => process.kill(process.pid, "SIGKILL"), GRACE_MS);
   }, POLL_MS);
-}
-
-function parentOf(pid: number): number {
-  try {
-    return Number(/^PPid:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]);
-  } catch {
-    return 0;
-  }
-}
-
-function hasVariable(pid: number, name: string): boolean {
-  try {
-    return `\0${readFileSync(`/proc/${pid}/environ`, "latin1")}`.includes(`\0${name}=`);
-  } catch {
-    return false;
-  }
 }
 
 if (!isMainThread && (workerData as Lineage | null)?.watchesLauncher === true)

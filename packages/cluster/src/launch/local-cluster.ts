@@ -1,35 +1,9 @@
-import type { Comm, ConfigOptions, WaitOptions } from "@commyard/core";
+import type { WaitOptions } from "@commyard/core";
 import { waitFor, warn } from "@commyard/core/internal";
-import type { ClusterView, Member, Progress, WorkerOptions } from "../types.ts";
+import type { ClusterView, Member, MemberComm } from "../types.ts";
 import { GRACE_MS } from "./groups.ts";
+import type { LocalClusterOptions } from "./local-options.ts";
 import type { LocalClusterParts } from "./local-start.ts";
-import type { TransportOptions } from "./transport-options.ts";
-
-export interface LocalClusterOptions extends TransportOptions, WaitOptions {
-  /** The default is one for each visible GPU, or for each CPU where there is none. */
-  readonly workers?: number | undefined;
-  /** The devices to use, in place of this process's variable of that name. */
-  readonly CUDA_VISIBLE_DEVICES?: string | readonly (string | number)[] | undefined;
-  /** The default is `interface`, or loopback. */
-  readonly host?: string | undefined;
-  /** Of the rendezvous. */
-  readonly port?: number | undefined;
-  /** Where to publish the rendezvous, for other processes to attach. */
-  readonly schedulerFile?: string | undefined;
-  /** `module#export`. The default worker echoes what it is sent. */
-  readonly workerClass?: string | undefined;
-  /** Must be JSON. */
-  readonly workerOptions?: WorkerOptions | undefined;
-  readonly nthreads?: number | undefined;
-  /** Any other settings, for the workers and this side. */
-  readonly config?: ConfigOptions | undefined;
-  /** Further variables for the workers. */
-  readonly env?: Readonly<Record<string, string>> | undefined;
-  /** For the whole start-up. Two minutes by default. */
-  readonly timeoutMs?: number | undefined;
-  readonly onProgress?: ((progress: Progress) => void) | undefined;
-  readonly onDeparture?: ((member: Member) => void) | undefined;
-}
 
 /** Worker processes on this machine, one for each GPU, and their rendezvous. */
 export class LocalCluster implements ClusterView {
@@ -73,7 +47,7 @@ export class LocalCluster implements ClusterView {
     return this.#parts.view.finished;
   }
 
-  connect(rank: number, options?: WaitOptions): Promise<Comm> {
+  connect(rank: number, options?: WaitOptions): Promise<MemberComm> {
     return this.#parts.view.connect(rank, options);
   }
 

@@ -1,49 +1,18 @@
+import { clearTimeout, setTimeout } from "node:timers";
 import { CommError } from "@commyard/core";
-import { deferred, isRecord, quote, waitFor } from "@commyard/core/internal";
+import { quote } from "@commyard/core/backend";
+import { checkOptions, deferred, isRecord, waitFor } from "@commyard/core/internal";
 import { attachCluster } from "../attach.ts";
-import {
-  checkOptions,
-  COUNT,
-  DEFAULT_TIMEOUT_MS,
-  DURATION,
-  FUNCTION,
-  OBJECT,
-  PORT,
-  type Rule,
-  SETTING,
-  SIGNAL,
-  TEXT,
-} from "../options.ts";
-import { type Rendezvous, startRendezvous } from "../rendezvous/rendezvous.ts";
-import type { ClusterView } from "../types.ts";
+import { startRendezvous } from "../rendezvous/rendezvous.ts";
+import { DEFAULT_TIMEOUT_MS } from "../rules.ts";
+import type { ClusterView, Rendezvous } from "../types.ts";
 import { clusterError, describeRanks, missingRanks } from "../wording.ts";
 import { findDevices } from "./gpus.ts";
 import { GRACE_MS } from "./groups.ts";
-import type { LocalClusterOptions } from "./local-cluster.ts";
+import { LOCAL_CLUSTER_RULES, type LocalClusterOptions } from "./local-options.ts";
 import { defaultSize, hostOnlyRegistry, settingsVariables, startWorkers } from "./local-run.ts";
 import type { WorkerProcesses } from "./processes.ts";
-import { TRANSPORT_OPTIONS, transportVariables } from "./transport-options.ts";
-
-export const LOCAL_CLUSTER_RULES: Readonly<Record<string, Rule>> = {
-  workers: COUNT,
-  CUDA_VISIBLE_DEVICES: [
-    "a string or a list",
-    (value) => typeof value === "string" || Array.isArray(value),
-  ],
-  host: TEXT,
-  port: PORT,
-  schedulerFile: TEXT,
-  workerClass: ["module#export, since the workers import it themselves", TEXT[1]],
-  workerOptions: OBJECT,
-  nthreads: COUNT,
-  ...Object.fromEntries(TRANSPORT_OPTIONS.map((name) => [name, SETTING])),
-  config: OBJECT,
-  env: OBJECT,
-  timeoutMs: DURATION,
-  signal: SIGNAL,
-  onProgress: FUNCTION,
-  onDeparture: FUNCTION,
-};
+import { transportVariables } from "./transport-options.ts";
 
 export interface LocalClusterParts {
   readonly view: ClusterView;
@@ -63,13 +32,13 @@ export async function startLocalCluster(options: LocalClusterOptions): Promise<L
     timeoutMs = DEFAULT_TIMEOUT_MS,
   } = options;
   const { workerClass, workerOptions, nthreads } = options;
-  const env = transportVariables(options, {
+  const listed = options.CUDA_VISIBLE_DEVICES?.toString();
+  const env = await transportVariables(options, {
     ...process.env,
     ...options.env,
+    ...(listed !== undefined && { CUDA_VISIBLE_DEVICES: listed }),
     ...settingsVariables(options.config ?? {}),
   });
-  const listed = options.CUDA_VISIBLE_DEVICES?.toString();
-  if (listed !== undefined) env.CUDA_VISIBLE_DEVICES = listed;
   const devices = await findDevices(env.CUDA_VISIBLE_DEVICES);
   const size = options.workers ?? defaultSize(devices);
   if (listed !== undefined && devices.length > 0 && size > devices.length) {

@@ -1,8 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
-import { messageOf } from "@commyard/core/internal";
-import { ignore } from "../waits.ts";
+import { clearTimeout, setTimeout } from "node:timers";
+import { messageOf } from "@commyard/core/backend";
+import { ignore } from "../deadline.ts";
 import { GRACE_MS, signalGroup } from "./groups.ts";
 import { statusOf } from "./signals.ts";
 

@@ -1,4 +1,5 @@
 import { runMain } from "node:module";
+import { setImmediate } from "node:timers";
 import { defaultRegistry } from "@commyard/core/internal";
 
 /** Makes the default registry find packages and settings as it would under the script `entry`. */

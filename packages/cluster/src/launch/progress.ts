@@ -1,3 +1,4 @@
+import { clearTimeout, setTimeout } from "node:timers";
 import type { Progress } from "../types.ts";
 
 const TERMINAL_INTERVAL_MS = 100;

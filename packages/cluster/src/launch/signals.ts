@@ -1,4 +1,5 @@
 import { constants } from "node:os";
+import { onAbort } from "@commyard/core/internal";
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const;
 
@@ -28,8 +29,5 @@ export function exitOnSignals(): void {
 }
 
 export function whenAborted(signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    if (signal.aborted) resolve();
-    else signal.addEventListener("abort", () => resolve());
-  });
+  return new Promise((resolve) => onAbort(signal, () => resolve()));
 }

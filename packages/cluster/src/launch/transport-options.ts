@@ -1,6 +1,7 @@
-import type { ConfigOptions } from "@commyard/core";
+import type { Config, ConfigOptions } from "@commyard/core";
 import { BackendRegistry } from "@commyard/core/internal";
-import { withoutUndefined } from "../options.ts";
+import { withoutUndefined } from "../rules.ts";
+import { findDevices } from "./gpus.ts";
 import { settingsVariables } from "./local-run.ts";
 
 /** Settings under the names that dask-cuda gives them. */
@@ -29,10 +30,10 @@ export const TRANSPORT_OPTIONS = [
 ] as const satisfies readonly (keyof TransportOptions)[];
 
 /** `env` with these options laid over its settings. Throws if the outcome is in conflict. */
-export function transportVariables(
+export async function transportVariables(
   options: TransportOptions,
   env: NodeJS.ProcessEnv,
-): NodeJS.ProcessEnv {
+): Promise<NodeJS.ProcessEnv> {
   const ucx = withoutUndefined({
     tcp: options.enableTcpOverUcx,
     infiniband: options.enableInfiniband,
@@ -51,9 +52,34 @@ export function transportVariables(
   const config: ConfigOptions = withoutUndefined({
     protocol,
     interface: options.interface,
-    ucx,
+    ucx: { ...ucx, ...(await gpuSettings(options, settings.config, env)) },
     cuda,
   });
   settings.with(config);
   return { ...env, ...settingsVariables(config) };
+}
+
+/**
+ * A transport switch gives UCX a closed list of transports. Where there are GPUs that list needs
+ * cuda_copy, which also makes the CUDA context, or all GPU data is staged through host memory.
+ */
+async function gpuSettings(
+  { enableTcpOverUcx, enableInfiniband, enableNvlink }: TransportOptions,
+  { ucx }: Config,
+  env: NodeJS.ProcessEnv,
+): Promise<ConfigOptions["ucx"]> {
+  const isListClosed = [enableTcpOverUcx, enableInfiniband, enableNvlink].includes(true);
+  if (!isListClosed || ucx.cudaCopy === false) return {};
+  const devices = await findDevices(env.CUDA_VISIBLE_DEVICES);
+  if (devices.length === 0) return {};
+  // By default UCX registers an allocation whole only up to a tenth of the GPU, to spare BAR1.
+  const ratio = "cuda-copy-max-reg-ratio";
+  const registersWhole =
+    devices.every(({ hasLargeBar }) => hasLargeBar) &&
+    env.UCX_CUDA_COPY_MAX_REG_RATIO === undefined &&
+    ucx.environment[ratio] === undefined;
+  return {
+    cudaCopy: true,
+    ...(registersWhole && { environment: { ...ucx.environment, [ratio]: "1.0" } }),
+  };
 }

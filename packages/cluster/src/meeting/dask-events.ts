@@ -3,8 +3,8 @@ import type { Comm } from "@commyard/core";
 import { deferred, isRecord, waitFor } from "@commyard/core/internal";
 import { type Rpc, rpc } from "@commyard/dask";
 import type { Network } from "../network.ts";
-import { FAREWELL_MS, ignore } from "../waits.ts";
-import type { Greeted } from "./greet.ts";
+import { FAREWELL_MS, ignore } from "../deadline.ts";
+import type { Greeted } from "../greet.ts";
 
 export interface EventsReceiver {
   event(topic: string, message: unknown): void;

@@ -1,12 +1,12 @@
 import { resolve } from "node:path";
 import { CommError } from "@commyard/core";
-import { quote } from "@commyard/core/internal";
+import { quote } from "@commyard/core/backend";
 import type { SchedulerFileContents } from "@commyard/dask";
 import type { Network } from "../network.ts";
 import { RENDEZVOUS_TYPE } from "../rendezvous/messages.ts";
 import type { MeetingOptions } from "../types.ts";
-import type { Deadline } from "../waits.ts";
-import { greet, type Greeted } from "./greet.ts";
+import type { Deadline } from "../deadline.ts";
+import { greet, type Greeted } from "../greet.ts";
 
 interface Sourced {
   readonly value: string;

@@ -1,13 +1,16 @@
+import { clearTimeout, setTimeout } from "node:timers";
 import type { CommError } from "@commyard/core";
-import { deferred, type Deferred, messageOf, quote, waitFor } from "@commyard/core/internal";
+import { messageOf, quote } from "@commyard/core/backend";
+import { deferred, type Deferred, waitFor } from "@commyard/core/internal";
 import type { Network } from "../network.ts";
-import { DEFAULT_NAME } from "../options.ts";
+import { DEFAULT_NAME } from "../rules.ts";
 import { type Departure, type Notice, type Request, START_UP } from "../rendezvous/messages.ts";
 import type { BarrierOptions, MeetingOptions, Member } from "../types.ts";
-import { FAREWELL_MS } from "../waits.ts";
+import { FAREWELL_MS } from "../deadline.ts";
 import { clusterError, describeDeparture, describeMember } from "../wording.ts";
-import { type Channel, type ChannelOpener, channelOpener } from "./channel.ts";
-import type { Greeted } from "./greet.ts";
+import type { Channel, ChannelOpener } from "./channel.ts";
+import { channelOpener } from "./open-channel.ts";
+import type { Greeted } from "../greet.ts";
 
 /** What one process knows of its cluster, kept current by the notices on its channel. */
 export class Meeting {
@@ -188,7 +191,7 @@ export class Meeting {
 
 /** What a user's callback throws is an uncaught exception, and must not end the channel. */
 function notify<Value>(callback: ((value: Value) => void) | undefined, value: Value): void {
-  if (callback !== undefined) queueMicrotask(() => callback(value));
+  if (callback !== undefined) void Promise.resolve(value).then(callback);
 }
 
 function describePlace({ address, identity }: Greeted): string {

@@ -1,5 +1,5 @@
-import { quote } from "@commyard/core/internal";
-import { MAX_SIZE } from "../options.ts";
+import { quote } from "@commyard/core/backend";
+import { MAX_SIZE } from "../rules.ts";
 import type { Member, Progress } from "../types.ts";
 import { describeMember, describeRanks, missingRanks } from "../wording.ts";
 import {

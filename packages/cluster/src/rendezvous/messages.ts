@@ -1,5 +1,5 @@
-import { isRecord } from "@commyard/core/internal";
-import { COUNT, RANK, type Rule } from "../options.ts";
+import { isRecord, type Rule } from "@commyard/core/internal";
+import { COUNT, RANK } from "../rules.ts";
 import type { Member, Progress } from "../types.ts";
 
 /** The `type` in a rendezvous's identity and scheduler file. A Dask scheduler's is `Scheduler`. */

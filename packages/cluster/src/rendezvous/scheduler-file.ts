@@ -1,9 +1,19 @@
 import { randomUUID } from "node:crypto";
-import { existsSync, linkSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
+import {
+  closeSync,
+  existsSync,
+  linkSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, resolve } from "node:path";
 import { CommError } from "@commyard/core";
-import { codeOf, isRecord, messageOf, quote } from "@commyard/core/internal";
-import { greet, type Identity } from "../meeting/greet.ts";
+import { codeOf, messageOf, quote } from "@commyard/core/backend";
+import { isRecord } from "@commyard/core/internal";
+import { greet, type Identity } from "../greet.ts";
 import type { Network } from "../network.ts";
 import { clusterError } from "../wording.ts";
 
@@ -84,6 +94,12 @@ function createExclusively(path: string, text: string): boolean {
 }
 
 function readIfPresent(path: string): string | undefined {
+  try {
+    // Opening the folder makes an NFS client forget that it once found the file missing.
+    closeSync(openSync(dirname(path), "r"));
+  } catch {
+    // A folder may let its files be read and still refuse to be listed.
+  }
   try {
     return readFileSync(path, "utf8");
   } catch (error) {

@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { hostname } from "node:os";
+import { setTimeout } from "node:timers";
 import { type Comm, CommError, type ConfigOptions, type WaitOptions } from "@commyard/core";
 import { parseAddress, warn } from "@commyard/core/internal";
 import { type CallContext, serve } from "@commyard/dask";
 import { Network } from "../network.ts";
-import { DEFAULT_NAME } from "../options.ts";
-import type { Member } from "../types.ts";
-import { FAREWELL_MS, ignore, linkSignals } from "../waits.ts";
+import { DEFAULT_NAME } from "../rules.ts";
+import type { Member, Rendezvous, RendezvousOptions } from "../types.ts";
+import { FAREWELL_MS, ignore } from "../deadline.ts";
 import { Group } from "./group.ts";
 import { MEET, parseRequest, RENDEZVOUS_TYPE } from "./messages.ts";
-import type { Rendezvous, RendezvousOptions } from "./rendezvous.ts";
 import { FileInUse, publishSchedulerFile } from "./scheduler-file.ts";
 
 const DEPARTURE_BATCH_MS = 25;
@@ -54,8 +54,7 @@ export async function openRendezvous(
   async function close(wait: WaitOptions = {}): Promise<void> {
     withdraw();
     groups.close();
-    const limit = linkSignals(wait.signal ?? AbortSignal.timeout(FAREWELL_MS));
-    await server.close({ signal: limit.signal }).finally(limit.release);
+    await server.close({ signal: wait.signal ?? AbortSignal.timeout(FAREWELL_MS) });
   }
   try {
     if (schedulerFile !== undefined) {

@@ -1,7 +1,7 @@
 import { type Comm, CommError, type WaitOptions } from "@commyard/core";
-import { isRecord, quote } from "@commyard/core/internal";
-import type { Network } from "../network.ts";
-import { linkSignals } from "../waits.ts";
+import { quote } from "@commyard/core/backend";
+import { bounded, isRecord } from "@commyard/core/internal";
+import type { Network } from "./network.ts";
 
 /** A peer's answer to `identity`, under Dask's names. */
 export type Identity = Readonly<Record<string, unknown>>;
@@ -29,21 +29,19 @@ export async function greet(
     handshakeTimeoutMs: answerMs,
     signal,
   });
-  const wait = linkSignals(signal);
-  const timer = setTimeout(() => wait.abort(), answerMs);
-  try {
-    await comm.write({ op: "identity" }, { signal: wait.signal });
-    const identity = await comm.read({ signal: wait.signal });
+  const ask = async (wait: AbortSignal): Promise<Greeted> => {
+    await comm.write({ op: "identity" }, { signal: wait });
+    const identity = await comm.read({ signal: wait });
     return { address, comm, identity: isRecord(identity) ? identity : {} };
-  } catch (error) {
+  };
+  const silence = `${quote(address)} did not say what it is within ${answerMs} ms. Check that it is a rendezvous or a Dask scheduler.`;
+  return bounded(ask, {
+    operation: `Greeting ${quote(address)}`,
+    signal,
+    timeoutMs: answerMs,
+    timeoutError: () => new CommError("ERR_CONNECT_TIMEOUT", silence),
+  }).catch((error: unknown) => {
     comm.abort();
-    if (!wait.signal.aborted || signal?.aborted === true) throw error;
-    throw new CommError(
-      "ERR_CONNECT_TIMEOUT",
-      `${quote(address)} did not say what it is within ${answerMs} ms. Check that it is a rendezvous or a Dask scheduler.`,
-    );
-  } finally {
-    clearTimeout(timer);
-    wait.release();
-  }
+    throw error;
+  });
 }

@@ -1,0 +1,22 @@
+import type { Comm } from "@commyard/core";
+import type { MemberComm } from "./types.ts";
+
+/** The handshake feature in which a dialling member gives its rank. */
+const RANK_FEATURE = "cluster.rank";
+
+/** A listener is up before it has a rank, and needs none: a dialler knows whom it calls. */
+export const LISTENER_FEATURES = { [RANK_FEATURE]: true };
+
+export function diallerFeatures(rank: number | null): Record<string, number> {
+  return rank === null ? {} : { [RANK_FEATURE]: rank };
+}
+
+/** The rank that the dialler of an accepted comm gave. */
+export function diallerRank(comm: Comm): number | undefined {
+  const rank = comm.info.features[RANK_FEATURE];
+  return typeof rank === "number" && Number.isInteger(rank) && rank >= 0 ? rank : undefined;
+}
+
+export function withPeerRank(comm: Comm, peerRank: number | undefined): MemberComm {
+  return Object.assign(comm, { peerRank });
+}
