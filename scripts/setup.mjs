@@ -3,7 +3,13 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { ADDONS, buildAddons } from "./setup/addons.mjs";
 import { compileTypeScript, installPackages } from "./setup/packages.mjs";
-import { setUpMpi, setUpPython } from "./setup/peers.mjs";
+import {
+  setUpDataPython,
+  setUpMpi,
+  setUpMpich,
+  setUpOldestDask,
+  setUpPython,
+} from "./setup/peers.mjs";
 import { main, say } from "./setup/run.mjs";
 import { setUpSecondUcx } from "./setup/ucx.mjs";
 import { root } from "./setup/workspace.mjs";
@@ -13,7 +19,7 @@ const USAGE = `Usage: node scripts/setup.mjs [--tests] [--addon ucx|cuda] [--san
 Installs the npm packages, compiles the TypeScript, finds or unpacks UCX and builds the addons.
 Finished work is skipped.
 
-  --tests       also unpack what the tests talk to: Dask, Open MPI and a second UCX
+  --tests       also unpack what the tests talk to: two Dasks, two MPIs and a second UCX
   --addon NAME  build this addon alone
   --sanitize    build the addons with ASan and UBSan, beside the ordinary builds`;
 
@@ -30,7 +36,10 @@ function setUpTestPeers(ucx) {
   const peers = {
     ucx: [ucx, ucx && attempt(() => setUpSecondUcx(ucx))].filter(Boolean),
     ...attempt(setUpPython),
+    ...attempt(setUpDataPython),
+    ...attempt(setUpOldestDask),
     ...attempt(setUpMpi),
+    ...attempt(setUpMpich),
   };
   writeFileSync(join(root, "node_modules/.commyard-peers.json"), JSON.stringify(peers, null, 2));
 }

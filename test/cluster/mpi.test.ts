@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { attachCluster } from "@commyard/cluster";
-import { expect, test } from "vitest";
-import { mpirun } from "../support/deps.ts";
+import { describe, expect, test } from "vitest";
+import { mpiexec, mpirun } from "../support/deps.ts";
 import { fakeCudaEnv, fakeUuid } from "../support/fake-cuda.ts";
 import { describeIsolated } from "../support/isolated.ts";
 import {
@@ -16,30 +16,26 @@ import {
   STUCK_PROGRAM,
 } from "./support.ts";
 
-// mpirun listens on every interface, and refuses to be held to loopback while there is another.
-describeIsolated(import.meta.url, "under Open MPI", () => {
-  const env = {
-    OMPI_ALLOW_RUN_AS_ROOT: "1",
-    OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: "1",
-  };
-  const mpi = (app: ReturnType<typeof application>, count: number, args: string[], more = {}) =>
-    app.start(
-      mpirun(),
-      [
-        "--oversubscribe",
-        "--bind-to",
-        "none",
-        "-n",
-        `${count}`,
-        process.execPath,
-        COMMAND,
-        ...args,
-      ],
-      {
-        ...env,
-        ...more,
-      },
+const OPEN_MPI_FLAGS = ["--allow-run-as-root", "--oversubscribe", "--bind-to", "none"];
+const LAUNCHERS = [
+  { name: "Open MPI", launcher: "open-mpi", command: () => [mpirun(), ...OPEN_MPI_FLAGS] },
+  { name: "MPICH", launcher: "pmi", command: () => [mpiexec(), "-localhost", "127.0.0.1"] },
+];
+
+// Both listen on every interface, and refuse to be held to loopback while there is another.
+describeIsolated(import.meta.url, "under a real launcher", () => {
+  describe.each(LAUNCHERS)("$name", launcherCases);
+});
+
+function launcherCases({ launcher, command }: (typeof LAUNCHERS)[number]) {
+  function mpi(app: ReturnType<typeof application>, count: number, args: string[], env = {}) {
+    const [program, ...flags] = command();
+    return app.start(
+      program,
+      [...flags, "-n", `${count}`, process.execPath, COMMAND, ...args],
+      env,
     );
+  }
 
   test("rank 0 hosts and works, each rank gets its GPU, and the file goes", async () => {
     const app = application({ "app.mjs": REPORTING_PROGRAM });
@@ -50,7 +46,7 @@ describeIsolated(import.meta.url, "under Open MPI", () => {
     const run = mpi(app, 3, ["launch", "app.mjs"], gpus);
     expect(await run.done).toMatchObject({
       status: 0,
-      stderr: expect.stringContaining("3/3 joined (ranks from open-mpi)"),
+      stderr: expect.stringContaining(`3/3 joined (ranks from ${launcher})`),
     });
     expect(await run.reports(3)).toMatchObject(
       ["0,1,2", "1,2,0", "2,0,1"].map((devices, rank) => ({
@@ -89,7 +85,7 @@ describeIsolated(import.meta.url, "under Open MPI", () => {
     ]);
     const rendezvous = app.commyard(["rendezvous", "--scheduler-file", "s.json", "--json"]);
     expect(await workers.reports(2)).toMatchObject(
-      [0, 1].map((rank) => ({ rank, size: 2, launcher: "open-mpi" })),
+      [0, 1].map((rank) => ({ rank, size: 2, launcher })),
     );
     const [{ address }] = await rendezvous.reports(1);
     expect(closeAfterTest(await attachCluster({ address })).size).toBe(2);
@@ -101,7 +97,7 @@ describeIsolated(import.meta.url, "under Open MPI", () => {
     expect(existsSync(app.path("s.json"))).toBe(false);
   });
 
-  test("killing mpirun leaves no rank behind", async () => {
+  test("killing the launcher leaves no rank behind", async () => {
     const run = mpi(application({ "app.mjs": STUCK_PROGRAM }), 2, ["launch", "app.mjs"]);
     const reports = await run.reports(2);
     run.child.kill("SIGKILL");
@@ -113,4 +109,4 @@ describeIsolated(import.meta.url, "under Open MPI", () => {
       failed("a world of one"),
     );
   });
-});
+}

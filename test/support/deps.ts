@@ -17,7 +17,8 @@ export const repositoryRoot = fileURLToPath(new URL("../..", import.meta.url));
 
 const record = join(repositoryRoot, "node_modules/.commyard-peers.json");
 if (!existsSync(record)) throw new Error("Run `node scripts/setup.mjs --tests` before the tests.");
-const peers: { ucx: Ucx[]; python?: string; distributed?: string; mpirun?: string } = JSON.parse(
+type Peer = "python" | "distributed" | "dataPython" | "oldestDaskPython" | "mpirun" | "mpiexec";
+const peers: { ucx: Ucx[] } & Partial<Record<Peer, string>> = JSON.parse(
   readFileSync(record, "utf8"),
 );
 
@@ -33,6 +34,15 @@ export const python = () => required("Python with Dask", peers.python);
 
 /** The version of that Python's distributed: 2026.8 from conda-forge, older from Debian. */
 export const distributedVersion = () => required("Python with Dask", peers.distributed);
+
+/** A Python with the current distributed, numpy, pandas and pyarrow. */
+export const dataPython = () => required("Python with pandas and pyarrow", peers.dataPython);
+
+/** A Python with numpy and the oldest distributed that takes tasks from Node. */
+export const oldestDaskPython = () => required("an older Dask", peers.oldestDaskPython);
+
+/** MPICH's launcher, Hydra. */
+export const mpiexec = () => required("MPICH", peers.mpiexec);
 
 /** Open MPI's launcher. */
 export const mpirun = () => required("Open MPI", peers.mpirun);
