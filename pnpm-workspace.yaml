@@ -2,13 +2,11 @@ packages:
   - packages/*
   - bench
 engineStrict: true
-# msgpackr's optional accelerator is native code, which core must not load.
-ignoredOptionalDependencies:
-  - msgpackr-extract
 # Their binaries come prebuilt; the scripts only check them.
 ignoredBuiltDependencies:
   - bufferutil
   - esbuild
+  - msgpackr-extract
   - protobufjs
   - zeromq
 # Manifests name siblings in ways that npm understands too, for `npm install git+…`. Here they are links.

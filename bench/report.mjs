@@ -1,92 +1,71 @@
-// Turns a run into Markdown tables and a chart.
-import { bandwidthKey, sizeLabel } from "../packages/cli/dist/bench/measure.js";
-import { isCommyard } from "./subjects.mjs";
+// `node bench/report.mjs`: rewrites the chart and the figures in docs/ from results.json.
+// A page marks a place with <!-- bench: ID --> and <!-- /bench -->. ID names a table or a summary.
+import { execFileSync } from "node:child_process";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { drawChart } from "./chart.mjs";
+import { advantage, bestPeer, formatRatio, root } from "./harness.mjs";
+import { DOCS_FOLDER, loadTables } from "./results.mjs";
+import { rowsOf } from "./tables.mjs";
 
-const rounded = (value) =>
-  Number(value.toPrecision(3)).toLocaleString("en-US", { maximumFractionDigits: 3 });
+const MARKED = /(<!-- bench: ([\w-]+) -->\n)[^]*?(<!-- \/bench -->)/g;
+/** A smaller difference than this is within the noise of a run. */
+const CLEAR_LOSS = 0.9;
 
-function cell(figure) {
-  if (figure === undefined) return "";
-  const spread = Math.round((50 * (figure.max - figure.min)) / figure.median);
-  return rounded(figure.median) + (spread > 0 ? ` ±${spread}%` : "");
+const tables = loadTables(DOCS_FOLDER);
+
+const markdown = (rows) => rows.map((row) => `| ${row.join(" | ")} |`).join("\n");
+
+function figures(table) {
+  const [heading, ...rows] = rowsOf(table);
+  const rule = heading.map((_, index) => (index === 0 ? "---" : "---:"));
+  const ranges = table.results
+    .flatMap((result) => Object.values(result.figures))
+    .map(({ median, min, max }) => (50 * (max - min)) / median)
+    .filter(Number.isFinite)
+    .sort((a, b) => a - b);
+  const typical = Math.round(ranges[ranges.length >> 1]);
+  const spread = typical > 0 ? `\n\nThe rounds of a typical figure span ±${typical}%.` : "";
+  return markdown([heading, rule, ...rows]) + spread;
 }
 
-const table = (head, rows) =>
-  [head, head.map((_, index) => (index === 0 ? "---" : "---:")), ...rows]
-    .map((row) => `| ${row.join(" | ")} |`)
-    .join("\n");
-
-export function formatReport({ results, sizes, goals }) {
-  const figures = (columns) =>
-    table(
-      ["", ...Object.values(columns)],
-      results
-        .map(({ name, figures }) => [
-          name,
-          ...Object.keys(columns).map((key) => cell(figures[key])),
-        ])
-        .filter((row) => row.slice(1).some(Boolean)),
-    );
-  return [
-    figures({
-      p50Us: "Round trip p50, µs",
-      p99Us: "p99, µs",
-      roundTripCpuUs: "CPU per trip, µs",
-      messagesPerSecond: "One way, messages/s",
-      messageCpuUs: "CPU per message, µs",
-    }),
-    figures(Object.fromEntries(sizes.map((it) => [bandwidthKey(it), `${sizeLabel(it)}, GB/s`]))),
-    figures({
-      tripsPerSecond16: "16 comms, trips/s",
-      tripsPerSecond256: "256 comms, trips/s",
-      p50BesideIdleUs: "p50 beside 255 idle, µs",
-      idleCpuPercent: "100 idle, % of a core",
-      peakGiB: "Receiving 1 GiB, peak GiB",
-    }),
-    table(
-      ["", "Goal", "Measured", ""],
-      goals.map(({ what, goal, value, met }) => [
-        what,
-        goal,
-        rounded(value),
-        met ? "met" : "missed",
-      ]),
-    ),
-  ].join("\n\n");
+function machine() {
+  const { cores, cpu, node, ucx, distributed } = tables.mix.machine;
+  return `${cpu}, ${cores} cores, Node ${node.slice(1)}, UCX ${ucx}, distributed ${distributed}.`;
 }
 
-const CHARTED = ["ucx://", "tcp://", "node:net", "ws", "grpc-js", "zeromq.js, ipc", "Dask, tcp"];
-const PANELS = [
-  ["p50Us", "Round trip, µs (less is better)"],
-  ["messagesPerSecond", "Small messages per second, one way"],
-  [bandwidthKey(2 ** 20), "1 MiB messages, GB/s"],
-  [bandwidthKey(2 ** 26), "64 MiB messages, GB/s"],
-];
-const [WIDTH, LABEL, BAR, ROW] = [420, 125, 215, 20];
-
-export function drawChart({ results }) {
-  const rows = results.filter(({ name }) => CHARTED.includes(name));
-  const height = (rows.length + 2.5) * ROW;
-  const panels = PANELS.map(([key, title], index) => {
-    const values = rows.map(({ figures }) => figures[key]?.median ?? 0);
-    const bars = rows.map(({ name }, row) => {
-      const y = (row + 1.8) * ROW;
-      const length = Math.max(1, Math.round((BAR * values[row]) / Math.max(...values)));
-      const [label, fill] = isCommyard(name) ? [`commyard ${name}`, "#1f6feb"] : [name, "#8c959f"];
-      return (
-        `<text x="${LABEL - 6}" y="${y + 12}" text-anchor="end">${label}</text>` +
-        `<rect x="${LABEL}" y="${y}" width="${length}" height="${ROW - 5}" fill="${fill}"/>` +
-        `<text x="${LABEL + length + 5}" y="${y + 12}">${rounded(values[row])}</text>`
-      );
-    });
-    const origin = `${(index % 2) * WIDTH} ${Math.floor(index / 2) * height}`;
-    const heading = `<text x="${LABEL}" y="${1.3 * ROW}" font-weight="bold">${title}</text>`;
-    return [`<g transform="translate(${origin})">`, heading, ...bars, "</g>"].join("\n");
-  });
-  return [
-    `<svg xmlns="http://www.w3.org/2000/svg" width="${2 * WIDTH}" height="${2 * height}" font-family="sans-serif" font-size="12" fill="#24292f">`,
-    '<rect width="100%" height="100%" fill="#fff"/>',
-    ...panels,
-    "</svg>\n",
-  ].join("\n");
+function losses() {
+  const lossesOf = new Map();
+  for (const id of ["mix", "first", "small", "bulk", "comms"].filter((it) => it in tables)) {
+    const { metrics, results } = tables[id];
+    for (const metric of metrics.filter(({ plain }) => !plain)) {
+      const peer = bestPeer(results, metric);
+      for (const result of results.filter(({ name }) => peer && name.endsWith("://"))) {
+        const ratio = advantage(result, peer, metric);
+        if (ratio === undefined || ratio >= CLEAR_LOSS) continue;
+        const loss = `${metric.label} (${formatRatio(ratio)} ${peer.name})`;
+        lossesOf.set(result.name, [...(lossesOf.get(result.name) ?? []), loss]);
+      }
+    }
+  }
+  const rows = [...lossesOf].map(([name, list]) => [name, list.join("; ")]);
+  return markdown([["", "More than a tenth behind the best Node peer"], ["---", "---"], ...rows]);
 }
+
+function contentOf(id) {
+  if (id === "machine") return machine();
+  if (id === "losses") return losses();
+  return id in tables ? figures(tables[id]) : "`npm run bench` writes this table.";
+}
+
+const docs = join(root, "docs");
+for (const page of readdirSync(docs).filter((file) => file.endsWith(".md"))) {
+  const text = readFileSync(join(docs, page), "utf8");
+  const filled = text.replace(
+    MARKED,
+    (_all, start, id, end) => `${start}\n${contentOf(id)}\n\n${end}`,
+  );
+  if (filled !== text) writeFileSync(join(docs, page), filled);
+}
+writeFileSync(join(DOCS_FOLDER, "chart.svg"), drawChart(tables));
+execFileSync(join(root, "node_modules/.bin/oxfmt"), [join(DOCS_FOLDER, "results.json")]);

@@ -1,5 +1,5 @@
 // Packs the GPU suite and benchmark, with Node and UCX, for a GPU host that has no network.
-// Run through `npm run pack:gpu -- [FOLDER]`, which sets up first.
+// Run through `npm run pack:gpu -- [FOLDER] [--baseline CHECKOUT]`, which sets up first.
 import {
   cpSync,
   existsSync,
@@ -9,18 +9,28 @@ import {
   readFileSync,
   realpathSync,
   rmSync,
+  symlinkSync,
   writeFileSync,
 } from "node:fs";
 import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { parseArgs } from "node:util";
 import { compileOtherAddon } from "../test/gpu/compile.mjs";
 import { main, run, say } from "./setup/run.mjs";
 import { once } from "./setup/stamps.mjs";
 import { setUpUcx } from "./setup/ucx.mjs";
 import { root } from "./setup/workspace.mjs";
 
-const PACKAGES = ["cli", "core", "cuda", "tcp", "ucxx", "ucx-legacy"].map((n) => `@commyard/${n}`);
+/** Other platforms' binaries, and the pointer to this machine's UCX, which would mislead the other. */
+const LEFT_OUT = /^\/(node_modules|build\/(darwin|win32))$|libucp-path$/;
+
+const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+
+function locate(name, dependent) {
+  const candidates = createRequire(join(dependent, "package.json")).resolve.paths(name);
+  return candidates.map((path) => join(path, name)).find(existsSync);
+}
 
 /** Writes `archive` from the files that `fill` puts in an empty folder. */
 function writeArchive(archive, fill) {
@@ -50,30 +60,48 @@ function copyRuntime(folder, ucx) {
 /** Copies the named packages, and all that they depend on, into one flat node_modules. */
 function copyPackages(names, dependent, modules, copied = new Map()) {
   for (const name of names) {
-    const candidates = createRequire(join(dependent, "package.json")).resolve.paths(name);
-    const source = realpathSync(candidates.map((path) => join(path, name)).find(existsSync));
+    const source = realpathSync(locate(name, dependent));
     if (copied.get(name) === source) continue;
     if (copied.has(name)) throw new Error(`two versions of ${name} cannot share the bundle`);
     copied.set(name, source);
-    // The pointer to this machine's UCX would mislead the other one.
-    const filter = (path) =>
-      !/^\/(node_modules|build)$|libucp-path$/.test(path.slice(source.length));
+    const filter = (path) => !LEFT_OUT.test(path.slice(source.length));
     cpSync(source, join(modules, name), { recursive: true, filter });
-    const { dependencies = {} } = JSON.parse(readFileSync(join(source, "package.json"), "utf8"));
-    copyPackages(Object.keys(dependencies), source, modules, copied);
+    const { dependencies = {}, optionalDependencies = {} } = manifestOf(source);
+    const optional = Object.keys(optionalDependencies).filter((it) => locate(it, source));
+    copyPackages([...Object.keys(dependencies), ...optional], source, modules, copied);
   }
 }
 
-function copyApplication(folder) {
-  const dependencies = Object.fromEntries(PACKAGES.map((name) => [name, "*"]));
+/** Makes `folder` an application that has every package of a checkout installed. */
+function install(checkout, folder) {
+  const names = Object.keys(manifestOf(checkout).dependencies).filter((name) =>
+    name.startsWith("@commyard/"),
+  );
+  copyPackages(names, checkout, join(folder, "node_modules"));
+  const dependencies = Object.fromEntries(names.map((name) => [name, "*"]));
   writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, dependencies }));
-  copyPackages(PACKAGES, root, join(folder, "node_modules"));
+}
+
+function copyBenchmarks(folder) {
+  const [from, to] = [join(root, "bench"), join(folder, "bench")];
+  cpSync(from, to, { recursive: true, filter: (path) => path !== join(from, "node_modules") });
+  copyPackages(Object.keys(manifestOf(from).devDependencies), from, join(to, "node_modules"));
+  // They import the harness by its path in a checkout.
+  symlinkSync("node_modules/@commyard", join(folder, "packages"));
+}
+
+function copyApplication(folder, baseline) {
+  install(root, folder);
+  if (baseline !== undefined) install(resolve(baseline), join(folder, "baseline"));
+  copyBenchmarks(folder);
   copyMatching(join(root, "test/gpu"), join(folder, "test/gpu"), /\.mjs$/);
   cpSync(compileOtherAddon(), join(folder, "test/gpu/other.node"));
 }
 
 await main(() => {
-  const bundle = resolve(process.argv[2] ?? join(root, "release/gpu"));
+  const options = { baseline: { type: "string" } };
+  const { values, positionals } = parseArgs({ options, allowPositionals: true });
+  const bundle = resolve(positionals[0] ?? join(root, "release/gpu"));
   const ucx = setUpUcx();
   if (!ucx || !existsSync(join(dirname(ucx.library), "ucx/libuct_cuda.so.0"))) {
     throw new Error("the bundle needs a UCX built for CUDA, such as conda-forge's. Set UCX_HOME.");
@@ -86,7 +114,9 @@ await main(() => {
     say(`packing Node ${process.version} and UCX ${ucx.version}`);
     writeArchive(runtime, (folder) => copyRuntime(folder, ucx));
   });
-  writeArchive(join(bundle, "commyard.tar.xz"), copyApplication);
+  writeArchive(join(bundle, "commyard.tar.xz"), (folder) =>
+    copyApplication(folder, values.baseline),
+  );
   cpSync(join(root, "scripts/pack/gpu-run.sh"), join(bundle, "run.sh"));
   console.log(`Copy ${bundle} to the GPU host, and run its run.sh there.`);
 });

@@ -64,13 +64,19 @@ describe.each([
 
   test("npx commyard bench runs over tcp and ucx", { timeout: 300_000 }, async () => {
     const { status, stdout, stderr } = await application.commyard(
-      ["bench", "--quick", "--sizes", "1MiB", "--rounds", "1", "--json"],
+      ["bench", "--quick", "--workloads", "arrays,1MiB", "--rounds", "1", "--json"],
       { COMMYARD_UCX__LIBRARY: ucx().library },
     );
     expect(status, stderr).toBe(0);
     const { results, unavailable } = JSON.parse(stdout);
     expect(unavailable).toEqual([]);
-    expect(results.map(({ name }) => name)).toEqual(["node:net", "tcp", "ucx"]);
+    expect(results.map(({ name }) => name)).toEqual([
+      "node:net",
+      "tcp",
+      "ucx",
+      "node:net+json",
+      "fork",
+    ]);
   });
 
   test("the types check, in ES modules and in CommonJS", async () => {

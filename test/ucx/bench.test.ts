@@ -14,27 +14,41 @@ const bench = (args, env = {}) =>
   );
 const SHORT = ["--quick", "--rounds", "1", "--sizes", "64KiB"];
 
-test("--json has every figure for node:net, tcp and ucx", async () => {
+test("--json has every figure for tcp, ucx and the Node peers", async () => {
   const { code, stdout } = await bench([...SHORT, "--json"]);
   const { results, unavailable } = JSON.parse(stdout);
   expect([code, unavailable]).toEqual([0, []]);
-  expect(results.map(({ name }) => name)).toEqual(["node:net", "tcp", "ucx"]);
-  for (const { figures } of results) {
-    for (const key of ["p50Us", "p99Us", "messagesPerSecond", "gbPerSecond@65536"]) {
+  expect(results.map(({ name }) => name)).toEqual([
+    "node:net",
+    "tcp",
+    "ucx",
+    "node:net+json",
+    "fork",
+  ]);
+  const mix = ["arrays", "embedding", "page-50", "page-500", "tensor"].map((it) => `p50Us@${it}`);
+  for (const { name, figures } of results) {
+    const bulk = name === "node:net+json" ? [] : ["gbPerSecond@65536"];
+    for (const key of ["p50Us", "p99Us", ...mix, "firstP50Us", "messagesPerSecond", ...bulk]) {
       expect(figures[key].median).toBeGreaterThan(0);
     }
   }
 });
 
 test("without UCX it measures tcp and says how to get UCX", async () => {
-  const { code, stdout } = await bench(SHORT, { COMMYARD_UCX__LIBRARY: "/no/such/libucp.so.0" });
+  const { code, stdout } = await bench([...SHORT, "--workloads", "bulk"], {
+    COMMYARD_UCX__LIBRARY: "/no/such/libucp.so.0",
+  });
   expect(code).toBe(0);
-  expect(stdout).toMatch(/node:net +tcp\n/);
+  expect(stdout).toMatch(/node:net +fork +tcp\n/);
   expect(stdout).toMatch(/ucx was not measured: .*UCX is not installed.*conda install/);
 });
 
-test("a size that is not one is refused by name", async () => {
-  const { code, stderr } = await bench(["--sizes", "1MiB,lots"]);
+test.each([
+  [["--sizes", "1MiB,lots"], '"lots"'],
+  [["--workloads", "mix,pages"], '"pages", which is none of mix, small'],
+  [["--workloads", "mix", "--sizes", "1MiB"], "--sizes needs bulk"],
+])("%j is refused by name", async (args, text) => {
+  const { code, stderr } = await bench(args);
   expect(code).toBe(1);
-  expect(stderr).toContain('"lots"');
+  expect(stderr).toContain(text);
 });

@@ -1,6 +1,7 @@
 // One end of a benchmark, which does what its parent asks.
+import type { MixName } from "./mix.ts";
 import type { Channel, Subject, SubjectModule } from "./subject.ts";
-import { bandwidth, oneWayRate, roundTrips, sendOnce, serve } from "./workloads.ts";
+import { bandwidth, oneWayRate, roundTrips, sendOnce, serve, type TripLimit } from "./traffic.ts";
 
 let subject: Subject;
 const channels: Channel[] = [];
@@ -8,6 +9,7 @@ const channels: Channel[] = [];
 const actions = {
   async open(moduleUrl: string, options: unknown): Promise<void> {
     subject = await ((await import(moduleUrl)) as SubjectModule).open(options as never);
+    Object.assign(actions, subject.actions);
   },
   // A channel fails when its client is stopped, and the client reports any earlier failure.
   listen: () => subject.listen((channel) => void serve(channel).catch(() => {})),
@@ -16,10 +18,10 @@ const actions = {
     while (channels.length < count) channels.push(await subject.connect(address));
     return channels[0]!.transports ?? [];
   },
-  roundTrips: (ms: number, count: number) => roundTrips(channels.slice(0, count), ms),
+  roundTrips: (kind: MixName, limit: TripLimit, count: number) =>
+    roundTrips(channels.slice(0, count), kind, limit),
   oneWayRate: (ms: number) => oneWayRate(channels[0]!, ms),
-  bandwidth: (bytes: number, ms: number) =>
-    subject.bandwidth?.(bytes, ms) ?? bandwidth(channels[0]!, bytes, ms),
+  bandwidth: (bytes: number, ms: number) => bandwidth(channels[0]!, bytes, ms),
   sendOnce: (bytes: number) => sendOnce(channels[0]!, bytes),
   usage() {
     const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();

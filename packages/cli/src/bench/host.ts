@@ -1,111 +1,34 @@
-import { describeFailure, formatTable } from "../output.ts";
-import {
-  bandwidthKey,
-  type Figure,
-  interleave,
-  showProgress,
-  sizeLabel,
-  standardSteps,
-  warmUp,
-} from "./measure.ts";
-import { Pair, type SubjectSpec } from "./pair.ts";
+import { measure, type Measured, type Schedule } from "./measure.ts";
+import { bestPeer } from "./ratios.ts";
+import { formatReport } from "./report.ts";
+import { commyardSubject, FORK, NET_JSON, NET_MSGPACK } from "./subjects/specs.ts";
+import type { Workload } from "./workloads.ts";
 
-export interface HostPlan {
+export interface HostPlan extends Schedule {
   /** Each protocol, with a loopback address to listen at. */
   readonly addresses: ReadonlyMap<string, string>;
-  readonly sizes: readonly number[];
-  readonly rounds: number;
-  readonly stepMs: number;
-  readonly warmUpMs: number;
+  readonly workloads: readonly Workload[];
   readonly release: boolean;
   readonly env: NodeJS.ProcessEnv;
 }
 
-export interface HostReport {
-  readonly sizes: readonly number[];
-  readonly rounds: number;
-  /** The first is `node:net`. */
-  readonly results: {
-    readonly name: string;
-    readonly transports: readonly string[];
-    readonly figures: Readonly<Record<string, Figure>>;
-  }[];
-  readonly unavailable: { readonly name: string; readonly reason: string }[];
+/** Measures messages in host memory: each protocol beside what Node itself offers. */
+export function benchHost(plan: HostPlan): Promise<Measured> {
+  const { addresses, release, env } = plan;
+  const protocols = [...addresses].map(([name, address]) => ({
+    ...commyardSubject(name, { address, release }),
+    env,
+  }));
+  // Readers of the JSON rely on node:net being first, and the protocols next.
+  return measure([NET_MSGPACK, ...protocols, NET_JSON, FORK], plan.workloads, plan);
 }
 
-export const NET_SUBJECT: SubjectSpec = {
-  name: "node:net",
-  moduleUrl: new URL("net-subject.js", import.meta.url).href,
-};
-
-export const COMMYARD_SUBJECT_URL: string = new URL("commyard-subject.js", import.meta.url).href;
-
-/** Measures messages in host memory: each protocol beside a plain `node:net` echo. */
-export async function benchHost(plan: HostPlan): Promise<HostReport> {
-  const { sizes, rounds, stepMs, release, env } = plan;
-  const pairs = [await Pair.start(NET_SUBJECT)];
-  try {
-    const { started, unavailable } = await startEach(plan.addresses, (address) => ({
-      moduleUrl: COMMYARD_SUBJECT_URL,
-      options: { address, release },
-      env,
-    }));
-    pairs.push(...started);
-    await warmUp(pairs, plan.warmUpMs);
-    const figures = await interleave(pairs, standardSteps(sizes, stepMs), rounds);
-    const results = pairs.map(({ name, transports }, index) => ({
-      name,
-      transports,
-      figures: figures[index]!,
-    }));
-    return { sizes, rounds, results, unavailable };
-  } finally {
-    await Promise.all(pairs.map((pair) => pair.stop()));
-  }
-}
-
-/** Starts a pair for each protocol, or says why not. Never rejects. */
-export async function startEach(
-  addresses: HostPlan["addresses"],
-  specFor: (address: string) => Omit<SubjectSpec, "name">,
-): Promise<{ started: Pair[]; unavailable: HostReport["unavailable"] }> {
-  const started: Pair[] = [];
-  const unavailable: HostReport["unavailable"] = [];
-  for (const [name, address] of addresses) {
-    showProgress(`starting ${name}`);
-    try {
-      started.push(await Pair.start({ name, ...specFor(address) }));
-    } catch (error) {
-      unavailable.push({ name, reason: describeFailure(error).message });
-    }
-  }
-  return { started, unavailable };
-}
-
-export function formatHostReport({ sizes, rounds, results, unavailable }: HostReport): string {
-  const row = (label: string, key: string, digits: number): string[] => [
-    label,
-    ...results.map(({ figures }, index) => {
-      const { median } = figures[key]!;
-      const ratio = median / results[0]!.figures[key]!.median;
-      return median.toFixed(digits) + (index === 0 ? "" : ` (${ratio.toFixed(2)}x)`);
-    }),
-  ];
-  const table = formatTable(
-    [
-      ["", ...results.map(({ name }) => name)],
-      ["transports", ...results.map(({ transports }) => transports.join(", ") || "tcp")],
-      row("round trip p50, µs", "p50Us", 1),
-      row("round trip p99, µs", "p99Us", 1),
-      row("one way, messages/s", "messagesPerSecond", 0),
-      ...sizes.map((bytes) => row(`${sizeLabel(bytes)}, GB/s`, bandwidthKey(bytes), 2)),
-    ],
-    { alignRight: results.map((_, index) => index + 1) },
+export function formatHostReport({ results, unavailable }: Measured, plan: HostPlan): string {
+  return formatReport(
+    { results: results.toSorted((a, b) => Number(b.nodePeer) - Number(a.nodePeer)), unavailable },
+    plan.workloads.flatMap(({ metrics }) => metrics),
+    (metric) => bestPeer(results, metric),
+    `Two processes on loopback, replies verified, median of ${plan.rounds}. Times are the p50 of a round trip.\n` +
+      "In brackets: how many times as fast as the best of Node's own ways in that row.",
   );
-  return [
-    table,
-    "",
-    `Two processes on loopback, payloads verified, median of ${rounds}; ratios are to node:net.`,
-    ...unavailable.map(({ name, reason }) => `${name} was not measured: ${reason}`),
-  ].join("\n");
 }

@@ -1,98 +1,106 @@
-import type { Pair } from "./pair.ts";
+// Runs workloads on subjects in turn, so that a change in the host's speed hits all of them alike.
+import { describeFailure } from "../output.ts";
+import { Pair } from "./pair.ts";
+import { type Result, Samples } from "./samples.ts";
+import type { SubjectSpec } from "./subject.ts";
+import { covers, type Workload } from "./workloads.ts";
 
-/** The median of the rounds, and their range. */
-export interface Figure {
-  readonly median: number;
-  readonly min: number;
-  readonly max: number;
+export interface Schedule {
+  readonly rounds: number;
+  /** The rounds of a slow workload. */
+  readonly slowRounds: number;
+  /** How long one subject runs one workload in one round. */
+  readonly stepMs: number;
+  /** How long it does so before the first round, for V8 to compile that path. */
+  readonly warmUpMs: number;
 }
 
-/** One measurement: it gives named figures for a subject. */
-export interface Step<Target = Pair> {
-  readonly label: string;
-  run(target: Target): Promise<Readonly<Record<string, number>>>;
+export interface Measured {
+  readonly results: Result[];
+  readonly unavailable: { readonly name: string; readonly reason: string }[];
 }
 
-export function standardSteps(sizes: readonly number[], ms: number): Step[] {
-  return [
-    {
-      label: "round trip",
-      async run(pair) {
-        const trips = await pair.withCpu((client) => client.call("roundTrips", ms, 1));
-        const { p50Us, p99Us, cpuUsPerMessage } = trips;
-        return { p50Us, p99Us, roundTripCpuUs: cpuUsPerMessage };
-      },
-    },
-    {
-      label: "message rate",
-      async run(pair) {
-        const rate = await pair.withCpu((client) => client.call("oneWayRate", ms));
-        return { messagesPerSecond: rate.perSecond, messageCpuUs: rate.cpuUsPerMessage };
-      },
-    },
-    ...sizes.map((bytes) => ({
-      label: `bandwidth at ${sizeLabel(bytes)}`,
-      run: async (pair: Pair) => ({
-        [bandwidthKey(bytes)]: (await pair.client.call("bandwidth", bytes, ms)).gbPerSecond,
-      }),
-    })),
-  ];
+export async function measure(
+  specs: readonly SubjectSpec[],
+  workloads: readonly Workload[],
+  schedule: Schedule,
+): Promise<Measured> {
+  const samples = new Samples();
+  const needed = specs.filter((spec) => workloads.some((it) => covers(spec.workloads, it)));
+  const unavailable = await withPairs(needed, async (pairs) => {
+    for (const pair of pairs) samples.add(pair, {});
+    for (const group of new Set(workloads.map((it) => it.group))) {
+      const members = workloads.filter((it) => it.group === group);
+      await interleave(pairs, members, schedule, samples);
+    }
+  });
+  return { results: samples.results(), unavailable };
 }
 
-/** Unrecorded work, until V8 has compiled the paths that the steps take: seconds, on busy cores. */
-export async function warmUp(pairs: readonly Pair[], ms = 2500): Promise<void> {
-  await interleave(pairs, standardSteps([], ms / 2), 1);
-  // Large messages are few, so their path takes longest to get hot, and does so on shorter ones.
-  const sizes = [2 ** 16, 2 ** 16, 2 ** 20];
-  await interleave(pairs, standardSteps(sizes, ms).slice(-sizes.length), 1);
-}
-
-export function bandwidthKey(bytes: number): string {
-  return `gbPerSecond@${bytes}`;
-}
-
-export function sizeLabel(bytes: number): string {
-  const power = [3, 2, 1].find((it) => bytes % 1024 ** it === 0) ?? 0;
-  return `${bytes / 1024 ** power} ${["B", "KiB", "MiB", "GiB"][power]}`;
-}
-
-/**
- * Runs each step on each target in turn, round after round, so that a noisy moment hits all alike.
- * Gives each target's figures by name.
- */
-export async function interleave<Target extends { readonly name: string }>(
-  targets: readonly Target[],
-  steps: readonly Step<Target>[],
-  rounds: number,
-): Promise<Record<string, Figure>[]> {
-  const samples = targets.map(() => new Map<string, number[]>());
-  const total = steps.length * rounds * targets.length;
-  let done = 0;
+/** Lends `use` a pair for each subject that starts, and gives the reasons of those that do not. */
+export async function withPairs(
+  specs: readonly SubjectSpec[],
+  use: (pairs: readonly Pair[]) => Promise<void>,
+): Promise<Measured["unavailable"]> {
+  const pairs: Pair[] = [];
+  const unavailable: Measured["unavailable"] = [];
   try {
-    for (const step of steps) {
-      for (let round = 0; round < rounds; round++) {
-        for (const [index, target] of targets.entries()) {
-          showProgress(`${++done}/${total}  ${target.name}: ${step.label}`);
-          const own = samples[index]!;
-          for (const [key, value] of Object.entries(await step.run(target))) {
-            if (Number.isFinite(value)) own.set(key, [...(own.get(key) ?? []), value]);
-          }
-        }
+    for (const spec of specs) {
+      showProgress(`starting ${spec.name}`);
+      try {
+        pairs.push(await Pair.start(spec));
+      } catch (error) {
+        unavailable.push({ name: spec.name, reason: describeFailure(error).message });
       }
     }
+    await use(pairs);
+    return unavailable;
   } finally {
     showProgress("");
+    await Promise.all(pairs.map((pair) => pair.stop()));
   }
-  return samples.map((own) =>
-    Object.fromEntries([...own].map(([key, it]) => [key, summarize(it)])),
-  );
 }
 
-function summarize(values: readonly number[]): Figure {
-  const sorted = values.toSorted((a, b) => a - b);
-  const middle = (sorted.length - 1) / 2;
-  const median = (sorted[Math.floor(middle)]! + sorted[Math.ceil(middle)]!) / 2;
-  return { median, min: sorted[0]!, max: sorted.at(-1)! };
+export async function interleave(
+  pairs: readonly Pair[],
+  workloads: readonly Workload[],
+  { rounds, slowRounds, stepMs, warmUpMs }: Schedule,
+  samples: Samples,
+): Promise<void> {
+  // Each kind of message undoes some of what V8 compiled for the others, so there are two passes.
+  const quick = warmUpMs > 0 ? workloads.filter(({ slow }) => !slow) : [];
+  for (const workload of [...quick, ...quick]) {
+    for (const pair of pairs) await step(pair, workload, warmUpMs / 2, "warm-up");
+  }
+  for (let round = 0; round < Math.max(rounds, slowRounds); round++) {
+    // What a subject leaves behind, such as a collection, must not always fall on the same one.
+    const order = round % 2 === 0 ? pairs : pairs.toReversed();
+    for (const workload of workloads.filter(({ slow }) => round < (slow ? slowRounds : rounds))) {
+      for (const pair of order) {
+        samples.add(pair, await step(pair, workload, stepMs, `round ${round + 1}`));
+      }
+    }
+  }
+}
+
+async function step(
+  pair: Pair,
+  workload: Workload,
+  ms: number,
+  stage: string,
+): ReturnType<Workload["run"]> {
+  if (!covers(pair.spec.workloads, workload)) return {};
+  showProgress(`${workload.name}, ${stage}: ${pair.name}`);
+  const used = workload.fresh ? await Pair.start(pair.spec) : pair;
+  try {
+    return await workload.run(used, ms);
+  } catch (cause) {
+    const { code, message } = describeFailure(cause);
+    const error = new Error(`${pair.name} failed at ${workload.name}: ${message}`, { cause });
+    throw Object.assign(error, { code });
+  } finally {
+    if (used !== pair) await used.stop();
+  }
 }
 
 export function showProgress(text: string): void {

@@ -1,24 +1,10 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import type { Actions, Reply } from "./child.ts";
+import type { Command, SubjectSpec } from "./subject.ts";
 
-export interface SubjectSpec {
-  readonly name: string;
-  /** Of a module that exports `open`. */
-  readonly moduleUrl: string;
-  readonly options?: unknown;
-  readonly env?: NodeJS.ProcessEnv;
-  /** A program that stands in for child.ts, for a subject in another language. */
-  readonly command?: Command;
-}
-
-type Command = readonly [program: string, ...arguments: string[]];
-
-const CHILD: Command = [
-  process.execPath,
-  ...process.execArgv,
-  fileURLToPath(new URL("child.js", import.meta.url)),
-];
+export const CHILD_URL: URL = new URL("child.js", import.meta.url);
+const CHILD: Command = [process.execPath, ...process.execArgv, fileURLToPath(CHILD_URL)];
 
 const STEP_TIMEOUT_MS = 300_000;
 const EXIT_TIMEOUT_MS = 5000;
@@ -27,9 +13,14 @@ class Child {
   readonly #process: ChildProcess;
   readonly #exited: Promise<never>;
 
-  constructor([program, ...args]: Command, env: NodeJS.ProcessEnv) {
-    // Its output must not mix with a report on stdout.
-    this.#process = spawn(program, args, { env, stdio: ["ignore", 2, 2, "ipc"] });
+  constructor({ command: [program, ...args] = CHILD, env = process.env, cwd }: SubjectSpec) {
+    this.#process = spawn(program, args, {
+      cwd,
+      // Both ends are on this host, so UCX needs no other device.
+      env: { UCX_NET_DEVICES: "lo", ...env },
+      // Its output must not mix with a report on stdout.
+      stdio: ["ignore", 2, 2, "ipc"],
+    });
     this.#exited = new Promise((_resolve, reject) => {
       this.#process.on("error", reject).on("exit", (code, signal) => {
         reject(new Error(`a benchmark process ended with ${signal ?? `exit code ${code}`}`));
@@ -64,18 +55,20 @@ class Child {
 
 /** A subject's two processes, connected. */
 export class Pair {
+  readonly spec: SubjectSpec;
   readonly name: string;
+  readonly nodePeer: boolean;
   readonly server: Child;
   readonly client: Child;
   transports: readonly string[] = [];
   #address = "";
 
-  private constructor({ name, env = process.env, command = CHILD }: SubjectSpec) {
-    this.name = name;
-    // Both ends are on this host, so UCX needs no other device.
-    const childEnv = { UCX_NET_DEVICES: "lo", ...env };
-    this.server = new Child(command, childEnv);
-    this.client = new Child(command, childEnv);
+  private constructor(spec: SubjectSpec) {
+    this.spec = spec;
+    this.name = spec.name;
+    this.nodePeer = spec.nodePeer ?? false;
+    this.server = new Child(spec);
+    this.client = new Child(spec);
   }
 
   static async start(spec: SubjectSpec): Promise<Pair> {
@@ -105,7 +98,9 @@ export class Pair {
     return { ...result, cpuUsPerMessage: ((await this.cpuUs()) - before) / result.messages };
   }
 
+  /** Both ends' processor time so far, or NaN where it cannot be counted. */
   async cpuUs(): Promise<number> {
+    if (this.spec.startsProcesses) return NaN;
     return (await this.server.call("usage")).cpuUs + (await this.client.call("usage")).cpuUs;
   }
 

@@ -3,33 +3,41 @@ import { once } from "node:events";
 import { type AddressInfo, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
-import { CommError } from "@commyard/core";
-import { messageOf, quote } from "@commyard/core/internal";
+import { CommError, messageOf, quote } from "@commyard/core/backend";
 
 const run = promisify(execFile);
 const TIMEOUT_MS = 120_000;
 const CONNECT_ATTEMPTS = 100;
 
-/** What `ucx_perftest -t tag_lat -m cuda` moves between two processes, in GB/s. */
-export async function perftestBandwidth(
+export interface PerftestRun {
+  readonly test: "tag_lat" | "tag_bw";
+  readonly memory: "host" | "cuda";
+  readonly bytes: number;
+  readonly count: number;
+}
+
+/** The mean time in microseconds that ucx_perftest takes for one message between two processes. */
+export async function perftestMicroseconds(
   program: string,
-  bytes: number,
+  { test: kind, memory, bytes, count }: PerftestRun,
   env: NodeJS.ProcessEnv,
 ): Promise<number> {
   const stop = new AbortController();
   const options = { env: { UCX_NET_DEVICES: "lo", ...env }, timeout: TIMEOUT_MS };
   const port = ["-p", String(await freePort())];
-  const test = ["-t", "tag_lat", "-m", "cuda", "-s", String(bytes), "-n", "500", "-w", "50"];
+  const warmUp = Math.ceil(count / 10);
+  const test = ["-t", kind, "-m", memory, "-s", bytes, "-n", count, "-w", warmUp].map(String);
   const server = run(program, port, { ...options, signal: stop.signal }).catch(() => {});
   try {
     for (let attempt = 1; ; attempt++) {
       try {
         const { stdout } = await run(program, ["127.0.0.1", ...port, ...test, "-f", "-v"], options);
-        return bytes / oneWayMicroseconds(stdout) / 1000;
+        return oneWayMicroseconds(stdout);
       } catch (cause) {
         const output = `${messageOf(cause)} ${(cause as { stdout?: string }).stdout ?? ""}`;
         if (attempt === CONNECT_ATTEMPTS || !/refused/i.test(output)) {
-          const message = `${quote(program)} failed. It must be built for CUDA: ${output}`;
+          const advice = memory === "cuda" ? ". It must be built for CUDA" : "";
+          const message = `${quote(program)} failed${advice}: ${output}`;
           throw new CommError("ERR_BAD_ARGUMENT", message, { cause });
         }
         await sleep(50);

@@ -1,131 +1,111 @@
-import { randomFillSync } from "node:crypto";
-import type { Channel } from "./subject.ts";
+// What can be measured on a pair of processes, and the figures that each measurement gives.
+import { MIX, type MixName } from "./mix.ts";
+import type { Pair } from "./pair.ts";
 
-/** With this, a small message is 64 bytes of msgpack. */
-const TEXT = "the quick brown fox jumps over a lazy dog";
-const STAMPS = 16;
-
-type Small = { readonly op: string; readonly id: number; readonly text: string };
-
-/** The other end of every workload. Returns when the channel fails. */
-export async function serve(channel: Channel): Promise<void> {
-  let counted = 0;
-  let swallowNext = false;
-  for (;;) {
-    const message = await channel.read();
-    if (message instanceof Uint8Array) {
-      await channel.write(swallowNext ? { op: "ends", id: ends(message), text: TEXT } : message);
-      swallowNext = false;
-      channel.done?.(message);
-    } else if (message.op === "echo") {
-      await channel.write(message);
-    } else if (message.op === "count") {
-      if (message.id === counted && message.text === TEXT) counted += 1;
-    } else if (message.op === "total") {
-      await channel.write({ op: "total", id: counted, text: TEXT });
-      counted = 0;
-    } else {
-      swallowNext = true;
-    }
-  }
+/** A column of a report. */
+export interface Metric {
+  readonly key: string;
+  readonly label: string;
+  readonly unit: string;
+  readonly better: "lower" | "higher";
 }
 
-export interface RoundTrips {
-  readonly messages: number;
-  readonly perSecond: number;
-  readonly p50Us: number;
-  readonly p99Us: number;
+export interface Workload {
+  readonly name: string;
+  /** Workloads of one group take turns, and share a table. */
+  readonly group: string;
+  /** The figures to show. `run` may give more, for JSON. */
+  readonly metrics: readonly Metric[];
+  /** Each round needs new processes. */
+  readonly fresh?: boolean;
+  /** A round takes far longer than a step, so there is no warm-up and there are fewer rounds. */
+  readonly slow?: boolean;
+  run(pair: Pair, stepMs: number): Promise<Readonly<Record<string, number>>>;
 }
 
-/** Each channel sends a small object and waits for it to come back, again and again. */
-export async function roundTrips(channels: readonly Channel[], ms: number): Promise<RoundTrips> {
-  const times = new Float64Array(2 ** 20);
-  let count = 0;
-  const started = performance.now();
-  const converse = async (channel: Channel): Promise<void> => {
-    for (let before = performance.now(); before - started < ms && count < times.length;) {
-      const id = count;
-      await channel.write({ op: "echo", id, text: TEXT });
-      const reply = (await channel.read()) as Small;
-      if (reply.id !== id || reply.text !== TEXT) throw corrupted();
-      const after = performance.now();
-      times[count++] = after - before;
-      before = after;
-    }
+const MIX_NAMES = Object.keys(MIX) as MixName[];
+const FIRST_TRIPS = { trips: 200, ms: 60_000 };
+const SLOW_BYTES = 2 ** 24;
+
+export function standardWorkloads(sizes: readonly number[]): Workload[] {
+  return [
+    ...MIX_NAMES.map(roundTrip),
+    ...(["small", "arrays"] as const).map(firstTrips),
+    MESSAGE_RATE,
+    ...sizes.map(bulk),
+  ];
+}
+
+/** The small object's figures have no suffix. */
+export function mixKey(figure: string, name: MixName): string {
+  return name === "small" ? figure : `${figure}@${name}`;
+}
+
+function roundTrip(name: MixName): Workload {
+  const key = (figure: string) => mixKey(figure, name);
+  return {
+    name,
+    group: "mix",
+    metrics: [{ key: key("p50Us"), label: MIX[name].label, unit: "µs", better: "lower" }],
+    async run(pair, ms) {
+      const trips = await pair.withCpu((client) => client.call("roundTrips", name, { ms }, 1));
+      return {
+        [key("p50Us")]: trips.p50Us,
+        [key("p99Us")]: trips.p99Us,
+        [key("roundTripCpuUs")]: trips.cpuUsPerMessage,
+      };
+    },
   };
-  await Promise.all(channels.map(converse));
-  const perSecond = (1000 * count) / (performance.now() - started);
-  const sorted = times.subarray(0, count).sort();
-  const percentile = (share: number): number => 1000 * sorted[Math.floor(share * sorted.length)]!;
-  return { messages: count, perSecond, p50Us: percentile(0.5), p99Us: percentile(0.99) };
 }
 
-export interface Rate {
-  readonly messages: number;
-  readonly perSecond: number;
-}
-
-/** Small objects one way, timed until the receiver says that it has checked them all. */
-export async function oneWayRate(channel: Channel, ms: number): Promise<Rate> {
-  const started = performance.now();
-  let id = 0;
-  while (id % 256 !== 0 || performance.now() - started < ms) {
-    await channel.write({ op: "count", id: id++, text: TEXT });
-  }
-  await channel.write({ op: "total", id, text: TEXT });
-  if (((await channel.read()) as Small).id !== id) throw corrupted();
-  return { messages: id, perSecond: (1000 * id) / (performance.now() - started) };
-}
-
-export interface Bandwidth {
-  readonly messages: number;
-  /** Payload bytes, both ways, over time. */
-  readonly gbPerSecond: number;
-}
-
-/**
- * Random bytes there and back. Each trip stamps its number all over the payload and checks the
- * stamps; the trips before and after the timed ones compare every byte.
- */
-export async function bandwidth(channel: Channel, bytes: number, ms: number): Promise<Bandwidth> {
-  const payload = randomBytes(bytes);
-  const step = Math.max(1, Math.floor((bytes - 1) / STAMPS));
-  const trip = async (number: number, compareAll: boolean): Promise<void> => {
-    for (let at = bytes - 1; at >= 0; at -= step) payload[at] = number;
-    await channel.write(payload);
-    const reply = await channel.read();
-    if (!(reply instanceof Uint8Array) || reply.length !== bytes) throw corrupted();
-    for (let at = bytes - 1; at >= 0; at -= step) if (reply[at] !== payload[at]) throw corrupted();
-    if (compareAll && Buffer.compare(reply, payload) !== 0) throw corrupted();
-    channel.done?.(reply);
+function firstTrips(name: MixName): Workload {
+  const key = mixKey("firstP50Us", name);
+  return {
+    name: `first-${name}`,
+    group: "first",
+    metrics: [{ key, label: `${MIX[name].label}, first 200`, unit: "µs", better: "lower" }],
+    fresh: true,
+    slow: true,
+    async run({ client }) {
+      const { p50Us, perSecond } = await client.call("roundTrips", name, FIRST_TRIPS, 1);
+      return { [key]: p50Us, [mixKey("firstMeanUs", name)]: 1e6 / perSecond };
+    },
   };
-  await trip(0, true);
-  const started = performance.now();
-  let trips = 0;
-  while (trips < 2 || performance.now() - started < ms) await trip(++trips, false);
-  const seconds = (performance.now() - started) / 1000;
-  await trip(trips + 1, true);
-  return { messages: trips, gbPerSecond: (2 * bytes * trips) / seconds / 1e9 };
 }
 
-/** One message, which the peer checks at both ends and does not send back. */
-export async function sendOnce(channel: Channel, bytes: number): Promise<void> {
-  const payload = randomBytes(bytes);
-  await channel.write({ op: "swallow", id: 0, text: TEXT });
-  await channel.write(payload);
-  if (((await channel.read()) as Small).id !== ends(payload)) throw corrupted();
+const MESSAGE_RATE: Workload = {
+  name: "rate",
+  group: "rate",
+  metrics: [{ key: "messagesPerSecond", label: "One way", unit: "messages/s", better: "higher" }],
+  async run(pair, ms) {
+    const rate = await pair.withCpu((client) => client.call("oneWayRate", ms));
+    return { messagesPerSecond: rate.perSecond, messageCpuUs: rate.cpuUsPerMessage };
+  },
+};
+
+export function bulk(bytes: number): Workload {
+  const metric = bandwidthMetric(bytes);
+  return {
+    name: metric.label.replace(" ", ""),
+    group: "bulk",
+    metrics: [metric],
+    slow: bytes >= SLOW_BYTES,
+    run: async ({ client }, ms) => ({
+      [metric.key]: (await client.call("bandwidth", bytes, ms)).gbPerSecond,
+    }),
+  };
 }
 
-export function randomBytes(length: number): Uint8Array {
-  // A prime length, so that no misplaced block matches by chance.
-  const pattern = randomFillSync(Buffer.alloc(65_521));
-  return new Uint8Array(Buffer.allocUnsafeSlow(length).fill(pattern).buffer, 0, length);
+export function bandwidthMetric(bytes: number): Metric {
+  const power = [3, 2, 1].find((it) => bytes % 1024 ** it === 0) ?? 0;
+  const label = `${bytes / 1024 ** power} ${["B", "KiB", "MiB", "GiB"][power]}`;
+  return { key: `gbPerSecond@${bytes}`, label, unit: "GB/s", better: "higher" };
 }
 
-function ends(bytes: Uint8Array): number {
-  return bytes.length + 256 * bytes[0]! + bytes.at(-1)!;
-}
-
-export function corrupted(): Error {
-  return new Error("a message came back different from how it was sent");
+/** Whether a list of names and groups covers a workload. No list covers all. */
+export function covers(
+  list: readonly string[] | undefined,
+  { name, group }: Pick<Workload, "name" | "group">,
+): boolean {
+  return list === undefined || list.includes(name) || list.includes(group);
 }

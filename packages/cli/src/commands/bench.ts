@@ -1,5 +1,6 @@
 import type { BackendRegistry } from "@commyard/core/internal";
 import { type Command, Option } from "commander";
+import type { Workload } from "../bench/workloads.ts";
 import {
   addExamples,
   addSettingsFlags,
@@ -14,6 +15,7 @@ import { print, printJson } from "../output.ts";
 
 interface BenchFlags extends SettingsFlags, JsonFlag {
   readonly quick?: boolean;
+  readonly workloads?: string;
   readonly sizes?: string;
   readonly rounds?: number;
   readonly release: boolean;
@@ -21,16 +23,17 @@ interface BenchFlags extends SettingsFlags, JsonFlag {
   readonly perftest?: string;
 }
 
-const FULL = { sizes: "1KiB,64KiB,1MiB,64MiB,256MiB", rounds: 5, stepMs: 300, warmUpMs: 2500 };
-const QUICK = { sizes: "1MiB,64MiB", rounds: 3, stepMs: 150, warmUpMs: 1000 };
-const CUDA = { sizes: "1MiB,64MiB,1GiB", rounds: 3, stepMs: 500 };
+const FULL = { sizes: "64KiB,1MiB,64MiB,256MiB", rounds: 5, stepMs: 100, warmUpMs: 500 };
+const QUICK = { sizes: "1MiB,64MiB", rounds: 3, stepMs: 50, warmUpMs: 200 };
+const CUDA = { ...FULL, sizes: "1MiB,64MiB,1GiB", rounds: 3, stepMs: 500 };
 const MAX_BYTES = 2 ** 31;
 
 export function addBenchCommand(program: Command): void {
   const command = program
     .command("bench")
-    .description("measure each protocol between two processes, beside a plain node:net echo")
+    .description("measure a mix of messages on each protocol, beside node:net and fork")
     .option("--quick", "a short run of tcp and ucx")
+    .option("--workloads <list>", "only these, by name or group: mix, first, rate, bulk")
     .option("--sizes <list>", `payload sizes for bandwidth (default: ${FULL.sizes})`)
     .option(
       "--rounds <n>",
@@ -54,13 +57,12 @@ export function addBenchCommand(program: Command): void {
 
 async function bench(flags: BenchFlags): Promise<void> {
   const onGpu = flags.memory === "cuda";
-  if (onGpu ? !flags.release : flags.perftest !== undefined) {
-    const { CommError } = await import("@commyard/core");
-    const message = onGpu ? "--no-release needs --memory host." : "--perftest needs --memory cuda.";
-    throw new CommError("ERR_BAD_ARGUMENT", message);
-  }
+  if (onGpu && !flags.release) await refuse("--no-release needs --memory host.");
+  if (onGpu && flags.workloads !== undefined) await refuse("--workloads needs --memory host.");
+  if (!onGpu && flags.perftest !== undefined) await refuse("--perftest needs --memory cuda.");
   const preset = flags.quick ? QUICK : onGpu ? CUDA : FULL;
   const sizes = await parseSizes(flags.sizes ?? preset.sizes);
+  const workloads = await pickWorkloads(flags, sizes);
   const registry = await openRegistry(flags);
   const asked = flags.protocol === undefined ? undefined : registry.settings.config.protocol;
   const protocols =
@@ -72,22 +74,24 @@ async function bench(flags: BenchFlags): Promise<void> {
     const opaque = !("error" in verdict) && verdict.terms.addressing === "opaque";
     addresses.set(protocol, `${protocol}://${opaque ? "" : "127.0.0.1:0"}`);
   }
+  const rounds = flags.rounds ?? preset.rounds;
   const plan = {
+    ...preset,
     addresses,
     sizes,
-    rounds: flags.rounds ?? preset.rounds,
-    stepMs: preset.stepMs,
-    warmUpMs: (flags.quick ? QUICK : FULL).warmUpMs,
+    workloads,
+    rounds,
+    slowRounds: rounds,
     release: flags.release,
     perftest: flags.perftest,
     env: await childEnvironment(flags),
   };
   const { benchHost, formatHostReport } = await import("../bench/host.ts");
   const { benchCuda, formatCudaReport } = await import("../bench/cuda.ts");
-  const report = await (onGpu ? benchCuda : benchHost)(plan);
-  if (flags.json) printJson(report);
-  else print((onGpu ? formatCudaReport : formatHostReport)(report));
-  const missed = report.unavailable.length >= (asked === undefined ? addresses.size : 1);
+  const measured = await (onGpu ? benchCuda : benchHost)(plan);
+  if (flags.json) printJson({ sizes, rounds, ...measured });
+  else print((onGpu ? formatCudaReport : formatHostReport)(measured, plan));
+  const missed = measured.unavailable.length >= (asked === undefined ? addresses.size : 1);
   if (missed) process.exitCode = 1;
 }
 
@@ -108,14 +112,39 @@ async function installedProtocols(registry: BackendRegistry): Promise<string[]> 
   return [...new Set(["tcp", "ucx", ...chosen])];
 }
 
+async function pickWorkloads(flags: BenchFlags, sizes: readonly number[]): Promise<Workload[]> {
+  const { quote } = await import("@commyard/core/backend");
+  const { covers, standardWorkloads } = await import("../bench/workloads.ts");
+  const all = standardWorkloads(sizes);
+  const known = new Set(all.flatMap(({ group, name }) => [group, name]));
+  const asked = flags.workloads?.split(",").map((name) => name.trim());
+  for (const name of asked?.filter((it) => !known.has(it)) ?? []) {
+    await refuse(`--workloads has ${quote(name)}, which is none of ${[...known].join(", ")}.`);
+  }
+  const picked = all.filter((workload) => covers(asked, workload));
+  if (flags.sizes !== undefined && !picked.some(({ group }) => group === "bulk")) {
+    await refuse("--sizes needs bulk among the --workloads.");
+  }
+  return picked;
+}
+
 async function parseSizes(list: string): Promise<number[]> {
-  const { CommError } = await import("@commyard/core");
-  const { parseBytes, quote } = await import("@commyard/core/internal");
-  const sizes = list.split(",").map((text) => {
+  const { quote } = await import("@commyard/core/backend");
+  const { parseBytes } = await import("@commyard/core/internal");
+  const sizes = new Set<number>();
+  for (const text of list.split(",")) {
     const bytes = parseBytes(text) ?? 0;
-    if (bytes >= 1 && bytes <= MAX_BYTES) return bytes;
-    const message = `--sizes has ${quote(text)}, which is not a size from 1B to 2GiB. Write 1MiB,64MiB.`;
-    throw new CommError("ERR_BAD_ARGUMENT", message);
-  });
-  return [...new Set(sizes)];
+    if (bytes < 1 || bytes > MAX_BYTES) {
+      await refuse(
+        `--sizes has ${quote(text)}, which is not a size from 1B to 2GiB. Write 1MiB,64MiB.`,
+      );
+    }
+    sizes.add(bytes);
+  }
+  return [...sizes];
+}
+
+async function refuse(message: string): Promise<never> {
+  const { CommError } = await import("@commyard/core");
+  throw new CommError("ERR_BAD_ARGUMENT", message);
 }

@@ -2,17 +2,20 @@
 import { once } from "node:events";
 import { promisify } from "node:util";
 import grpc from "@grpc/grpc-js";
-import { Mailbox } from "../../packages/cli/dist/bench/subject.js";
-import { decode, encode } from "./encoding.mjs";
+import { Mailbox, msgpackCodec } from "../harness.mjs";
 
+export const subjects = [{ name: "grpc-js", moduleUrl: import.meta.url, nodePeer: true }];
+
+// The channel encodes, since its codec keeps state.
+const asItIs = (bytes) => bytes;
 const METHOD = {
   path: "/bench.Echo/Talk",
   requestStream: true,
   responseStream: true,
-  requestSerialize: encode,
-  requestDeserialize: decode,
-  responseSerialize: encode,
-  responseDeserialize: decode,
+  requestSerialize: asItIs,
+  requestDeserialize: asItIs,
+  responseSerialize: asItIs,
+  responseDeserialize: asItIs,
 };
 const OPTIONS = {
   "grpc.max_receive_message_length": -1,
@@ -34,15 +37,16 @@ export const open = () => ({
   async connect(address) {
     const client = new grpc.Client(address, grpc.credentials.createInsecure(), OPTIONS);
     await promisify(client.waitForReady.bind(client))(Date.now() + 30_000);
-    return channelOf(client.makeBidiStreamRequest(METHOD.path, encode, decode));
+    return channelOf(client.makeBidiStreamRequest(METHOD.path, asItIs, asItIs));
   },
 });
 
 function channelOf(stream) {
+  const { encode, decode } = msgpackCodec();
   const mailbox = new Mailbox();
-  stream.on("data", (message) => mailbox.push(message)).on("error", () => {});
+  stream.on("data", (bytes) => mailbox.push(decode(bytes))).on("error", () => {});
   return {
     read: mailbox.read,
-    write: (message) => (stream.write(message) ? undefined : once(stream, "drain")),
+    write: (message) => (stream.write(encode(message)) ? undefined : once(stream, "drain")),
   };
 }

@@ -57,12 +57,12 @@ async def add_comms(address, count):
     return ["tcp"]
 
 
-async def round_trips(ms, count):
+async def round_trips(_small, limit, count):
     times = []
     started = perf_counter()
 
     async def converse(comm):
-        while (before := perf_counter()) - started < ms / 1000:
+        while (before := perf_counter()) - started < limit["ms"] / 1000:
             message = {"op": "echo", "id": len(times), "text": TEXT}
             await comm.write(message)
             check(await comm.read() == message)
@@ -92,18 +92,20 @@ async def bandwidth(size, ms):
     payload = random_bytes(size)
     stamps = slice(None, None, -max(1, (size - 1) // 16))
 
-    async def trip(number, compared):
+    async def trip(number):
         payload[stamps] = number % 256
         await comms[0].write({"op": "bulk", "data": to_serialize(payload)})
-        check(np.array_equal((await comms[0].read())["data"][compared], payload[compared]))
+        reply = (await comms[0].read())["data"]
+        check(np.array_equal(reply[stamps], payload[stamps]))
+        return reply
 
-    await trip(0, slice(None))
+    await trip(0)
     started, trips = perf_counter(), 0
     while trips < 2 or perf_counter() - started < ms / 1000:
         trips += 1
-        await trip(trips, stamps)
+        reply = await trip(trips)
     seconds = perf_counter() - started
-    await trip(trips + 1, slice(None))
+    check(np.array_equal(reply, payload))
     return {"messages": trips, "gbPerSecond": 2 * size * trips / seconds / 1e9}
 
 

@@ -1,8 +1,8 @@
 import { type Comm, CommError, connect, listen, release } from "@commyard/core";
 import { defaultRegistry } from "@commyard/core/internal";
 import type * as Cuda from "@commyard/cuda";
-import type { Message, Subject } from "./subject.ts";
-import { type Bandwidth, corrupted, randomBytes } from "./workloads.ts";
+import type { Message, Subject } from "../subject.ts";
+import { type Bandwidth, bulkPayload, corrupted } from "../traffic.ts";
 
 /** Untimed trips let the pools grow and the peers map each other's memory. */
 const WARM_UP_MS = 100;
@@ -27,7 +27,7 @@ export async function open({ address, compileMs }: CudaOptions): Promise<Subject
   }
 
   async function echoAndCompare(bytes: number): Promise<Cuda.DeviceBuffer> {
-    const payload = randomBytes(bytes);
+    const payload = bulkPayload(bytes);
     const x = await DeviceBuffer.from(payload);
     const reply = await echo(x);
     if (Buffer.compare((await reply.toHost()) as Uint8Array, payload) !== 0) throw corrupted();
@@ -72,14 +72,16 @@ export async function open({ address, compileMs }: CudaOptions): Promise<Subject
         transports: stagedBytes > 0 ? [...transports, "staged"] : transports,
       };
     },
-    /** The trips before and after the timed ones compare every byte, each with new contents. */
-    async bandwidth(bytes, ms) {
-      const x = await echoAndCompare(bytes);
-      await echoFor(x, WARM_UP_MS);
-      const result = await echoFor(x, ms);
-      x.dispose();
-      (await echoAndCompare(bytes)).dispose();
-      return result;
+    actions: {
+      /** The trips before and after the timed ones compare every byte, each with new contents. */
+      async bandwidth(bytes: number, ms: number) {
+        const x = await echoAndCompare(bytes);
+        await echoFor(x, WARM_UP_MS);
+        const result = await echoFor(x, ms);
+        x.dispose();
+        (await echoAndCompare(bytes)).dispose();
+        return result;
+      },
     },
   };
 }

@@ -1,13 +1,18 @@
-import { type Comm, connect, listen, release } from "@commyard/core";
-import type { Channel, Message, Subject } from "./subject.ts";
+import type * as Core from "@commyard/core";
+import type { Channel, Message, Subject } from "../subject.ts";
 
 export interface CommyardOptions {
   readonly address: string;
   readonly release: boolean;
+  /** The URL of another build of core. */
+  readonly core?: string;
 }
 
-export function open(options: CommyardOptions): Subject {
-  const channelOf = (comm: Comm): Channel => ({
+export async function open(options: CommyardOptions): Promise<Subject> {
+  const { connect, listen, release } = (await import(
+    options.core ?? "@commyard/core"
+  )) as typeof Core;
+  const channelOf = (comm: Core.Comm): Channel => ({
     write: (message) => comm.write(message),
     read: () => comm.read<Message>(),
     ...(options.release && { done: release }),

@@ -2,8 +2,9 @@
 import "bufferutil";
 import { once } from "node:events";
 import { WebSocket, WebSocketServer } from "ws";
-import { Mailbox } from "../../packages/cli/dist/bench/subject.js";
-import { decode, encode } from "./encoding.mjs";
+import { Mailbox, msgpackCodec } from "../harness.mjs";
+
+export const subjects = [{ name: "ws", moduleUrl: import.meta.url, nodePeer: true }];
 
 const OPTIONS = { maxPayload: 2 ** 31 - 1, perMessageDeflate: false };
 const BACKLOG_BYTES = 64 * 1024;
@@ -23,6 +24,7 @@ export const open = () => ({
 });
 
 function channelOf(socket) {
+  const { encode, decode } = msgpackCodec();
   const mailbox = new Mailbox();
   socket.on("message", (bytes) => mailbox.push(decode(bytes))).on("error", () => {});
   return {

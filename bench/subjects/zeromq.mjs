@@ -1,6 +1,13 @@
 // zeromq.js on PAIR sockets, its leanest kind. A REP socket hands out one pair per channel.
 import { Pair, Reply, Request } from "zeromq";
-import { decode, encode } from "./encoding.mjs";
+import { msgpackCodec } from "../harness.mjs";
+
+export const subjects = ["tcp", "ipc"].map((transport) => ({
+  name: `zeromq.js+${transport}`,
+  moduleUrl: import.meta.url,
+  options: { transport },
+  nodePeer: true,
+}));
 
 export function open({ transport }) {
   let bound = 0;
@@ -34,7 +41,10 @@ export function open({ transport }) {
   };
 }
 
-const channelOf = (socket) => ({
-  read: async () => decode((await socket.receive())[0]),
-  write: (message) => socket.send(encode(message)),
-});
+function channelOf(socket) {
+  const { encode, decode } = msgpackCodec();
+  return {
+    read: async () => decode((await socket.receive())[0]),
+    write: (message) => socket.send(encode(message)),
+  };
+}
