@@ -10,6 +10,7 @@ import {
   setUpOldestDask,
   setUpPython,
 } from "./setup/peers.mjs";
+import { setUpRelease } from "./setup/release.mjs";
 import { main, say } from "./setup/run.mjs";
 import { setUpSecondUcx } from "./setup/ucx.mjs";
 import { root } from "./setup/workspace.mjs";
@@ -19,7 +20,7 @@ const USAGE = `Usage: node scripts/setup.mjs [--tests] [--addon ucx|cuda] [--san
 Installs the npm packages, compiles the TypeScript, finds or unpacks UCX and builds the addons.
 Finished work is skipped.
 
-  --tests       also unpack what the tests talk to: two Dasks, two MPIs and a second UCX
+  --tests       also get what the tests talk to: two Dasks, two MPIs, a second UCX and the release
   --addon NAME  build this addon alone
   --sanitize    build the addons with ASan and UBSan, beside the ordinary builds`;
 
@@ -40,6 +41,7 @@ function setUpTestPeers(ucx) {
     ...attempt(setUpOldestDask),
     ...attempt(setUpMpi),
     ...attempt(setUpMpich),
+    ...attempt(() => setUpRelease(ucx)),
   };
   writeFileSync(join(root, "node_modules/.commyard-peers.json"), JSON.stringify(peers, null, 2));
 }

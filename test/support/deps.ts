@@ -17,7 +17,14 @@ export const repositoryRoot = fileURLToPath(new URL("../..", import.meta.url));
 
 const record = join(repositoryRoot, "node_modules/.commyard-peers.json");
 if (!existsSync(record)) throw new Error("Run `node scripts/setup.mjs --tests` before the tests.");
-type Peer = "python" | "distributed" | "dataPython" | "oldestDaskPython" | "mpirun" | "mpiexec";
+type Peer =
+  | "python"
+  | "distributed"
+  | "dataPython"
+  | "oldestDaskPython"
+  | "mpirun"
+  | "mpiexec"
+  | "release";
 const peers: { ucx: Ucx[] } & Partial<Record<Peer, string>> = JSON.parse(
   readFileSync(record, "utf8"),
 );
@@ -46,6 +53,9 @@ export const mpiexec = () => required("MPICH", peers.mpiexec);
 
 /** Open MPI's launcher. */
 export const mpirun = () => required("Open MPI", peers.mpirun);
+
+/** A built checkout of the released commit. */
+export const releaseRoot = () => required("the released version", peers.release);
 
 /** The UCX that the backends load by default. */
 export const ucx = () => required("UCX", peers.ucx[0]);
