@@ -11,6 +11,7 @@ overrides:
   '@commyard/core': workspace:*
   '@commyard/cuda': workspace:*
   '@commyard/dask': workspace:*
+  '@commyard/rpc': workspace:*
   '@commyard/tcp': workspace:*
   '@commyard/ucx-common': workspace:*
   '@commyard/ucx-legacy': workspace:*
@@ -39,6 +40,9 @@ importers:
       '@commyard/dask':
         specifier: workspace:*
         version: link:packages/dask
+      '@commyard/rpc':
+        specifier: workspace:*
+        version: link:packages/rpc
       '@commyard/tcp':
         specifier: workspace:*
         version: link:packages/tcp
@@ -235,6 +239,16 @@ importers:
         version: link:../core
 
   packages/dask:
+    dependencies:
+      '@commyard/rpc':
+        specifier: workspace:*
+        version: link:../rpc
+    devDependencies:
+      '@commyard/core':
+        specifier: workspace:*
+        version: link:../core
+
+  packages/rpc:
     devDependencies:
       '@commyard/core':
         specifier: workspace:*

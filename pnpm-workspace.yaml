@@ -17,6 +17,7 @@ overrides:
   "@commyard/core": workspace:*
   "@commyard/cuda": workspace:*
   "@commyard/dask": workspace:*
+  "@commyard/rpc": workspace:*
   "@commyard/tcp": workspace:*
   "@commyard/ucx-common": workspace:*
   "@commyard/ucx-legacy": workspace:*

@@ -2,7 +2,8 @@ import { randomUUID } from "node:crypto";
 import { type Comm, CommError } from "@commyard/core";
 import { messageOf, quote } from "@commyard/core/internal";
 import { idOf, isKey, type Key } from "./keys.ts";
-import { isRecord, throwIfErrorReply } from "./messages.ts";
+import { throwIfErrorReply } from "@commyard/rpc/internal";
+import { isRecord } from "./messages.ts";
 import { ignore, untilAborted } from "./waits.ts";
 
 export type StreamMessage = Readonly<Record<string, unknown>>;

@@ -1,6 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { CommError, type WaitOptions } from "@commyard/core";
 import { codeOf, quote, settingsOf } from "@commyard/core/internal";
+import { type Rpc, rpc, type RpcOptions } from "@commyard/rpc";
+import { dial, type DialOptions } from "@commyard/rpc/internal";
 import { ClientStream } from "./client-stream.ts";
 import type { Future } from "./future.ts";
 import { gather } from "./gather.ts";
@@ -8,7 +10,6 @@ import type { Key } from "./keys.ts";
 import { isRecord } from "./messages.ts";
 import { checkOptions } from "./options.ts";
 import { type Queue, type QueueOptions, SchedulerQueue } from "./queue.ts";
-import { dial, type DialOptions, type Rpc, rpc, type RpcOptions } from "./rpc.ts";
 import { scatter, type ScatterOptions } from "./scatter.ts";
 import { findScheduler } from "./scheduler-file.ts";
 import type { SchedulerIdentity, SchedulerOperations } from "./scheduler-operations.ts";

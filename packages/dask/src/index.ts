@@ -1,9 +1,18 @@
+export {
+  type CallContext,
+  type Handler,
+  type RemoteFailure,
+  type Rpc,
+  rpc,
+  type RpcOptions,
+  type RpcServer,
+  serve,
+  type ServeOptions,
+} from "@commyard/rpc";
 export { type Client, type ClientOptions, connectClient } from "./client.ts";
 export { Future } from "./future.ts";
 export type { Key } from "./keys.ts";
-export type { RemoteFailure } from "./messages.ts";
 export type { Queue, QueueOptions } from "./queue.ts";
-export { type Rpc, rpc, type RpcOptions } from "./rpc.ts";
 export type { ScatterOptions } from "./scatter.ts";
 export {
   findScheduler,
@@ -12,11 +21,4 @@ export {
   type SchedulerFileContents,
 } from "./scheduler-file.ts";
 export type { SchedulerIdentity } from "./scheduler-operations.ts";
-export {
-  type CallContext,
-  type Handler,
-  type RpcServer,
-  serve,
-  type ServeOptions,
-} from "./server.ts";
 export type { Variable, VariableGetOptions } from "./variable.ts";

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { findScheduler } from "./scheduler-file.ts";
-import { serve } from "./server.ts";
+import { serve } from "@commyard/rpc";
 
 const folder = mkdtempSync(join(tmpdir(), "commyard-scheduler-file-"));
 afterAll(() => rmSync(folder, { recursive: true }));

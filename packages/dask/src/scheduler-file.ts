@@ -4,7 +4,8 @@ import { CommError, type CommErrorCode } from "@commyard/core";
 import { abortedError, codeOf, messageOf, quote, settingsOf } from "@commyard/core/internal";
 import { isRecord } from "./messages.ts";
 import { checkTimeout } from "./options.ts";
-import { type DialOptions, rpc } from "./rpc.ts";
+import { rpc } from "@commyard/rpc";
+import type { DialOptions } from "@commyard/rpc/internal";
 import { ignore, pollDelay, withDeadline } from "./waits.ts";
 
 /** A scheduler file: the scheduler's `identity` when it started. */

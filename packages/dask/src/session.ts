@@ -3,7 +3,7 @@ import { type Comm, CommError } from "@commyard/core";
 import type { ClientStream } from "./client-stream.ts";
 import { Future } from "./future.ts";
 import { byKeyId, describeKey, idOf, type Key } from "./keys.ts";
-import type { Rpc } from "./rpc.ts";
+import type { Rpc } from "@commyard/rpc";
 import type { SchedulerOperations, Storable } from "./scheduler-operations.ts";
 import { ignore, throwIfAborted, untilAborted } from "./waits.ts";
 

@@ -6,9 +6,8 @@ import {
   type Registry,
   type WaitOptions,
 } from "@commyard/core";
-import { quote } from "@commyard/core/internal";
+import { checkOptions, quote, RULES } from "@commyard/core/internal";
 import { isRecord, throwIfErrorReply } from "./messages.ts";
-import { checkOptions } from "./options.ts";
 import { ConnectionPool } from "./pool.ts";
 
 export interface DialOptions extends ConnectOptions {
@@ -74,8 +73,9 @@ export function rpc<Operations = AnyOperations>(
     () => new CommError("ERR_COMM_CLOSED", `The RPC connection to ${address} was closed.`),
   );
 
-  async function call(op: string, args?: unknown, wait?: WaitOptions): Promise<unknown> {
-    const { signal } = checkOptions("call", wait);
+  async function call(op: string, args?: unknown, wait: WaitOptions = {}): Promise<unknown> {
+    checkOptions("call()", wait, { signal: RULES.signal });
+    const { signal } = wait;
     const request = toRequest(op, args, true);
     const reply = await pool.lend(`The call ${quote(op)}`, signal, async (comm) => {
       await comm.write(request, { signal });

@@ -1,5 +1,7 @@
 import type { Comm, CommError } from "@commyard/core";
-import { ignore, throwIfAborted, untilAborted } from "./waits.ts";
+import { throwIfAborted, untilAborted } from "@commyard/core/internal";
+
+function ignore(): void {}
 
 /** Connections to one peer, each lent to one caller at a time. */
 export class ConnectionPool {

@@ -1,0 +1,2 @@
+export { throwIfErrorReply } from "./messages.ts";
+export { dial, type DialOptions } from "./rpc.ts";
