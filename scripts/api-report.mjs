@@ -13,7 +13,7 @@ function entryPoints() {
   return packageFolders().flatMap((folder) => {
     const { exports } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
     return Object.entries(exports)
-      .filter(([subpath, target]) => target.types && subpath !== "./internal")
+      .filter(([subpath, target]) => target.types && !subpath.startsWith("./internal"))
       .map(([subpath, target]) => ({
         folder,
         name: `${basename(folder)}${subpath.slice(1).replaceAll("/", "-")}`,

@@ -1,141 +1,33 @@
-import { randomBytes } from "node:crypto";
 import { once } from "node:events";
-import fs from "node:fs";
 import net from "node:net";
-import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
-import { type Backend, CommError, type LinkDescription } from "@commyard/core/backend";
+import type { Backend, LinkDescription } from "@commyard/core/backend";
+import { dialSocketFile, listenAtSocketFile } from "./socket-file.ts";
 import { acceptSocket, dialSocket } from "./socket.ts";
-
-/** What `sockaddr_un` holds. Node would cut a longer path short without a word. */
-const MAX_PATH_BYTES = process.platform === "linux" ? 107 : 103;
-/** The socket is first bound as `.XXXXXX/s` in the same folder. */
-const MAX_FOLDER_BYTES = MAX_PATH_BYTES - "/.XXXXXX/s".length;
 
 /** `unix:///path`: a socket file that only its owner can connect to. No path picks a free one. */
 export const unix: Backend = {
-  async dial({ location, signal }) {
-    if (location === "") throw badPath(location, "it is empty. Use the listener's contactAddress");
-    const path = socketPath(location);
-    try {
-      return await dialSocket(
+  dial: ({ location, signal }) =>
+    dialSocketFile(location, (path) =>
+      dialSocket(
         (onread) => net.connect({ path, onread }),
         () => describe("", path),
         signal,
-      );
-    } catch (cause) {
-      if (errno(cause) !== "EACCES") throw cause;
-      throw badPath(path, "permission is denied. Run as the user who listens there", cause);
-    }
-  },
+      ),
+    ),
 
-  async listen({ location, config }, accept, drop) {
-    const path = socketPath(location === "" ? freshPath() : location);
-    const server = net.createServer({ pauseOnConnect: true }, (socket) =>
-      accept(acceptSocket(socket, describe(path, ""))),
-    );
-    const file = await bindPrivately(server, path, config.socketBacklog);
-    server.on("error", drop);
-    const close = async (): Promise<void> => {
-      try {
-        removeIfStill(path, file);
-      } finally {
-        server.close();
-      }
-    };
-    return { location: path, close };
-  },
+  listen: ({ location, config }, accept, drop) =>
+    listenAtSocketFile(location, async (bindPath, path) => {
+      const server = net.createServer({ pauseOnConnect: true }, (socket) =>
+        accept(acceptSocket(socket, describe(path, ""))),
+      );
+      server.listen({ path: bindPath, backlog: config.socketBacklog, exclusive: true });
+      await once(server, "listening");
+      server.on("error", drop);
+      return () => void server.close();
+    }),
 };
 
 /** The dialling end of a Unix socket has no name. */
 function describe(localLocation: string, peerLocation: string): LinkDescription {
   return { localLocation, peerLocation, transports: ["unix"] };
-}
-
-function freshPath(): string {
-  return join(tmpdir(), `commyard-${randomBytes(8).toString("hex")}.sock`);
-}
-
-function socketPath(location: string): string {
-  if (location.includes("\0")) throw badPath(location, "it holds a NUL character");
-  if (location.endsWith("/")) throw badPath(location, "it names a folder. Add a file's name");
-  const path = resolve(location);
-  checkLength(path, "it", Buffer.byteLength(path), MAX_PATH_BYTES);
-  return path;
-}
-
-function checkLength(path: string, what: string, bytes: number, limit: number): void {
-  if (bytes <= limit) return;
-  throw badPath(path, `${what} has ${bytes} bytes, and the limit is ${limit}. Use a shorter one`);
-}
-
-/**
- * Binds in a private folder and then links the socket into place, so that whatever the umask, the
- * path never shows a socket that others may use or that does not yet listen.
- */
-async function bindPrivately(server: net.Server, path: string, backlog: number): Promise<fs.Stats> {
-  const folder = dirname(path);
-  checkLength(path, "its folder", Buffer.byteLength(folder), MAX_FOLDER_BYTES);
-  if (fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() !== true) {
-    throw badPath(path, "its folder does not exist. Create it first");
-  }
-  const staging = fs.mkdtempSync(`${join(folder, "/")}.`);
-  try {
-    const staged = join(staging, "s");
-    await once(server.listen({ path: staged, backlog, exclusive: true }), "listening");
-    fs.chmodSync(staged, 0o600);
-    if (!tryLink(staged, path)) {
-      await removeStaleSocket(path);
-      if (!tryLink(staged, path)) throw inUse(path, "another listener has just taken it");
-    }
-    return fs.lstatSync(staged);
-  } catch (error) {
-    server.close();
-    throw error;
-  } finally {
-    fs.rmSync(staging, { recursive: true, force: true });
-  }
-}
-
-function tryLink(existing: string, path: string): boolean {
-  try {
-    fs.linkSync(existing, path);
-    return true;
-  } catch (error) {
-    if (errno(error) === "EEXIST") return false;
-    throw error;
-  }
-}
-
-/** A socket that refuses connections was left by a process that is gone. Nothing else is removed. */
-async function removeStaleSocket(path: string): Promise<void> {
-  const file = fs.lstatSync(path, { throwIfNoEntry: false });
-  if (file === undefined) return;
-  if (!file.isSocket()) throw inUse(path, "it exists and is not a socket");
-  const probe = net.connect({ path });
-  const refusal = await once(probe, "connect").then(() => undefined, errno);
-  probe.destroy();
-  if (refusal === "EACCES") throw inUse(path, "it is another user's socket");
-  if (refusal !== "ECONNREFUSED" && refusal !== "ENOENT") throw inUse(path, "a listener has it");
-  removeIfStill(path, file);
-}
-
-/** Another listener may have replaced the file since. */
-function removeIfStill(path: string, file: fs.Stats): void {
-  const now = fs.lstatSync(path, { throwIfNoEntry: false });
-  if (now?.ino === file.ino && now.dev === file.dev) fs.rmSync(path, { force: true });
-}
-
-function errno(error: unknown): string | undefined {
-  return (error as NodeJS.ErrnoException).code;
-}
-
-function badPath(path: string, why: string, cause?: unknown): CommError {
-  const message = `Cannot use the socket path ${JSON.stringify(path)}: ${why}.`;
-  return new CommError("ERR_BAD_ADDRESS", message, cause === undefined ? undefined : { cause });
-}
-
-function inUse(path: string, why: string): CommError {
-  const message = `Cannot listen at ${JSON.stringify(path)}: ${why}. Choose another path, or none.`;
-  return new CommError("ERR_ADDRESS_IN_USE", message);
 }
