@@ -9,3 +9,5 @@ exports.loadMsgpackr = () => require("msgpackr/index-no-eval");
 exports.loadRootContainer = () => require("tsyringe/dist/cjs/dependency-container.js").instance;
 
 exports.loadYaml = () => require("js-yaml");
+
+exports.loadResolveExports = () => require("resolve.exports");

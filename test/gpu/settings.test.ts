@@ -112,13 +112,17 @@ describe("without CUDA", () => {
     expect(outcome.warnings[0].message).toMatch(/libcuda.so.1|found no GPU/);
   });
 
-  test("create-cuda-context is an error", async () => {
-    const { result } = await start({
-      ...noGpu,
-      DASK_DISTRIBUTED_UCXX__CREATE_CUDA_CONTEXT: "True",
-    });
+  test("cuda.create-context is an error", async () => {
+    const { result } = await start({ ...noGpu, COMMYARD_CUDA__CREATE_CONTEXT: "true" });
     expect(result.code).toBe("ERR_CUDA");
-    expect(result.message).toMatch(/CREATE_CUDA_CONTEXT.*found no GPU/);
+    expect(result.message).toMatch(/CREATE_CONTEXT.*found no GPU/);
+  });
+
+  test("Dask's create-cuda-context only warns on backends for which Dask does not read it", async () => {
+    const outcome = await start({ ...noGpu, DASK_DISTRIBUTED_UCXX__CREATE_CUDA_CONTEXT: "True" });
+    expect(outcome.result.code).toBeUndefined();
+    expect(codesOf(outcome)).toEqual(["COMMYARD_DASK_SETTING_IGNORED"]);
+    expect(outcome.warnings[0].message).toMatch(/CREATE_CUDA_CONTEXT.*found no GPU/);
   });
 });
 

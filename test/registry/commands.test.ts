@@ -48,7 +48,7 @@ describe("resolve", () => {
   test("fails with the code and the candidates", async () => {
     expect(await json(rivals(), "resolve", "ucx")).toMatchObject({
       status: 1,
-      error: coded("ERR_BACKEND_UNAVAILABLE", "npm install @commyard/ucxx"),
+      error: coded("ERR_BACKEND_UNAVAILABLE", "commyard-ucxx-"),
       candidates: [
         { backend: "ucxx", status: "absent" },
         { backend: "ucx-legacy", status: "absent" },

@@ -123,13 +123,17 @@ describe.each(["npm", "pnpm"] as const)("installed with %s", (manager) => {
       ucx: "ucx-legacy",
     });
     expect((await use(applications.ucxx, ["ucx"], [], env)).stderr).toContain(
-      "npm install @commyard/ucx-legacy",
+      "commyard-ucx-legacy-0.1.0.tgz",
     );
   });
 
   test.each([
     ["dist/index.js", (text: string) => `import "./lost.js";\n${text}`, /failed to load.*lost\.js/],
-    ["package.json", (text: string) => text.replace('"^1.0.0"', '"^9.0.0"'), /\^9\.0\.0.*1\.0\.0/],
+    [
+      "package.json",
+      (text: string) => text.replace('"^1.0.0"', '"^9.0.0"'),
+      /\^9\.0\.0.*provides 1\./,
+    ],
     ["package.json", (text: string) => text.slice(0, 40), /cannot be read/],
   ])("ucxx with a damaged %s is an error, not a fallback", async (file, change, why) => {
     damage(applications.both, `@commyard/ucxx/${file}`, change);

@@ -66,7 +66,7 @@ describe("choosing a backend", () => {
       );
     }
     await expect(registry.resolve("tcp")).rejects.toEqual(
-      coded("ERR_BACKEND_UNAVAILABLE", "npm install @commyard/tcp"),
+      coded("ERR_BACKEND_UNAVAILABLE", /npm run pack.*release\/commyard-tcp-/),
     );
   });
 
@@ -75,7 +75,7 @@ describe("choosing a backend", () => {
     addSpy(registry, { name: "next", contract: "^2.1.0", protocols: ["fast"], priority: 1 });
     addSpy(registry, { name: "wide", contract: ">=0.9 <2", protocols: ["fast", "wide"] });
     await expect(registry.resolve("fast")).rejects.toEqual(
-      coded("ERR_BACKEND_UNAVAILABLE", /\^2\.1\.0.*provides 1\.0\.0/),
+      coded("ERR_BACKEND_UNAVAILABLE", /\^2\.1\.0.*provides 1\.\d\.0/),
     );
     expect(await registry.resolve("wide")).toMatchObject({ backend: "wide" });
   });

@@ -2,7 +2,7 @@ import type { Config } from "./config/types.ts";
 import type { CudaTracker, DeviceFrame } from "./device/types.ts";
 
 /** The version of this file's contract. A backend declares the semver range it needs. */
-export const CONTRACT_VERSION = "1.0.0";
+export const CONTRACT_VERSION = "1.1.0";
 
 /** What a backend package's main module exports. */
 export interface BackendModule {
@@ -22,6 +22,13 @@ export interface BackendContext {
   readonly sourceOf: (key: string) => string;
   readonly warn: (warning: Warning) => void;
   readonly cuda: CudaTracker;
+  /**
+   * Since 1.1. Starts another backend of this registry and gives it, for a layer to build on. `name`
+   * is a backend's name, or else a protocol such as `tls`. A layer may pass its own requests on: the
+   * scheme is replaced by one that the other backend serves. Rejects with `ERR_BACKEND_UNAVAILABLE`
+   * if there is no such backend, or if backends would be built on each other in a cycle.
+   */
+  readonly backend: (name: string) => Promise<Backend>;
 }
 
 export interface Warning {

@@ -19,7 +19,7 @@ export {
   register,
   resolveProtocol,
 } from "./registry/default-registry.ts";
-export type { BackendManifest, ProtocolManifest } from "./registry/manifest.ts";
+export type { BackendManifest, PackageManifest, ProtocolManifest } from "./registry/manifest.ts";
 export type {
   CallOptions,
   Candidate,

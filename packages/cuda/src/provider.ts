@@ -23,6 +23,7 @@ export const provider: CudaProvider = {
     await enterContext(warn);
   },
   configurePool: applyPoolSettings,
+  devicesWithContext: () => addon().devicesWithContext(),
   memory: {
     async allocate(byteLength) {
       const allocation = await allocate(byteLength, receiving);

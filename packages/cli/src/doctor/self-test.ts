@@ -60,7 +60,7 @@ function obstacleTo(
       fix: "Use an encrypted protocol.",
     };
   }
-  if ("tls" in terms.config && certificateKey(config) === undefined) {
+  if ("tls" in terms.config && certificateKey(registry.settings) === undefined) {
     return { summary: "not tested: no certificate is set", fix: "Set tls.ca-file and tls.cert." };
   }
   return undefined;

@@ -21,6 +21,9 @@ export interface CommContext {
   readonly config: Config;
   readonly features?: Readonly<Record<string, unknown>>;
   readonly loadDeviceMemory: DeviceMemoryLoader;
+  readonly typePackages?: readonly { names: readonly string[]; load(): readonly unknown[] }[];
+  /** The names in `require` that stand for any of several transports. */
+  readonly transportFamilies?: Readonly<Record<string, RegExp>>;
 }
 
 /**

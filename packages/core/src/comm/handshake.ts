@@ -22,7 +22,7 @@ export async function establishComm(
   });
   try {
     await waitFor(Promise.race([comm.handshake(), expired]), "The handshake", signal);
-    checkRequiredTransports(comm, context.config.require);
+    checkRequiredTransports(comm, context);
     comm.open();
     return comm;
   } catch (error) {
@@ -44,19 +44,13 @@ function handshakeTimeout(comm: Comm, timeoutMs: number): CommError {
   );
 }
 
-/** Names that stand for any of several transports. */
-const FAMILIES: Readonly<Record<string, RegExp>> = {
-  "shared-memory": /^(sysv|posix|xpmem)$/,
-  infiniband: /^(rc|dc|ud)(_|$)/,
-  nvlink: /^cuda_ipc$/,
-};
-
-function checkRequiredTransports(comm: Comm, required: readonly string[]): void {
-  const names = required.filter((name) => name !== "no-staging");
+function checkRequiredTransports(comm: Comm, context: CommContext): void {
+  const { config, transportFamilies: families = {} } = context;
+  const names = config.require.filter((name) => name !== "no-staging");
   if (names.length === 0) return;
   const { transports } = comm.info;
   const missing = names.filter((name) => {
-    const family = Object.hasOwn(FAMILIES, name) ? FAMILIES[name] : undefined;
+    const family = Object.hasOwn(families, name) ? families[name] : undefined;
     return !transports.some((used) => used === name.replaceAll("-", "_") || family?.test(used));
   });
   if (missing.length === 0) return;

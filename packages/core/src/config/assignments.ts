@@ -1,5 +1,6 @@
+import type { Warning } from "../contract.ts";
 import { warn } from "../diagnostics.ts";
-import { CommError, quote } from "../errors.ts";
+import { CommError, messageOf, quote } from "../errors.ts";
 import { nearest } from "./nearest.ts";
 import { camelCase, kebabCase, keysUnder, type KeyNode, type SchemaNode } from "./schema.ts";
 import type { Origin } from "./value-types.ts";
@@ -27,6 +28,27 @@ export interface Layer extends Origin {
   /** How to write a key's name here. */
   spell?(name: string): string;
 }
+
+/** Settings as they were written, and where. */
+export interface UncheckedTree {
+  readonly tree: unknown;
+  readonly layer: Layer;
+}
+
+/** Hears of what is wrong in a tree. If `refuse` returns, the reading goes on with the next key. */
+export interface Report {
+  refuse(error: CommError): void;
+  warn(warning: Warning): void;
+  /** Sections whose package is absent, so that a name unlike any key may be one that it adds. */
+  readonly unusedSections?: readonly string[];
+}
+
+const THROW: Report = {
+  refuse(error) {
+    throw error;
+  },
+  warn,
+};
 
 export type Tree = Readonly<Record<string, unknown>>;
 
@@ -73,11 +95,17 @@ export function assign(
   if (node.key.entryName && entry === undefined) {
     throw badConfig(`Bad value for ${name}, from ${source}. It must map names to values.`);
   }
-  const parsed = raw === null ? undefined : type.parse(raw, origin);
-  if (parsed === undefined && !isNull(raw, origin)) {
+  const refuse = (why: string) => {
     const shown = isSecret(node, entry, raw) ? HIDDEN : describeValue(raw);
-    throw badConfig(`Bad value ${shown} for ${name}, from ${source}. It must be ${type.expects}.`);
+    return badConfig(`Bad value ${shown} for ${name}, from ${source}${why}.`);
+  };
+  let parsed: unknown;
+  try {
+    parsed = raw === null ? undefined : type.parse(raw, origin);
+  } catch (error) {
+    throw refuse(`: ${messageOf(error)}`);
   }
+  if (parsed === undefined && !isNull(raw, origin)) throw refuse(`. It must be ${type.expects}`);
   return { name, node, entry, value: parsed ?? null, source, origin };
 }
 
@@ -99,10 +127,22 @@ class TreeReader {
   readonly assignments = new Map<string, Assignment>();
   readonly #root: SchemaNode;
   readonly #layer: Layer;
+  readonly #report: Report;
 
-  constructor(root: SchemaNode, layer: Layer) {
+  constructor(root: SchemaNode, layer: Layer, report: Report) {
     this.#root = root;
     this.#layer = layer;
+    this.#report = report;
+  }
+
+  /** Keeps one key's mistake from hiding the next one's. */
+  attempt(step: () => void): void {
+    try {
+      step();
+    } catch (error) {
+      if (!(error instanceof CommError)) throw error;
+      this.#report.refuse(error);
+    }
   }
 
   read(node: SchemaNode, raw: unknown, path: readonly string[]): void {
@@ -112,8 +152,10 @@ class TreeReader {
     if (!isTree(raw)) throw this.#notASection(node, raw, path);
     for (const [written, value] of Object.entries(raw)) {
       if (value === undefined) continue;
-      if (node.key) this.#readEntry(node as KeyNode, written, value, [...path, written]);
-      else this.#readChild(node, written, value, [...path, written]);
+      this.attempt(() => {
+        if (node.key) this.#readEntry(node as KeyNode, written, value, [...path, written]);
+        else this.#readChild(node, written, value, [...path, written]);
+      });
     }
   }
 
@@ -167,22 +209,29 @@ class TreeReader {
     const siblings = [...section.children.keys()];
     const sibling = section.children.get(nearest(last, siblings) ?? "");
     const suggestion = sibling?.name ?? suggestKey(this.#root, name);
+    const onlyWarn = (consequence: string): void => {
+      const message = `${problem} ${consequence}`;
+      this.#report.warn({ code: "COMMYARD_UNKNOWN_SETTING", subject: name, message });
+    };
     if (section.name === "plugins") {
       // One site-wide file may serve applications that have different backends.
       const hint = sibling ? ` Did you mean ${this.#spell(sibling.name)}?` : "";
-      const message = `${problem} No installed backend of that name declares settings, so it has no effect.${hint}`;
-      return warn({ code: "COMMYARD_UNKNOWN_SETTING", subject: name, message });
+      return onlyWarn(
+        `No installed backend of that name declares settings, so it has no effect.${hint}`,
+      );
     }
     if (suggestion !== undefined) {
       throw badConfig(`${problem} Did you mean ${this.#spell(suggestion)}?`);
+    }
+    if (this.#report.unusedSections?.includes(section.name)) {
+      return onlyWarn(`No installed backend reads ${section.name}, so it has no effect.`);
     }
     if (section.name !== "") {
       throw badConfig(`${problem} The keys of ${section.name} are ${siblings.join(", ")}.`);
     }
     const advice = "`commyard config` lists the keys.";
     if (!this.#layer.sharesNames || isTree(value)) throw badConfig(`${problem} ${advice}`);
-    const message = `${problem} It has no effect; ${advice}`;
-    warn({ code: "COMMYARD_UNKNOWN_SETTING", subject: name, message });
+    onlyWarn(`It has no effect; ${advice}`);
   }
 
   #spell(name: string): string {
@@ -191,9 +240,13 @@ class TreeReader {
 }
 
 /** Checks a tree of settings, whose names may be in any letter case, with `-`, `_` or dots. */
-export function readTree(root: SchemaNode, tree: unknown, layer: Layer): Assignment[] {
-  const reader = new TreeReader(root, layer);
-  reader.read(root, tree, []);
+export function readTree(
+  root: SchemaNode,
+  { tree, layer }: UncheckedTree,
+  report = THROW,
+): Assignment[] {
+  const reader = new TreeReader(root, layer, report);
+  reader.attempt(() => reader.read(root, tree, []));
   return [...reader.assignments.values()];
 }
 

@@ -2,8 +2,6 @@ import { warn } from "../diagnostics.ts";
 import { badConfig, type Assignment } from "./assignments.ts";
 import type { Config } from "./types.ts";
 
-const UCX_TRANSPORT_FLAGS = ["ucx.tcp", "ucx.nvlink", "ucx.infiniband", "ucx.rdmacm"];
-
 export interface RankedAssignment extends Assignment {
   /** Higher for a stronger layer. */
   readonly strength: number;
@@ -35,17 +33,19 @@ function checkPool({ poolSize, maximumPoolSize }: Config["cuda"], inForce: InFor
   if (isAbove) refuseAbove("cuda.pool-size", "cuda.maximum-pool-size", inForce);
 }
 
-function checkUcxFlags(config: Config, inForce: InForce): void {
+function checkProtocolFlags(config: Config, inForce: InForce): void {
   const protocol = inForce.get("protocol");
-  if (!protocol || config.protocol.some((name) => name.startsWith("ucx"))) return;
-  for (const name of UCX_TRANSPORT_FLAGS) {
-    const flag = inForce.get(name);
-    if (flag?.value !== true) continue;
-    const message = `${describe(name, inForce)} asks for UCX, but ${describe("protocol", inForce)} does not. Add ucx to protocol, or turn the flag off.`;
+  if (!protocol) return;
+  for (const [name, flag] of inForce) {
+    const { asksFor } = flag.node.key;
+    if (asksFor === undefined || flag.value !== true) continue;
+    if (config.protocol.some((scheme) => scheme.startsWith(asksFor))) continue;
+    const message = `${describe(name, inForce)} asks for ${asksFor}://, but ${describe("protocol", inForce)} does not. Add ${asksFor} to protocol, or turn the flag off.`;
     // A site's flags must not stop one program from choosing TCP, and Dask allows the pair.
     const isOverruled = flag.origin.dialect === "dask" || protocol.strength > flag.strength;
     if (!isOverruled) throw badConfig(message);
-    return warn({ code: "COMMYARD_UCX_FLAGS_UNUSED", subject: name, message });
+    const code = `COMMYARD_${asksFor.toUpperCase().replace(/\W/g, "_")}_FLAGS_UNUSED`;
+    return warn({ code, subject: name, message });
   }
 }
 
@@ -56,5 +56,5 @@ export function checkConflicts(config: Config, inForce: InForce): void {
     refuseAbove("tls.min-version", "tls.max-version", inForce);
   }
   checkPool(config.cuda, inForce);
-  checkUcxFlags(config, inForce);
+  checkProtocolFlags(config, inForce);
 }

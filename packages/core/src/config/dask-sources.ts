@@ -6,6 +6,7 @@ import { codeOf } from "../errors.ts";
 import { badConfig, isTree, plain } from "./assignments.ts";
 import { parseDocument, readText, type Document } from "./document.ts";
 import type { Environment } from "./environment.ts";
+import type { FileRecord } from "./file.ts";
 import { parsePythonLiteral } from "./python-literal.ts";
 
 const INHERITED = "DASK_INTERNAL_INHERIT_CONFIG";
@@ -50,17 +51,26 @@ function filesAt(path: string): string[] {
     .map((name) => join(path, name));
 }
 
+export interface DaskFile extends FileRecord {
+  readonly document?: Document;
+}
+
 /** Dask's files, weakest first. One that mentions none of `topNames` is not even parsed. */
-export function readDaskFiles(env: Environment, topNames: readonly string[]): Document[] {
+export function readDaskFiles(env: Environment, topNames: readonly string[]): DaskFile[] {
   return searchPaths(env)
     .flatMap(filesAt)
-    .flatMap((file) => {
-      const text = unlessUnreadable(file, () => readText(file)) ?? "";
-      const words = text
+    .map((file) => {
+      const text = unlessUnreadable(file, () => readText(file));
+      const words = (text ?? "")
         .replace(/^[ \t]*#.*/gm, "")
         .replaceAll("_", "-")
         .toLowerCase();
-      return topNames.some((name) => words.includes(name)) ? parseDocument(file, text, "dask") : [];
+      if (text !== undefined && topNames.some((name) => words.includes(name))) {
+        const document = parseDocument(file, text, "dask");
+        return { file, status: "read", reason: "Dask's", document };
+      }
+      const why = text === undefined ? "it cannot be read" : "it says nothing about comms";
+      return { file, status: "passed over", reason: `Dask's, but ${why}` };
     });
 }
 

@@ -1,9 +1,15 @@
 import { warn } from "../diagnostics.ts";
-import { quote } from "../errors.ts";
-import { assign, isTree, type Assignment } from "./assignments.ts";
-import { readDaskFiles, readDaskVariables, readInheritedConfig } from "./dask-sources.ts";
+import { CommError, quote } from "../errors.ts";
+import { assign, isTree, type Assignment, type Report } from "./assignments.ts";
+import {
+  type DaskFile,
+  readDaskFiles,
+  readDaskVariables,
+  readInheritedConfig,
+} from "./dask-sources.ts";
 import type { Document } from "./document.ts";
 import type { Environment } from "./environment.ts";
+import type { FileRecord } from "./file.ts";
 import { nearest } from "./nearest.ts";
 import { isWithin, keysUnder, type KeyNode, type SchemaNode } from "./schema.ts";
 
@@ -40,6 +46,9 @@ const STOCK_VALUES = new Map<string, unknown>([
   ["distributed-ucxx.version", 1],
 ]);
 
+/** Our keys whose Dask twins are read only by some of Dask's protocols. */
+const READ_BY_SOME_PROTOCOLS = /^(ucx|cuda|ws)\.|^tls\.(min-version|max-version|ciphers)$/;
+
 /** Deeper than any comm key; it also ends a cycle of YAML aliases. */
 const MAX_DEPTH = 6;
 const ORIGIN = { dialect: "dask" } as const;
@@ -68,10 +77,13 @@ function leavesOf(document: Document, sections: readonly string[]): Leaf[] {
 }
 
 /** The value that Dask would use for each comm key that is set. */
-function collect(env: Environment, sections: readonly string[]): Leaf[] {
-  const topNames = [...sections, ...OLD_NAMES.keys()].map((name) => name.replace(/\..*/, ""));
+function collect(
+  files: readonly DaskFile[],
+  env: Environment,
+  sections: readonly string[],
+): Leaf[] {
   const layers = [
-    ...readDaskFiles(env, topNames).map((file) => [file]),
+    ...files.map(({ document }) => (document ? [document] : [])),
     readInheritedConfig(env),
     readDaskVariables(env),
   ];
@@ -114,16 +126,41 @@ function reportIgnored({ name, source }: Leaf, honoured: readonly string[]): voi
   });
 }
 
+export interface DaskSettings {
+  readonly assignments: readonly Assignment[];
+  readonly files: readonly FileRecord[];
+  /** The bad values that stop only the protocols that read them, as in Dask, by our key. */
+  readonly unusable: ReadonlyMap<string, CommError>;
+}
+
 /** Dask's own files and `DASK_*` variables, mapped onto our keys. */
-export function readDaskSettings(root: SchemaNode, env: Environment): Assignment[] {
+export function readDaskSettings(root: SchemaNode, env: Environment, report: Report): DaskSettings {
   const keys = keysUnder(root);
   const honoured = keys.flatMap(({ key }) => key.dask ?? []);
   const outside = honoured.filter((name) => !COMM_SECTIONS.some((each) => isWithin(name, each)));
-  const leaves = collect(env, [...COMM_SECTIONS, ...outside]);
-  if (leaves.length === 0) return [];
+  const sections = [...COMM_SECTIONS, ...outside];
+  const topNames = [...sections, ...OLD_NAMES.keys()].map((name) => name.replace(/\..*/, ""));
+  const files = readDaskFiles(env, topNames);
+  const leaves = collect(files, env, sections);
   for (const leaf of leaves) {
     const isHonoured = honoured.some((name) => isWithin(leaf.name, name));
     if (!isHonoured) reportIgnored(leaf, honoured);
   }
-  return keys.flatMap((node) => translate(node, leaves));
+
+  const unusable = new Map<string, CommError>();
+  const assignments = (leaves.length === 0 ? [] : keys).flatMap((node) => {
+    try {
+      return translate(node, leaves);
+    } catch (error) {
+      if (!(error instanceof CommError)) throw error;
+      if (READ_BY_SOME_PROTOCOLS.test(node.name)) {
+        unusable.set(node.name, error);
+        const message = `${error.message} Until it is, the protocols that read it cannot be used.`;
+        warn({ code: "COMMYARD_DASK_SETTING_IGNORED", subject: node.name, message });
+      } else report.refuse(error);
+      return [];
+    }
+  });
+  const records = files.map(({ file, status, reason }) => ({ file, status, reason }));
+  return { assignments, unusable, files: records };
 }

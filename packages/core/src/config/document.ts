@@ -41,31 +41,55 @@ function adviceFor(text: string, isJson: boolean): string {
   return `Correct the ${isJson ? "JSON" : "YAML"}`;
 }
 
-/** The offset of each key, by its dotted path. */
-function locateKeys(
-  yaml: ReturnType<typeof loadYaml>,
-  text: string,
-  events: Yaml.Event[],
-): Map<string, number> {
-  const { SCALAR, ALIAS, MAPPING, POP } = yaml.EVENT_ID;
-  const offsets = new Map<string, number>();
-  const open: { isMap: boolean; children: number; name: string }[] = [];
-  for (const event of events) {
-    if (event.type === POP) {
-      open.pop();
-      continue;
-    }
-    const parent = open.at(-1);
-    if (parent?.isMap && parent.children++ % 2 === 0 && event.type === SCALAR) {
-      parent.name = yaml.getScalarValue(text, event);
-      const path = open.slice(1).map(({ name }) => name);
-      offsets.set(path.join("."), event.valueStart);
-    }
-    if (event.type !== SCALAR && event.type !== ALIAS) {
-      open.push({ isMap: event.type === MAPPING, children: 0, name: "" });
-    }
+/** The booleans and whole numbers of YAML 1.1, as PyYAML reads them: `on`, `010`, `1_000`, `1:30`. */
+function daskSchema({ DEFAULT_SCHEMA, Type }: ReturnType<typeof loadYaml>): Yaml.Schema {
+  const scalar = (name: string, pattern: RegExp, construct: (text: string) => unknown) =>
+    new Type(`tag:yaml.org,2002:${name}`, {
+      kind: "scalar",
+      resolve: (text: string) => pattern.test(text),
+      construct,
+    });
+  const magnitude = (digits: string): number =>
+    digits.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
+  return DEFAULT_SCHEMA.extend({
+    implicit: [
+      scalar("bool", /^(true|yes|on|false|no|off)$/i, (text) => /^(true|yes|on)$/i.test(text)),
+      scalar(
+        "int",
+        /^[-+]?(0b[01_]+|0x[\da-fA-F_]+|0[0-7_]*|[1-9][\d_]*(:[0-5]?\d)*)$/,
+        (text) =>
+          (text.startsWith("-") ? -1 : 1) *
+          magnitude(text.replace(/[-+_]/g, "").replace(/^0(?=\d)/, "0o")),
+      ),
+    ],
+  });
+}
+
+/** Follows the parser, and notes the line of each key of each map. */
+class KeyLines {
+  /** The first line with a scalar that was not UTF-8. */
+  garbled: number | undefined;
+  readonly #byMap = new Map<unknown, ReadonlyMap<string, number>>();
+  readonly #open: Map<string, number>[] = [];
+
+  readonly listener = (event: Yaml.EventType, state: Yaml.State): void => {
+    if (event === "open") return void this.#open.push(new Map());
+    const keys = this.#open.pop();
+    const { kind, line, input, position } = state;
+    const result: unknown = state.result;
+    if (keys?.size && isTree(result)) this.#byMap.set(result, keys);
+    if (kind !== "scalar") return;
+    if (String(result).includes("\ufffd")) this.garbled ??= line;
+    const isKey = /^[ \t]*:/.test(input.slice(position, position + 80));
+    if (isKey) this.#open.at(-1)?.set(String(result), line);
+  };
+
+  lineOf(tree: Tree, path: readonly string[]): number | undefined {
+    const [name = "", ...rest] = path;
+    const child = tree[name];
+    const deeper = rest.length > 0 && isTree(child) ? this.lineOf(child, rest) : undefined;
+    return deeper ?? this.#byMap.get(tree)?.get(name);
   }
-  return offsets;
 }
 
 /** Dask's files are YAML 1.1, where a repeated key wins; ours are YAML 1.2, where it is an error. */
@@ -77,40 +101,38 @@ export function parseDocument(
   const yaml = loadYaml();
   const isJson = /\.jsonc?$/i.test(file);
   const text = isJson ? blankJsonComments(written) : written;
-  const at = (offset: number | undefined): string =>
-    offset === undefined
-      ? plain(file)
-      : `${plain(file)}:${text.slice(0, offset).split("\n").length}`;
-  const refuse = (offset: number | undefined, problem: string): never => {
-    throw badConfig(`Cannot read the settings in ${at(offset)}: ${problem}.`);
+  const at = (line: number | undefined): string =>
+    line === undefined ? plain(file) : `${plain(file)}:${line + 1}`;
+  const refuse = (line: number | undefined, problem: string): never => {
+    throw badConfig(`Cannot read the settings in ${at(line)}: ${problem}.`);
   };
 
-  let events: Yaml.Event[];
+  const lines = new KeyLines();
+  const merge = new yaml.Type("tag:yaml.org,2002:merge", {
+    kind: "scalar",
+    resolve: (key) => key === "<<",
+  });
   let documents: unknown[];
   try {
-    events = yaml.parseEvents(text, {});
-    documents = yaml.constructFromEvents(events, {
-      source: text,
-      schema: dialect === "dask" ? yaml.YAML11_SCHEMA : yaml.CORE_SCHEMA.withTags(yaml.mergeTag),
+    documents = yaml.loadAll(text, null, {
+      schema:
+        dialect === "dask" ? daskSchema(yaml) : yaml.CORE_SCHEMA.extend({ implicit: [merge] }),
       json: dialect === "dask",
+      listener: lines.listener,
     });
   } catch (error) {
     // The parser's own message quotes the file, which may hold a private key.
     const { reason = messageOf(error), mark } = error as Partial<Yaml.YAMLException>;
-    return refuse(mark?.position, `${reason}. ${adviceFor(text, isJson)}`);
+    return refuse(mark?.line, `${reason}. ${adviceFor(text, isJson)}`);
   }
 
-  for (const event of events) {
-    if (dialect === "dask" || event.type !== yaml.EVENT_ID.SCALAR) continue;
-    if (text.slice(event.valueStart, event.valueEnd).includes("\ufffd")) {
-      refuse(event.valueStart, "the text there is not UTF-8. Save the file as UTF-8");
-    }
+  if (dialect === "commyard" && lines.garbled !== undefined) {
+    refuse(lines.garbled, "the text there is not UTF-8. Save the file as UTF-8");
   }
   const [tree = {}, ...others] = documents.filter((document) => document !== null);
   if (others.length > 0)
     refuse(undefined, "it holds several documents. Remove the --- between them");
   if (!isTree(tree))
     return refuse(undefined, "it must hold keys and values, as in `protocol: tcp`");
-  const offsets = locateKeys(yaml, text, events);
-  return { tree, sourceOf: (path) => at(offsets.get(path.join("."))) };
+  return { tree, sourceOf: (path) => at(lines.lineOf(tree, path)) };
 }

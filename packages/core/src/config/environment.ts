@@ -1,4 +1,4 @@
-import { optionsLayer, plain, readTree, type Assignment } from "./assignments.ts";
+import { optionsLayer, plain, readTree, type UncheckedTree } from "./assignments.ts";
 import { parsePythonLiteral } from "./python-literal.ts";
 import type { SchemaNode } from "./schema.ts";
 import type { Written } from "./value-types.ts";
@@ -6,7 +6,11 @@ import type { Written } from "./value-types.ts";
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 const PREFIX = "COMMYARD_";
-const NOT_A_KEY = /^COMMYARD_(CONFIG$|TEST_|CLUSTER_|SETUP_)/;
+const NOT_A_KEY = /^COMMYARD_((SITE_)?CONFIG$|TEST_|CLUSTER_|SETUP_)/;
+
+/** What Kubernetes sets in every pod for a Service whose name starts with "commyard", as NAME=value. */
+const SERVICE_LINK =
+  /^\w+[^_]_(SERVICE_(HOST|PORT(_\w+)?)=|PORT=(tcp|udp|sctp):\/\/|PORT_\d+_(TCP|UDP|SCTP)(_[A-Z]+)?=)/;
 
 function variableFor(name: string): string {
   return PREFIX + name.replaceAll(".", "__").replaceAll("-", "_").toUpperCase();
@@ -23,28 +27,29 @@ function encode(value: Written): string {
   return typeof value === "string" && decode(value) === value ? value : JSON.stringify(value);
 }
 
-/** The `COMMYARD_*` variables. An empty one counts as unset. */
-export function readVariables(root: SchemaNode, env: Environment): Assignment[] {
+/** One tree for each `COMMYARD_*` variable. An empty one counts as unset. */
+export function variableTrees(env: Environment): UncheckedTree[] {
   // Sorted, so that COMMYARD_UCX__TCP refines COMMYARD_UCX whichever was exported first.
   const variables = Object.keys(env).filter((name) => name.startsWith(PREFIX));
   return variables.sort().flatMap((variable) => {
     const text = env[variable] ?? "";
     if (NOT_A_KEY.test(variable) || text.trim() === "") return [];
+    // A Service's name has no double hyphen in practice, and a nested key always has `__`.
+    if (!variable.includes("__") && SERVICE_LINK.test(`${variable}=${text}`)) return [];
     const segments = variable.slice(PREFIX.length).toLowerCase().split("__");
     const tree = segments.reduceRight((value, segment) => ({ [segment]: value }), decode(text));
-    return readTree(root, tree, {
-      dialect: "commyard",
-      sharesNames: true,
-      sourceOf: () => plain(variable),
-      spell: variableFor,
-    });
+    const sourceOf = () => plain(variable);
+    return {
+      tree,
+      layer: { dialect: "commyard", env, sharesNames: true, sourceOf, spell: variableFor },
+    };
   });
 }
 
-/** The variables that `readVariables` reads as these options. */
+/** The variables that stand for these options. */
 export function writeVariables(root: SchemaNode, options: unknown): Record<string, string> {
   return Object.fromEntries(
-    readTree(root, options, optionsLayer).map(({ name, node, value }) => [
+    readTree(root, { tree: options, layer: optionsLayer }).map(({ name, node, value }) => [
       variableFor(name),
       encode(value === null ? null : node.key.type.format(value)),
     ]),

@@ -1,6 +1,7 @@
 import { CommError, messageOf, quote } from "../errors.ts";
 import { isTree } from "./assignments.ts";
 import { camelCase, kebabCase, key, optionalKey, type Key, type Section } from "./schema.ts";
+import { schema } from "./types.ts";
 import {
   choice,
   decimal,
@@ -34,7 +35,16 @@ export interface PluginKey {
   readonly choices?: readonly string[];
   /** Keeps the value out of messages and of `commyard config`. */
   readonly secret?: boolean;
+  /** Puts the key in a built-in section that the backend reads, in place of `plugins.NAME`. */
+  readonly section?: (typeof SHARED_SECTIONS)[number];
+  /** For a `boolean` key: turning it on contradicts a `protocol` setting that lacks this protocol. */
+  readonly asksFor?: string;
 }
+
+/** Each package's `settings` declaration, unchecked, by the name in its manifest. */
+export type PluginManifests = Readonly<Record<string, unknown>>;
+
+const SHARED_SECTIONS = ["tls", "ucx", "ws"] as const;
 
 const TYPES = new Map<unknown, ValueType>([
   ["boolean", flag],
@@ -46,7 +56,7 @@ const TYPES = new Map<unknown, ValueType>([
   ["size", size(0)],
   ["list", list(text())],
 ]);
-const FIELDS = ["type", "default", "description", "choices", "secret"];
+const FIELDS = ["type", "default", "description", "choices", "secret", "section", "asksFor"];
 
 function typeOf({ type, choices }: Readonly<Record<string, unknown>>): ValueType {
   const named = TYPES.get(type);
@@ -64,35 +74,44 @@ function declareKey(name: string, declared: unknown): Key {
   const stray = Object.keys(declared).find((field) => !FIELDS.includes(field));
   if (stray) throw new TypeError(`${quote(stray)} is not one of ${FIELDS.join(", ")}`);
   const type = { ...typeOf(declared), isSecret: () => Boolean(declared.secret) };
-  const description = typeof declared.description === "string" ? declared.description : "";
+  const details = {
+    description: typeof declared.description === "string" ? declared.description : "",
+    ...(typeof declared.asksFor === "string" && { asksFor: declared.asksFor }),
+  };
   return (declared.default ?? null) === null
-    ? optionalKey(type, { description })
-    : key(type, { description, default: declared.default });
+    ? optionalKey(type, details)
+    : key(type, { ...details, default: declared.default });
 }
 
-function declareSection(backend: string, settings: unknown): Section {
-  const section: Record<string, Key> = {};
-  let subject = "its settings";
-  try {
-    if (!isTree(settings)) throw new TypeError("they must be an object of keys");
-    for (const [name, declared] of Object.entries(settings)) {
-      subject = `the setting ${quote(name)}`;
-      section[camelCase(name)] = declareKey(name, declared);
+function sharedSectionOf({ section }: PluginKey): PluginKey["section"] {
+  if (section === undefined || SHARED_SECTIONS.includes(section)) return section;
+  throw new TypeError(`its section must be one of ${SHARED_SECTIONS.join(", ")}`);
+}
+
+/** The built-in keys, with those of manifests that nobody has checked yet. */
+export function schemaWith(manifests: PluginManifests): Section {
+  const plugins: Record<string, Section> = {};
+  const tree: Record<string, Key | Section> = { ...schema, plugins };
+  for (const [backend, settings] of Object.entries(manifests)) {
+    if (settings === undefined) continue;
+    const own: Record<string, Key> = (plugins[backend] = {});
+    let subject = "its settings";
+    try {
+      if (!isTree(settings)) throw new TypeError("they must be an object of keys");
+      for (const [name, declared] of Object.entries(settings)) {
+        subject = `the setting ${quote(name)}`;
+        const added = { [camelCase(name)]: declareKey(name, declared) };
+        const section = sharedSectionOf(declared as PluginKey);
+        if (section === undefined) Object.assign(own, added);
+        // A key that is already there keeps its meaning.
+        else tree[section] = { ...tree[section], ...added, ...tree[section] } as Section;
+      }
+    } catch (error) {
+      throw new CommError(
+        "ERR_BAD_CONFIG",
+        `The backend ${quote(backend)} declares ${subject} wrongly: ${messageOf(error)}. Correct "settings" in its manifest, or remove the backend.`,
+      );
     }
-  } catch (error) {
-    throw new CommError(
-      "ERR_BAD_CONFIG",
-      `The backend ${quote(backend)} declares ${subject} wrongly: ${messageOf(error)}. Correct "settings" in its manifest, or remove the backend.`,
-    );
   }
-  return section;
-}
-
-/** The `plugins` section, from manifests that nobody has checked yet. */
-export function pluginsSection(manifests: Readonly<Record<string, unknown>>): Section {
-  return Object.fromEntries(
-    Object.entries(manifests)
-      .filter(([, settings]) => settings !== undefined)
-      .map(([backend, settings]) => [backend, declareSection(backend, settings)]),
-  );
+  return tree;
 }

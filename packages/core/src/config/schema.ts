@@ -5,6 +5,8 @@ interface Details {
   readonly description: string;
   /** The Dask keys that set this one, strongest first. */
   readonly dask?: readonly string[];
+  /** For a flag: turning it on asks for this protocol, or for one whose name starts with it. */
+  readonly asksFor?: string;
 }
 
 export interface Key<Value = unknown, Input = unknown> extends Details {

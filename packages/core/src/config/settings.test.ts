@@ -175,10 +175,10 @@ describe("unknown keys", () => {
 
   test("a variable unlike any key warns, and reserved names are not keys", () => {
     const warnings = collectWarnings();
-    const names = ["SERVICE_HOST", "TEST_PYTHON", "CLUSTER_RANK", "SETUP_JOBS"];
+    const names = ["BANANAS", "TEST_PYTHON", "CLUSTER_RANK", "SETUP_JOBS"];
     settingsIn({ env: Object.fromEntries(names.map((name) => [`COMMYARD_${name}`, "1"])) });
     expect(warnings).toMatchObject([
-      { code: "COMMYARD_UNKNOWN_SETTING", message: expect.stringContaining("SERVICE_HOST") },
+      { code: "COMMYARD_UNKNOWN_SETTING", message: expect.stringContaining("BANANAS") },
     ]);
   });
 });

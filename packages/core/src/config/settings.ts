@@ -1,4 +1,4 @@
-import { quote } from "../errors.ts";
+import { type CommError, quote } from "../errors.ts";
 import {
   badConfig,
   HIDDEN,
@@ -10,6 +10,8 @@ import {
   type Tree,
 } from "./assignments.ts";
 import { checkConflicts, type RankedAssignment } from "./conflicts.ts";
+import type { Environment } from "./environment.ts";
+import type { FileRecord } from "./file.ts";
 import { isWithin, kebabCase, keysUnder, type KeyNode, type SchemaNode } from "./schema.ts";
 import type { Config, ConfigOptions } from "./types.ts";
 import type { Written } from "./value-types.ts";
@@ -25,11 +27,17 @@ export interface SettingEntry {
 /** The effective configuration, and where each value came from. Keys are as in `ucx.cuda-copy`. */
 export interface Settings {
   readonly config: Config;
+  /** Each file that was read, weakest first, and each that was passed over. */
+  readonly files: readonly FileRecord[];
   /** Words that can follow "from" in a message. */
   sourceOf(key: string): string;
   /** Whether any layer gives the key a value; for a section, any key in it. */
   isSet(key: string): boolean;
-  /** These settings under one more, strongest layer. */
+  /** Whether the key is set, and only by Dask's files and variables. */
+  isFromDask(key: string): boolean;
+  /** Throws for a bad value of Dask's in these sections, which matters only once they are used. */
+  checkUsable(sections: readonly string[]): void;
+  /** These settings with one more layer, the strongest. */
   with(overrides: ConfigOptions | undefined): Settings;
   /** Every key, or those at or under `key`, which must exist. */
   entries(key?: string): SettingEntry[];
@@ -44,29 +52,37 @@ function replaceAt(tree: Tree, [name = "", ...rest]: readonly string[], value: u
   return Object.freeze(copy);
 }
 
+interface State {
+  readonly root: SchemaNode;
+  readonly env: Environment;
+  readonly config: Config;
+  readonly files: readonly FileRecord[];
+  /** Why Dask's value for a key was left out. */
+  readonly unusable: ReadonlyMap<string, CommError>;
+  readonly inForce?: ReadonlyMap<string, RankedAssignment>;
+  readonly strength?: number;
+}
+
 export class LayeredSettings implements Settings {
   readonly config: Config;
+  readonly files: readonly FileRecord[];
+  readonly #state: State;
   readonly #root: SchemaNode;
   readonly #inForce: ReadonlyMap<string, RankedAssignment>;
-  readonly #strength: number;
 
-  constructor(
-    root: SchemaNode,
-    config: Config,
-    inForce: ReadonlyMap<string, RankedAssignment> = new Map(),
-    strength = 0,
-  ) {
-    this.config = config;
-    this.#root = root;
-    this.#inForce = inForce;
-    this.#strength = strength;
+  constructor(state: State) {
+    this.config = state.config;
+    this.files = state.files;
+    this.#state = state;
+    this.#root = state.root;
+    this.#inForce = state.inForce ?? new Map();
   }
 
-  /** Lays further layers on top, weakest first. Only the outcome must be free of conflicts. */
-  under(layers: readonly (readonly Assignment[])[]): LayeredSettings {
+  /** Adds stronger layers, weakest first. Only the outcome must be free of conflicts. */
+  withLayers(layers: readonly (readonly Assignment[])[]): LayeredSettings {
     const inForce = new Map(this.#inForce);
     let tree = this.config as unknown as Tree;
-    let strength = this.#strength;
+    let { strength = 0 } = this.#state;
     for (const layer of layers) {
       strength++;
       for (const assignment of layer) {
@@ -81,12 +97,14 @@ export class LayeredSettings implements Settings {
     }
     const config = tree as unknown as Config;
     checkConflicts(config, inForce);
-    return new LayeredSettings(this.#root, config, inForce, strength);
+    return new LayeredSettings({ ...this.#state, config, inForce, strength });
   }
 
   with(overrides: ConfigOptions | undefined): Settings {
-    const layer = readTree(this.#root, overrides, optionsLayer);
-    return layer.length === 0 ? this : this.under([layer]);
+    if (overrides === undefined) return this;
+    const layer = { ...optionsLayer, env: this.#state.env };
+    const assignments = readTree(this.#root, { tree: overrides, layer });
+    return assignments.length === 0 ? this : this.withLayers([assignments]);
   }
 
   sourceOf(key: string): string {
@@ -96,6 +114,17 @@ export class LayeredSettings implements Settings {
 
   isSet(key: string): boolean {
     return this.#assignmentsAt(key).length > 0;
+  }
+
+  isFromDask(key: string): boolean {
+    const assignments = this.#assignmentsAt(key);
+    return assignments.length > 0 && assignments.every(({ origin }) => origin.dialect === "dask");
+  }
+
+  checkUsable(sections: readonly string[]): void {
+    for (const [key, error] of this.#state.unusable) {
+      if (!this.isSet(key) && sections.some((section) => isWithin(key, section))) throw error;
+    }
   }
 
   entries(key?: string): SettingEntry[] {

@@ -14,20 +14,46 @@ export const schema = {
   ...cudaKeys,
 };
 
+/**
+ * The types of packages' own settings, by the name in the manifest. A package adds its own with
+ * `declare module "@commyard/core/backend" { interface PluginConfig { pigeon: { flockSize: number } } }`.
+ */
+export interface PluginConfig {}
+
+/** As `PluginConfig`, for keys that a package adds to a built-in section, by the section's name. */
+export interface SectionConfig {}
+
 type PluginValues = Readonly<Record<string, Readonly<Record<string, unknown>>>>;
 
+/** A number may be a duration or a size, which code may also give as text. */
+type OptionFor<Value> =
+  | Value
+  | (Value extends number | readonly string[] ? string : never)
+  | null
+  | undefined;
+
+type OptionsFor<Sections> = {
+  readonly [Name in keyof Sections]?:
+    | { readonly [Key in keyof Sections[Name]]?: OptionFor<Sections[Name][Key]> }
+    | undefined;
+};
+
+type Joined<Base, Added> = {
+  readonly [Name in keyof Base]: Name extends keyof Added ? Base[Name] & Added[Name] : Base[Name];
+};
+
 /** The effective settings. Durations are in milliseconds and sizes in bytes. */
-export interface Config extends ValuesOf<typeof schema> {
+export interface Config extends Joined<ValuesOf<typeof schema>, SectionConfig> {
   /** The keys that backends declare for themselves, by the backend's name. */
-  readonly plugins: PluginValues;
+  readonly plugins: PluginValues & Readonly<PluginConfig>;
 }
 
 /**
  * Settings as code gives them. A duration is milliseconds or text such as `"30s"`; a size is bytes
  * or text such as `"64MiB"`. Null puts a key back to its default.
  */
-export interface ConfigOptions extends OptionsOf<typeof schema> {
-  readonly plugins?: PluginValues | undefined;
+export interface ConfigOptions extends Joined<OptionsOf<typeof schema>, OptionsFor<SectionConfig>> {
+  readonly plugins?: (PluginValues & OptionsFor<PluginConfig>) | undefined;
 }
 
-export const defaultConfig: Config = defaultsOf({ ...schema, plugins: {} });
+export const defaultConfig = defaultsOf({ ...schema, plugins: {} }) as Config;

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import { expandPath } from "./expand-path.ts";
 import { formatBytes, formatDuration, parseBytes, parseDuration, splitQuantity } from "./units.ts";
 
 /** Where a value was written, as far as that changes its meaning. */
@@ -6,6 +7,8 @@ export interface Origin {
   readonly dialect: "code" | "commyard" | "dask";
   /** What a relative path starts from. Without it the path stays as written. */
   readonly folder?: string;
+  /** The variables that a path may name. The default is this process's. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
 }
 
 /** A value as it would be written in a file. */
@@ -16,7 +19,10 @@ export interface ValueType<Value = unknown, Input = unknown> {
   /** Completes "It must be …". */
   readonly expects: string;
   readonly jsonSchema: Readonly<Record<string, unknown>>;
-  /** Undefined for a bad value, null for one that means "unset". Any value may arrive as text. */
+  /**
+   * Undefined for a bad value, null for one that means "unset". Any value may arrive as text. It
+   * throws where there is more to say than `expects` does.
+   */
   parse(raw: unknown, origin: Origin): Value | null | undefined;
   /** `parse` reads the result back. */
   format(value: Value): Written;
@@ -130,10 +136,12 @@ export function text(expects = "text", pattern = /^.+$/): ValueType<string, stri
 
 export const path: ValueType<string, string> = {
   ...text("a path"),
-  parse(raw, { folder }) {
+  parse(raw, { dialect, folder, env = process.env }) {
     const value = textOf(raw);
     if (typeof raw !== "string" || !/^.+$/.test(value)) return undefined;
-    return folder === undefined ? value : resolve(folder, value);
+    // Dask takes its paths as they are written, and one that it never opens must not be fatal.
+    const expanded = dialect === "dask" ? value : expandPath(value, folder, env);
+    return folder === undefined ? expanded : resolve(folder, expanded);
   },
 };
 

@@ -8,7 +8,7 @@ export interface PoolSetting {
   readonly name: string;
 }
 
-/** What `@commyard/cuda` gives core, which has no native code of its own. */
+/** What a package with `"memory": "cuda"` in its manifest exports as `provider`. */
 export interface CudaProvider {
   /** Makes the assigned device's context, once per process, and leaves it current on this thread. */
   ensureContext(warn: (warning: Warning) => void): Promise<void>;
@@ -18,5 +18,13 @@ export interface CudaProvider {
     maximum: PoolSetting | undefined,
     warn: (warning: Warning) => void,
   ): Promise<void>;
+  /** The devices on which this process has a context. It makes none, and does not start the driver. */
+  devicesWithContext(): readonly { readonly uuid: string; readonly name: string }[];
   readonly memory: DeviceMemory;
+}
+
+/** The registry's way to its provider. `load` rejects, with the fix, if there is none. */
+export interface ProviderSource {
+  readonly isInstalled: boolean;
+  load(): Promise<CudaProvider>;
 }

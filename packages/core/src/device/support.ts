@@ -1,117 +1,146 @@
+import { readFileSync } from "node:fs";
+import type { Settings } from "../config/index.ts";
 import type { DeviceSize } from "../config/sections/cuda.ts";
-import type { Config } from "../config/types.ts";
-import type { Warning } from "../contract.ts";
+import { warn } from "../diagnostics.ts";
 import { CommError, messageOf } from "../errors.ts";
-import type { CudaProvider, PoolSetting } from "./provider.ts";
+import type { CudaProvider, PoolSetting, ProviderSource } from "./provider.ts";
 import type { CudaTracker, DeviceMemoryLoader } from "./types.ts";
 
-const CUDA_PACKAGE = "@commyard/cuda";
-
-export interface DeviceSupportOptions {
-  readonly config: Config;
-  readonly sourceOf: (key: string) => string;
-  readonly warn: (warning: Warning) => void;
-  /** Imports from the application. Gives nothing only when the package is absent. */
-  readonly importPackage: (name: string) => Promise<unknown>;
+/** A CUDA context that the process had once a backend had started. */
+export interface ContextRecord {
+  readonly uuid: string;
+  readonly name: string;
+  /** `found` if it was there before the backend started. */
+  readonly origin: "found" | "made";
 }
 
-export interface DeviceSupport {
-  readonly tracker: CudaTracker;
-  readonly loadDeviceMemory: DeviceMemoryLoader;
-  /** Applies the CUDA settings. Awaited before every backend's initializer. */
-  readonly prepare: () => Promise<void>;
-}
+/** One registry's way to the GPU. It loads nothing until a setting or a message needs it. */
+export class DeviceSupport {
+  readonly #settings: Settings;
+  readonly #source: () => ProviderSource;
+  #isProviderOpen = false;
 
-/** One registry's way to the GPU. Loads nothing until a setting or a message needs it. */
-export function createDeviceSupport(options: DeviceSupportOptions): DeviceSupport {
-  const { config, sourceOf, warn, importPackage } = options;
-  const settings = config.cuda;
-  const nameOf = (key: string) => `${key} (${sourceOf(key)})`;
-  const poolSetting = (key: string, size: DeviceSize | null): PoolSetting | undefined =>
-    size === null || ("bytes" in size && size.bytes === 0)
-      ? undefined
-      : { size, name: nameOf(key) };
+  constructor(settings: Settings, source: () => ProviderSource) {
+    this.#settings = settings;
+    this.#source = source;
+  }
 
-  async function open(): Promise<CudaProvider> {
-    const cuda = (await importPackage(CUDA_PACKAGE)) as { provider?: CudaProvider } | undefined;
-    if (cuda === undefined) {
-      throw new Error(`${CUDA_PACKAGE} is not installed. Run "npm install ${CUDA_PACKAGE}".`);
+  readonly tracker: CudaTracker = {
+    ensureContext: async (reason) => {
+      const { createContext } = this.#settings.config.cuda;
+      if (createContext === true) return this.#createRequiredContext();
+      if (createContext === false) return;
+      await this.#openOrWarn(
+        "COMMYARD_CUDA_UNAVAILABLE",
+        `${reason} asks for CUDA, but only host messages will work`,
+      );
+    },
+  };
+
+  readonly loadDeviceMemory: DeviceMemoryLoader = onceSuccessful(async () => {
+    const provider = await this.#openOrWarn(
+      "COMMYARD_DEVICE_DATA_ON_HOST",
+      "A peer sent GPU data, which is delivered in host memory instead",
+    );
+    return provider?.memory;
+  });
+
+  /** Applies the CUDA settings, runs a backend's initializer, and records the contexts round it. */
+  async startBackend<Result>(
+    usesGpu: boolean,
+    initialize: () => Promise<Result>,
+  ): Promise<[Result, ContextRecord[] | undefined]> {
+    const before = await this.#devicesWithContext();
+    try {
+      await this.#applySettings();
+    } catch (error) {
+      // Dask reads its GPU settings only for a backend that carries GPU memory.
+      if (usesGpu || !this.#settings.isFromDask("cuda")) throw error;
+      warn({ code: "COMMYARD_DASK_SETTING_IGNORED", subject: "cuda", message: messageOf(error) });
     }
-    if (cuda.provider === undefined) {
-      throw new Error(`${CUDA_PACKAGE} does not match @commyard/core. Install the same version.`);
+    const result = await initialize();
+    const records = (await this.#devicesWithContext())?.map(({ uuid, name }): ContextRecord => {
+      const wasThere = before?.some((device) => device.uuid === uuid);
+      return { uuid, name, origin: wasThere ? "found" : "made" };
+    });
+    return [result, records];
+  }
+
+  readonly #applySettings = onceSuccessful(async () => {
+    const { createContext, poolSize, maximumPoolSize } = this.#settings.config.cuda;
+    if (createContext === true) await this.#createRequiredContext();
+
+    const initial = this.#poolSetting("cuda.pool-size", poolSize);
+    const maximum = this.#poolSetting("cuda.maximum-pool-size", maximumPoolSize);
+    if (initial === undefined && this.#settings.config.ucx.nvlink === true) {
+      warn({
+        code: "COMMYARD_NVLINK_WITHOUT_POOL",
+        message:
+          `${this.#nameOf("ucx.nvlink")} is on, but cuda.pool-size is not set. Each time the device ` +
+          "pool grows, peers must map the new memory, which is slow. Set cuda.pool-size.",
+      });
     }
-    await cuda.provider.ensureContext(warn);
-    return cuda.provider;
+    const names = [initial, maximum].flatMap((setting) => setting?.name ?? []).join(" and ");
+    if (names === "") return;
+    const provider = await this.#openOrWarn(
+      "COMMYARD_CUDA_POOL_UNAVAILABLE",
+      `No device pool was made for ${names}, and only host messages will work`,
+    );
+    await provider?.configurePool(initial, maximum, warn);
+  });
+
+  /** Undefined where there is no provider to ask, or it cannot answer. */
+  async #devicesWithContext(): Promise<ReturnType<CudaProvider["devicesWithContext"]> | undefined> {
+    const source = this.#source();
+    if (!source.isInstalled) return undefined;
+    try {
+      // Without the driver there is no context, and no reason to load native code.
+      const hasDriver =
+        this.#isProviderOpen || readFileSync("/proc/self/maps", "latin1").includes("/libcuda.so");
+      return hasDriver ? (await source.load()).devicesWithContext() : [];
+    } catch {
+      return undefined;
+    }
+  }
+
+  #nameOf(key: string): string {
+    return `${key} (${this.#settings.sourceOf(key)})`;
+  }
+
+  #poolSetting(key: string, size: DeviceSize | null): PoolSetting | undefined {
+    const isOff = size === null || ("bytes" in size && size.bytes === 0);
+    return isOff ? undefined : { size, name: this.#nameOf(key) };
+  }
+
+  async #open(): Promise<CudaProvider> {
+    const provider = await this.#source().load();
+    await provider.ensureContext(warn);
+    this.#isProviderOpen = true;
+    return provider;
   }
 
   /** For needs that host messages can do without. */
-  async function openOrWarn(code: string, consequence: string): Promise<CudaProvider | undefined> {
+  async #openOrWarn(code: string, consequence: string): Promise<CudaProvider | undefined> {
     try {
-      return await open();
+      return await this.#open();
     } catch (error) {
       warn({ code, message: `${consequence}: ${messageOf(error)}` });
       return undefined;
     }
   }
 
-  async function createRequiredContext(): Promise<void> {
+  async #createRequiredContext(): Promise<void> {
     try {
-      await open();
+      await this.#open();
     } catch (cause) {
       throw new CommError(
         "ERR_CUDA",
-        `${nameOf("cuda.create-context")} asks for a CUDA context, which cannot be made: ` +
+        `${this.#nameOf("cuda.create-context")} asks for a CUDA context, which cannot be made: ` +
           `${messageOf(cause)} To run without a GPU, remove the setting.`,
         { cause },
       );
     }
   }
-
-  async function createPool(): Promise<void> {
-    const initial = poolSetting("cuda.pool-size", settings.poolSize);
-    const maximum = poolSetting("cuda.maximum-pool-size", settings.maximumPoolSize);
-    if (initial === undefined && config.ucx.nvlink === true) {
-      warn({
-        code: "COMMYARD_NVLINK_WITHOUT_POOL",
-        message:
-          `${nameOf("ucx.nvlink")} is on, but cuda.pool-size is not set. Each time the device ` +
-          "pool grows, peers must map the new memory, which is slow. Set cuda.pool-size.",
-      });
-    }
-    const names = [initial, maximum].flatMap((setting) => setting?.name ?? []).join(" and ");
-    if (names === "") return;
-    const provider = await openOrWarn(
-      "COMMYARD_CUDA_POOL_UNAVAILABLE",
-      `No device pool was made for ${names}, and only host messages will work`,
-    );
-    await provider?.configurePool(initial, maximum, warn);
-  }
-
-  const prepare = onceSuccessful(async () => {
-    if (settings.createContext === true) await createRequiredContext();
-    await createPool();
-  });
-
-  return {
-    prepare,
-    tracker: {
-      async ensureContext(reason) {
-        if (settings.createContext === true) return createRequiredContext();
-        if (settings.createContext === false) return;
-        await openOrWarn(
-          "COMMYARD_CUDA_UNAVAILABLE",
-          `${reason} asks for CUDA, but only host messages will work`,
-        );
-      },
-    },
-    loadDeviceMemory: onceSuccessful(async () => {
-      const provider = await openOrWarn(
-        "COMMYARD_DEVICE_DATA_ON_HOST",
-        "A peer sent GPU data, which is delivered in host memory instead",
-      );
-      return provider?.memory;
-    }),
-  };
 }
 
 /** A failure is not remembered, since memory that was short may be free at the next call. */

@@ -1,13 +1,16 @@
 import { formatHostPort, parseHostPort } from "../address/host-port.ts";
 import { Acceptor } from "../comm/listener.ts";
-import type { CommHandler, Listener } from "../comm/types.ts";
+import type { CommHandler, Listener, ListenerErrorHandler, WaitOptions } from "../comm/types.ts";
 import type { LinkListener } from "../contract.ts";
 import { codeOf, CommError, messageOf, quote } from "../errors.ts";
-import type { CallSettings } from "../registry/options.ts";
-import type { ListenOptions } from "../registry/types.ts";
 import { bounded } from "../waits.ts";
 import { type Placement, placeListener, refusePlacementSettings } from "./placement.ts";
-import type { Route } from "./route.ts";
+import type { CallSettings, Route } from "./route.ts";
+
+interface BindOptions extends WaitOptions {
+  readonly peerAddress?: string | undefined;
+  readonly onError?: ListenerErrorHandler | undefined;
+}
 
 type Bind = (location: string, hostname?: string) => Promise<LinkListener>;
 
@@ -17,7 +20,7 @@ export function bind(
   location: string,
   handler: CommHandler,
   call: CallSettings,
-  options: ListenOptions,
+  options: BindOptions,
 ): Promise<Listener> {
   const { scheme, config } = route.context;
   const address = quote(`${scheme}://${location}`);

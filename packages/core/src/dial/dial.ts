@@ -23,7 +23,7 @@ export interface Target {
   openRoute(): Promise<Route>;
 }
 
-interface Progress {
+interface TargetState {
   readonly target: Target;
   route?: Route;
   lastCause?: unknown;
@@ -37,7 +37,7 @@ const FIRST_PATIENCE_MS = 5000;
 
 /** One `connect`: rounds of attempts over the addresses, in order, under one deadline. */
 export class Dialer {
-  readonly #progress: readonly Progress[];
+  readonly #states: readonly TargetState[];
   readonly #timeoutMs: number;
   readonly #signal: AbortSignal | undefined;
   readonly #operation: string;
@@ -46,7 +46,7 @@ export class Dialer {
   #patienceMs = FIRST_PATIENCE_MS;
 
   constructor(targets: readonly Target[], timeoutMs: number, signal: AbortSignal | undefined) {
-    this.#progress = targets.map((target) => ({ target }));
+    this.#states = targets.map((target) => ({ target }));
     this.#timeoutMs = timeoutMs;
     this.#signal = signal;
     this.#operation = `Connecting to ${targets.map(({ address }) => quote(address)).join(" or ")}`;
@@ -55,17 +55,14 @@ export class Dialer {
 
   async connect(): Promise<Comm> {
     for (let round = 1; ; round++) {
-      for (const [index, progress] of this.#progress.entries()) {
-        if (progress.finalError !== undefined || (round > 1 && this.#remainingMs <= 0)) continue;
-        const comm = await this.#tryAddress(progress, index);
+      for (const [index, state] of this.#states.entries()) {
+        if (state.finalError !== undefined || (round > 1 && this.#remainingMs <= 0)) continue;
+        const comm = await this.#tryAddress(state, index);
         if (comm === undefined) continue;
-        reportPassedOver(
-          this.#progress.slice(0, index).map(failureOf),
-          quote(progress.target.address),
-        );
+        reportPassedOver(this.#states.slice(0, index).map(failureOf), quote(state.target.address));
         return comm;
       }
-      if (this.#live.length === 0) throw noChoiceLeft(this.#progress.map(failureOf));
+      if (this.#live.length === 0) throw noChoiceLeft(this.#states.map(failureOf));
       await this.#pause(round);
       if (this.#remainingMs <= 0) throw this.#timeoutError(round);
     }
@@ -75,19 +72,19 @@ export class Dialer {
     return this.#deadline - performance.now();
   }
 
-  get #live(): Progress[] {
-    return this.#progress.filter(({ finalError }) => finalError === undefined);
+  get #live(): TargetState[] {
+    return this.#states.filter(({ finalError }) => finalError === undefined);
   }
 
-  async #tryAddress(progress: Progress, index: number): Promise<Comm | undefined> {
+  async #tryAddress(state: TargetState, index: number): Promise<Comm | undefined> {
     try {
-      const route = (progress.route ??= await this.#offTheClock(progress.target.openRoute()));
-      const later = this.#progress.slice(index + 1).filter(({ finalError }) => !finalError).length;
-      const link = await this.#dial(progress, route, later);
+      const route = (state.route ??= await this.#offTheClock(state.target.openRoute()));
+      const later = this.#states.slice(index + 1).filter(({ finalError }) => !finalError).length;
+      const link = await this.#dial(state, route, later);
       return link && (await this.#offTheClock(establishComm(link, route.context, this.#signal)));
     } catch (error) {
-      if (!(error instanceof CommError) || endsTheCall(error, progress)) throw error;
-      progress.finalError = error;
+      if (!(error instanceof CommError) || endsTheCall(error, state)) throw error;
+      state.finalError = error;
       return undefined;
     }
   }
@@ -103,20 +100,20 @@ export class Dialer {
   }
 
   /** Tries each numeric address of the target once. `later` counts the targets that still wait. */
-  async #dial(progress: Progress, route: Route, later: number): Promise<Link | undefined> {
+  async #dial(state: TargetState, route: Route, later: number): Promise<Link | undefined> {
     const { scheme, config } = route.context;
-    const { location } = progress.target;
+    const { location } = state.target;
     let hostname: string | undefined;
     let locations = [location];
     if (route.terms.addressing === "host-port") {
       const { host, port } = parsePeer(location);
       hostname = host;
-      const ips = await this.#attempt(progress, later, () => lookUpHost(host));
+      const ips = await this.#attempt(state, later, () => lookUpHost(host));
       locations = (ips ?? []).map((ip) => formatHostPort(ip, port));
     }
     for (const [index, numeric] of locations.entries()) {
       const link = await this.#attempt(
-        progress,
+        state,
         later + locations.length - index - 1,
         (signal) => route.backend.dial({ scheme, location: numeric, hostname, config, signal }),
         (late) => late.abort(),
@@ -128,7 +125,7 @@ export class Dialer {
 
   /** Gives nothing after a failure that is worth another try. */
   async #attempt<Result>(
-    progress: Progress,
+    state: TargetState,
     waiting: number,
     work: (signal: AbortSignal) => Promise<Result>,
     discard?: (late: Result) => void,
@@ -150,7 +147,7 @@ export class Dialer {
       if (error instanceof CommError && error.code !== "ERR_CONNECT_FAILED") throw error;
       if (error === silence) this.#patienceMs *= 2;
       // An attempt that the deadline cut short says less than the refusal before it.
-      if (error !== silence || progress.lastCause === undefined) progress.lastCause = error;
+      if (error !== silence || state.lastCause === undefined) state.lastCause = error;
       return undefined;
     }
   }
@@ -168,7 +165,7 @@ export class Dialer {
   }
 
   #timeoutError(rounds: number): CommError {
-    const reasons = this.#progress.map(failureOf).map(({ error }) => error.message);
+    const reasons = this.#states.map(failureOf).map(({ error }) => error.message);
     return new CommError(
       "ERR_CONNECT_TIMEOUT",
       `${this.#operation} timed out after ${this.#timeoutMs} ms and ${rounds} ` +
@@ -192,12 +189,12 @@ function parsePeer(location: string): { host: string; port: number } {
 }
 
 /** A mistake of the caller's must not hide behind the next address of a list. */
-function endsTheCall(error: CommError, { route }: Progress): boolean {
+function endsTheCall(error: CommError, { route }: TargetState): boolean {
   if (route === undefined) return !isUnusableProtocol(error);
   return ["ERR_ABORTED", "ERR_BAD_ADDRESS", "ERR_BAD_CONFIG"].includes(error.code);
 }
 
-function failureOf({ target, finalError, lastCause }: Progress): PassedOver {
+function failureOf({ target, finalError, lastCause }: TargetState): PassedOver {
   const choice = quote(target.address);
   if (finalError !== undefined) return { choice, error: finalError };
   const code = lastCause instanceof CommError ? undefined : codeOf(lastCause);

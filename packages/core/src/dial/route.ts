@@ -1,14 +1,23 @@
 import type { CommContext } from "../comm/handshake.ts";
+import type { Config, Settings } from "../config/index.ts";
 import type { Backend } from "../contract.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError, type CommErrorCode } from "../errors.ts";
-import type { ProtocolTerms } from "../registry/manifest.ts";
 
 /** A protocol whose backend is running and ready to dial or listen. */
 export interface Route {
   readonly backend: Backend;
-  readonly terms: ProtocolTerms;
+  readonly terms: { readonly addressing: "host-port" | "opaque"; readonly encrypted: boolean };
   readonly context: CommContext;
+}
+
+/** The settings of one `connect` or `listen`. */
+export interface CallSettings {
+  readonly settings: Settings;
+  /** `settings.config`, with the call's deadlines. */
+  readonly config: Config;
+  /** The keys whose values differ from the registry's. */
+  readonly overridden: readonly string[];
 }
 
 /** An entry of a user's list of protocols or addresses that could not be used. */

@@ -1,47 +1,76 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, resolve, sep } from "node:path";
+import { dirname, join, resolve, sep } from "node:path";
 import { CommError, quote } from "../errors.ts";
-import { isRecord } from "../options.ts";
-import { ancestorsOf, type Package, readPackage } from "./packages.ts";
+import { callingFiles } from "./callers.ts";
+import { CORE_PACKAGE, isFirstPartyName } from "./first-party.ts";
+import { ancestorsOf, dependenciesOf, type Package, readPackage } from "./packages.ts";
 
+/** The program that a registry serves, and the places from which its packages can be reached. */
 export interface Application {
-  /** Where its package.json and configuration file are. */
+  /** The folder of its package.json. */
   readonly root: string;
-  /** The packages whose dependencies are searched for backends, strongest first. */
+  /** Where its settings file may be. The first folder that has one wins. */
+  readonly settingsFolders: readonly string[];
+  /** A folder whose settings file a user may expect to apply, though it does not. */
+  readonly workingDirectory: string | undefined;
+  /** Its own packages, strongest first. What they declare, it has asked for. */
   readonly anchors: readonly Package[];
+  /** The command or process manager that runs it. */
+  readonly tool: Package | undefined;
+  /** The other packages whose code was running when the registry was made. */
+  readonly callers: readonly Package[];
+  /** The projects, workspaces or global prefixes in which it, its tool and core are installed. */
+  readonly installations: readonly string[];
+  /** The folders of the tool and of core, beside which a package manager puts their siblings. */
+  readonly lookUpFrom: readonly string[];
 }
 
-const DEPENDENCY_FIELDS = [
-  "dependencies",
-  "optionalDependencies",
-  "peerDependencies",
-  "devDependencies",
-] as const;
-
-export function dependenciesOf({ json }: Package, withDevelopment: boolean): string[] {
-  return DEPENDENCY_FIELDS.filter((field) => withDevelopment || field !== "devDependencies")
-    .map((field) => json[field])
-    .flatMap((names) => (isRecord(names) ? Object.keys(names) : []));
-}
+const NODE_MODULES = `${sep}node_modules${sep}`;
 
 /**
  * The application is the package of the entry script. When that is a tool, such as a test runner
- * or the commyard command, it is the working directory's package, and the tool's backends count too.
+ * or a process manager, it is the working directory's package and the package that is calling.
  */
 export function findApplication(root?: string): Application {
   const script = entryScript();
   const entry = script === undefined ? undefined : enclosingPackage(dirname(script));
   const tool = entry !== undefined && isTool(entry) ? entry : undefined;
+  const running = distinct(callingFiles().map((file) => enclosingPackage(dirname(file))));
+  const core = running.find(({ json }) => json.name === CORE_PACKAGE);
+  const coreProject = installationOf(core);
 
-  const withTool = (own: Package) => (tool === undefined ? [own] : [own, tool]);
+  const folder = root === undefined ? undefined : existingFolder(root);
+  const start = folder ?? (entry === undefined || tool ? process.cwd() : entry.folder);
+  const home = enclosingPackage(start);
+  const entryIsTheProgram =
+    entry !== undefined && !tool && join(entry.folder, sep).startsWith(coreProject ?? "");
+  const program =
+    folder !== undefined || entryIsTheProgram
+      ? undefined
+      : (running.findLast((one) => !isTool(one) && one.folder !== entry?.folder) ??
+        (home === undefined && coreProject !== undefined ? readPackage(coreProject) : undefined));
 
-  if (root !== undefined) {
-    const folder = existingFolder(root);
-    return { root: folder, anchors: withTool(enclosingPackage(folder) ?? { folder, json: {} }) };
-  }
-  if (entry !== undefined && tool === undefined) return { root: entry.folder, anchors: [entry] };
-  const own = enclosingPackage(process.cwd()) ?? { folder: process.cwd(), json: {} };
-  return { root: own.folder, anchors: withTool(own) };
+  const anchors = distinct([home, program]);
+  const folders = [folder ?? home?.folder ?? start, ...(program ? [program.folder] : [])];
+  const workspaces = folders.map(workspaceAbove);
+  return {
+    root: folder ?? anchors[0]?.folder ?? start,
+    settingsFolders: unique(folders.flatMap((one, index) => [one, workspaces[index]])),
+    workingDirectory: folder === undefined ? workingDirectory() : undefined,
+    anchors: anchors.length > 0 ? anchors : [{ folder: start, json: {} }],
+    tool,
+    callers: running.filter((one) => one !== core && (folder === undefined || isTool(one))),
+    installations: unique([...workspaces, installationOf(tool), coreProject]),
+    lookUpFrom: unique([tool, core].map((one) => installationOf(one) && one?.folder)),
+  };
+}
+
+function unique(folders: readonly (string | undefined)[]): string[] {
+  return [...new Set(folders.flatMap((folder) => (folder === undefined ? [] : resolve(folder))))];
+}
+
+function distinct(packages: readonly (Package | undefined)[]): Package[] {
+  return [...new Map(packages.flatMap((one) => (one ? [[one.folder, one]] : []))).values()];
 }
 
 function existingFolder(root: string): string {
@@ -52,19 +81,18 @@ function existingFolder(root: string): string {
   );
 }
 
+/** Gives nothing if the folder has been deleted since the process started in it. */
+function workingDirectory(): string | undefined {
+  return existsSync(".") && statSync(".").nlink > 0 ? process.cwd() : undefined;
+}
+
 function entryScript(): string | undefined {
   const script = process.argv[1];
   const evaluated = process.execArgv.some((flag) => /^(-e|-p|-pe|--eval|--print)(=|$)/.test(flag));
   if (script === undefined || evaluated) return undefined;
   // `node main` runs main.js, and `node .` a folder's main module.
-  for (const candidate of [resolve(script, "package.json"), script, `${script}.js`]) {
-    try {
-      return realpathSync(candidate);
-    } catch {
-      continue;
-    }
-  }
-  return undefined;
+  const found = [resolve(script, "package.json"), script, `${script}.js`].find(existsSync);
+  return found === undefined ? undefined : realpathSync(found);
 }
 
 /** Looks past a package.json that only marks a folder's module type, as builds leave in dist/. */
@@ -80,8 +108,24 @@ function enclosingPackage(folder: string): Package | undefined {
 }
 
 function isTool({ folder, json }: Package): boolean {
-  return (
-    folder.split(sep).includes("node_modules") ||
-    (typeof json.name === "string" && json.name.startsWith("@commyard/"))
-  );
+  return folder.includes(NODE_MODULES) || isFirstPartyName(json.name);
+}
+
+/** The folder that holds the outermost node_modules round a package, with a final separator. */
+function installationOf(installed: Package | undefined): string | undefined {
+  const end = installed?.folder.indexOf(NODE_MODULES) ?? -1;
+  return end < 0 ? undefined : installed?.folder.slice(0, end + 1);
+}
+
+/** The root of the npm, Yarn or pnpm workspace that a folder lies in. */
+function workspaceAbove(folder: string): string | undefined {
+  for (const ancestor of ancestorsOf(folder)) {
+    const isDeclared = readPackage(ancestor)?.json.workspaces !== undefined;
+    const marker = join(ancestor, isDeclared ? "package.json" : "pnpm-workspace.yaml");
+    if (!existsSync(marker)) continue;
+    // In a shared folder such as /tmp, another user's files must not configure this program.
+    const trusted = [0, process.getuid?.(), statSync(folder).uid];
+    return trusted.includes(statSync(marker).uid) ? ancestor : undefined;
+  }
+  return undefined;
 }

@@ -1,149 +1,177 @@
-import { CommError } from "../errors.ts";
-import { inproc } from "../inproc.ts";
-import { type Application, dependenciesOf } from "./application.ts";
-import { FIRST_PARTY_BACKENDS } from "./first-party.ts";
-import { isRecord } from "../options.ts";
-import { type ParsedManifest, parseManifest } from "./manifest.ts";
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import type { PluginsWanted } from "../config/index.ts";
+import { isWithin, kebabCase } from "../config/schema.ts";
+import type { CudaProvider, ProviderSource } from "../device/provider.ts";
+import { warn } from "../diagnostics.ts";
+import { quote } from "../errors.ts";
+import type { Application } from "./application.ts";
+import { Contributions } from "./contributions.ts";
+import {
+  type Declaration,
+  declareInCode,
+  declareInproc,
+  declareInstalled,
+  exportOf,
+} from "./declaration.ts";
+import { allPackages, type Found, nearbyPackages, packagesAt } from "./discovery.ts";
+import { CUDA_PACKAGE } from "./first-party.ts";
+import { installAdvice } from "./install-advice.ts";
 import { findPackage, importPackage, type Package } from "./packages.ts";
 
-/** A backend that is known but has not necessarily run. */
-export interface Declaration extends ParsedManifest {
-  /** Names it in a message: its package and version, or how else it got here. */
-  readonly label: string;
-  readonly package?: string | undefined;
-  readonly version?: string | undefined;
-  readonly folder?: string;
-  load(): Promise<unknown>;
-}
-
-const CORE = "@commyard/core";
-
-const BUILT_IN: Declaration = {
-  ...parseManifest(
-    // Nothing leaves the process, so there is nothing to encrypt.
-    { name: "inproc", contract: "^1.0.0", protocols: ["inproc"], encrypted: true },
-    "inproc",
-  ),
-  label: "inproc (built in)",
-  load: async () => inproc,
-};
-
-/** The backends of one registry: built in, installed in the application, or registered. */
+/** The packages of one registry: built in, installed, on the plugin path, or registered. It only grows. */
 export class Catalog {
   readonly application: Application;
+  readonly #discovers: boolean;
+  readonly #onNewSettings: () => void;
+  readonly #inproc = declareInproc();
   readonly #registered = new Map<string, Declaration>();
-  #packages: Map<string, Package> | undefined;
-  #installed: Declaration[] | undefined;
+  /** By package name. Of two copies, the one that was found first counts. */
+  readonly #installed = new Map<string, Declaration>();
+  readonly #pluginPath = new Set<string>();
+  #nearby: readonly Found[] | undefined;
+  #hasSearchedAll = false;
+  #contributions: Contributions | undefined;
 
-  constructor(application: Application, discover: boolean) {
+  constructor(application: Application, discovers: boolean, onNewSettings: () => void) {
     this.application = application;
-    if (!discover) this.#installed = [];
+    this.#discovers = discovers;
+    this.#onNewSettings = onNewSettings;
   }
 
-  get declarations(): Declaration[] {
-    this.#installed ??= [...this.#relatedPackages()].flatMap(([name, found]) =>
-      declarationOf(name, found),
-    );
-    const implicit = [BUILT_IN, ...this.#installed];
-    return [
-      ...implicit.filter(({ name }) => !this.#registered.has(name)),
+  get contributions(): Contributions {
+    this.#readNearby();
+    return (this.#contributions ??= new Contributions([
+      ...[this.#inproc, ...this.#installed.values()].filter(
+        ({ name }) => !this.#registered.has(name),
+      ),
       ...this.#registered.values(),
-    ];
+    ]));
   }
 
-  /** The keys that each backend declares for itself, by its name. */
+  /** The backends that are known so far. */
+  get declarations(): Declaration[] {
+    return this.contributions.all("backend");
+  }
+
+  /** The keys that each package declares, by the name in its manifest. */
   get pluginSettings(): Record<string, unknown> {
-    return Object.fromEntries(this.declarations.map(({ name, settings }) => [name, settings]));
+    return Object.fromEntries(this.contributions.all("settings").reverse());
   }
 
-  register(manifest: unknown, backend: unknown): Declaration {
-    const raw = isRecord(manifest) && "commyard" in manifest ? manifest.commyard : manifest;
-    const parsed = parseManifest(raw, "the backend");
-    const problems = [...parsed.problems];
-    if (typeof backend !== "function" && moduleIn(backend) === undefined) {
-      problems.push("the second argument must have an initialize function, or load what has one");
-    }
-    if (this.#registered.has(parsed.name)) {
-      problems.push("a backend of that name is already registered; choose another name");
-    }
-    if (problems.length > 0) {
-      throw new CommError(
-        "ERR_BAD_ARGUMENT",
-        `Cannot register ${parsed.name}: ${problems.join("; ")}.`,
-      );
-    }
-    const declaration = {
-      ...parsed,
-      label: `${parsed.name} (registered in code)`,
-      load: async () => (moduleIn(backend) ? backend : (backend as () => unknown)()),
-    };
-    this.#registered.set(parsed.name, declaration);
+  /** Where packages are looked for, as a sentence for an error. */
+  get placesSearched(): string {
+    if (!this.#discovers) return "Discovery is off, so only registered backends count.";
+    const { anchors, tool, installations } = this.application;
+    const owners = [...anchors, ...(tool ? [tool] : [])].map(({ folder }) => folder);
+    const folders = [...new Set([...owners, ...installations])].join(", ");
+    const path = [...this.#pluginPath].join(", ") || "not set";
+    return `Looked in the dependencies of ${folders}, and in plugin-path (${path}).`;
+  }
+
+  register(manifest: unknown, source: unknown): Declaration {
+    const declaration = declareInCode(manifest, source, [...this.#registered.keys()]);
+    this.#registered.set(declaration.name, declaration);
+    this.#noteNew(declaration);
     return declaration;
+  }
+
+  /** Reads the whole dependency graph, once. A start that needs nothing from it never pays for it. */
+  searchAll(): void {
+    if (this.#hasSearchedAll || !this.#discovers) return;
+    this.#hasSearchedAll = true;
+    this.#add(allPackages(this.application));
+  }
+
+  /** Finds what settings refer to: the plugin path, and the owners of keys under `plugins`. */
+  provide({ path, pathSource, keys }: PluginsWanted): void {
+    for (const folder of path.map((entry) => resolve(entry))) {
+      if (!this.#pluginPath.has(folder)) this.#addFolder(folder, pathSource);
+    }
+    const sections = Object.keys(this.pluginSettings).map((name) => `plugins.${kebabCase(name)}`);
+    if (keys.some((key) => !sections.some((section) => isWithin(key, section)))) this.searchAll();
+  }
+
+  /** The provider of GPU memory. With discovery off, that is still commyard's own package. */
+  gpuMemory(): ProviderSource {
+    const providers = this.contributions.all("memoryProvider");
+    const own = providers.length === 0 ? this.#find(CUDA_PACKAGE) : undefined;
+    const chosen =
+      providers.findLast(({ folder }) => folder === undefined) ??
+      providers.find(({ reach }) => reach === "asked") ??
+      providers[0] ??
+      (own && declareInstalled({ ...own, installedAs: CUDA_PACKAGE, reach: "asked" }));
+    return {
+      isInstalled: chosen !== undefined,
+      load: async () => {
+        if (chosen === undefined && !this.#hasSearchedAll && this.#discovers) {
+          this.searchAll();
+          return this.gpuMemory().load();
+        }
+        if (chosen === undefined) {
+          const advice = installAdvice(CUDA_PACKAGE, this.application);
+          throw new Error(`${CUDA_PACKAGE} is not installed. ${advice}`);
+        }
+        const provider = exportOf(await chosen.load(), "provider");
+        if (provider !== undefined) return provider as CudaProvider;
+        throw new Error(`${chosen.label} exports no provider. Reinstall it.`);
+      },
+    };
   }
 
   /** Imports a package as the application would. Gives nothing only if it is absent. */
   async importPackage(name: string): Promise<unknown> {
-    const found = this.#relatedPackages().get(name) ?? this.#findFromAnchors(name);
+    const found = this.#find(name);
     return found && importPackage(found);
   }
 
-  #findFromAnchors(name: string): Package | undefined {
-    return this.application.anchors.map(({ folder }) => findPackage(name, folder)).find(Boolean);
+  #find(name: string): Package | undefined {
+    const { anchors, tool, lookUpFrom } = this.application;
+    const folders = [...anchors, ...(tool ? [tool] : [])].map(({ folder }) => folder);
+    return (
+      this.#readNearby().find(({ installedAs }) => installedAs === name) ??
+      [...folders, ...lookUpFrom].map((folder) => findPackage(name, folder)).find(Boolean)
+    );
   }
 
-  /**
-   * The application's dependencies, and in turn those of each one that builds on core. No other
-   * package can hold a backend, so the rest of the tree is never read.
-   */
-  #relatedPackages(): Map<string, Package> {
-    if (this.#packages !== undefined) return this.#packages;
-    const packages = new Map<string, Package>();
-    const add = (name: string, from: string) => {
-      const found = name === CORE || packages.has(name) ? undefined : findPackage(name, from);
-      if (found !== undefined) packages.set(name, found);
-    };
-    for (const [index, anchor] of this.application.anchors.entries()) {
-      // A plugin's own tests and examples run inside its package.
-      if (typeof anchor.json.name === "string" && "commyard" in anchor.json) {
-        if (!packages.has(anchor.json.name)) packages.set(anchor.json.name, anchor);
-      }
-      for (const name of dependenciesOf(anchor, index === 0)) add(name, anchor.folder);
-      // These may be installed without being declared: by --no-save, or at a monorepo's root.
-      if (index === 0) for (const known of FIRST_PARTY_BACKENDS) add(known.package, anchor.folder);
+  #readNearby(): readonly Found[] {
+    if (this.#nearby === undefined) {
+      this.#nearby = this.#discovers ? nearbyPackages(this.application) : [];
+      this.#add(this.#nearby);
     }
-    // The loop also visits what it adds.
-    for (const found of packages.values()) {
-      const names = dependenciesOf(found, false);
-      if (!names.some((name) => name.startsWith("@commyard/"))) continue;
-      for (const name of names) add(name, found.folder);
+    return this.#nearby;
+  }
+
+  #addFolder(folder: string, source: string): void {
+    this.#pluginPath.add(folder);
+    const packages = this.#discovers ? packagesAt(folder) : [];
+    this.#add(packages);
+    if (packages.some(({ json }) => "commyard" in json)) return;
+    let why = 'no package there has a "commyard" manifest. Install one there';
+    if (!existsSync(folder)) why = "there is no such folder. Correct the path";
+    if (!this.#discovers) why = "this registry's discovery is off. Register the backends";
+    warn({
+      code: "COMMYARD_SETTING_UNUSED",
+      subject: `plugin-path ${folder}`,
+      message: `${quote(folder)} in plugin-path (from ${source}) has no effect: ${why}, or remove the entry.`,
+    });
+  }
+
+  #add(packages: readonly Found[]): void {
+    this.#readNearby();
+    for (const declaration of packages.flatMap((found) => declareInstalled(found) ?? [])) {
+      const name = declaration.package ?? declaration.name;
+      const known = this.#installed.get(name);
+      // The site asks for a package that a library had already brought.
+      const outranks = declaration.reach === "asked" && known?.reach !== "asked";
+      if (known !== undefined && !outranks) continue;
+      this.#installed.set(name, declaration);
+      this.#noteNew(declaration);
     }
-    return (this.#packages = packages);
   }
-}
 
-/** Finds `initialize` on a module or, for CommonJS and default exports, one level down. */
-export function moduleIn(exported: unknown): object | undefined {
-  const inner = (exported as { default?: unknown } | null | undefined)?.default;
-  return [exported, inner].find(
-    (candidate): candidate is object =>
-      typeof (candidate as { initialize?: unknown } | null | undefined)?.initialize === "function",
-  );
-}
-
-function declarationOf(installedAs: string, found: Package): Declaration[] {
-  const { json, folder, problem } = found;
-  const name = typeof json.name === "string" ? json.name : installedAs;
-  const known = FIRST_PARTY_BACKENDS.find((backend) => backend.package === name);
-  if (json.commyard === undefined && known === undefined && problem === undefined) return [];
-
-  let parsed = parseManifest(json.commyard, known?.name ?? name);
-  if (problem !== undefined) parsed = { ...parsed, problems: [problem] };
-  if (known !== undefined && parsed.protocols.size === 0) {
-    // A damaged install must not pass for an absent one, nor lose to a backend it might outrank.
-    const claim = { protocols: known.protocols, priority: Number.MAX_SAFE_INTEGER };
-    parsed = { ...parsed, protocols: parseManifest(claim, name).protocols };
+  #noteNew({ settings }: Declaration): void {
+    this.#contributions = undefined;
+    if (settings !== undefined) this.#onNewSettings();
   }
-  const version = typeof json.version === "string" ? json.version : undefined;
-  const label = version === undefined ? name : `${name}@${version}`;
-  return [{ ...parsed, label, package: name, version, folder, load: () => importPackage(found) }];
 }

@@ -2,14 +2,18 @@ import { defaultConfig, type Settings } from "../config/index.ts";
 import { isWithin } from "../config/schema.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError } from "../errors.ts";
-import type { Declaration } from "./catalog.ts";
-import { FIRST_PARTY_BACKENDS, FIRST_PARTY_SECTIONS } from "./first-party.ts";
+import type { Declaration } from "./declaration.ts";
+import { FIRST_PARTY_SECTIONS, isBuiltInScheme } from "./first-party.ts";
 import type { ProtocolTerms } from "./manifest.ts";
 import { certificateKey } from "./scheme.ts";
 import { leavesOf } from "./setting-keys.ts";
 
 /** What core itself reads once for a registry, in the form of a manifest's `config`. */
-export const REGISTRY_WIDE: ProtocolTerms["config"] = { cuda: "initialize" };
+export const GPU_SETTINGS = { cuda: "initialize" } as const;
+export const REGISTRY_WIDE: ProtocolTerms["config"] = {
+  ...GPU_SETTINGS,
+  "plugin-path": "initialize",
+};
 
 const OFF_BY_DEFAULT = new Set(
   leavesOf(defaultConfig).flatMap(([key, value]) => (value === true ? [] : [key])),
@@ -30,11 +34,12 @@ export interface ProtocolUse {
 /**
  * Finds settings that belong to protocols other than those about to be used: a switch that is on,
  * a certificate, or anything given with the call. That is an error, unless the address chose the
- * protocol and the setting may be there for the process's other comms.
+ * protocol and the setting may be there for the process's other comms, or it is one of Dask's
+ * switches, which Dask leaves unused too.
  */
 export function checkSettingsApply(use: ProtocolUse, declarations: readonly Declaration[]): void {
   const { settings, overridden, schemes, explicit } = use;
-  const certificate = certificateKey(settings.config);
+  const certificate = certificateKey(settings);
   // The configuration has already weighed the switches against a `protocol` setting.
   const switches = leavesOf(settings.isSet("protocol") ? {} : settings.config)
     .filter(([key, value]) => value === true && OFF_BY_DEFAULT.has(key))
@@ -47,7 +52,8 @@ export function checkSettingsApply(use: ProtocolUse, declarations: readonly Decl
     const conflict =
       `${key} (from ${settings.sourceOf(key)}) applies only to ${listSchemes(readers)}, ` +
       `but the protocol is ${listSchemes(schemes)}. Use one of those, or remove the setting.`;
-    if (!explicit || overridden.includes(key)) throw new CommError("ERR_BAD_CONFIG", conflict);
+    const isTolerated = explicit || (key !== certificate && settings.isFromDask(key));
+    if (!isTolerated || overridden.includes(key)) throw new CommError("ERR_BAD_CONFIG", conflict);
 
     const others = [...settings.config.protocol, ...use.alsoInUse];
     const usedElsewhere = key !== certificate && others.some((other) => readers.includes(other));
@@ -60,7 +66,7 @@ export function checkSettingsApply(use: ProtocolUse, declarations: readonly Decl
 export function checkPinsApply(settings: Settings, declarations: readonly Declaration[]): void {
   for (const protocol of Object.keys(settings.config.backends)) {
     if (declarations.some(({ protocols }) => protocols.has(protocol))) continue;
-    if (FIRST_PARTY_BACKENDS.some(({ protocols }) => protocols.includes(protocol))) continue;
+    if (isBuiltInScheme(protocol)) continue;
     const key = `backends.${protocol}`;
     warn({
       code: "COMMYARD_SETTING_UNUSED",
@@ -68,6 +74,14 @@ export function checkPinsApply(settings: Settings, declarations: readonly Declar
       message: `${key} (from ${settings.sourceOf(key)}) has no effect: no backend serves ${protocol}://. Check the spelling.`,
     });
   }
+}
+
+/** The built-in sections that none of these backends reads. */
+export function unusedSections(declarations: readonly Declaration[]): string[] {
+  const terms = declarations.flatMap(({ protocols }) => [...protocols.values()]);
+  return Object.keys(FIRST_PARTY_SECTIONS).filter(
+    (section) => !terms.some(({ config }) => section in config),
+  );
 }
 
 /** The first of `keys` that is read only by an initializer. */

@@ -1,61 +1,11 @@
 import type { DependencyContainer } from "tsyringe";
 import { loadRootContainer } from "../../libraries.cjs";
-import type { Settings } from "../config/index.ts";
-import type { BackendContext } from "../contract.ts";
-import { createDeviceSupport } from "../device/support.ts";
-import { warn } from "../diagnostics.ts";
-
-type DeviceSupport = ReturnType<typeof createDeviceSupport>;
-
-const SETTINGS = Symbol("settings");
-const WARN = Symbol("warn");
-const DEVICES = Symbol("devices");
-const BACKEND_CONTEXT = Symbol("backend context");
 
 let root: DependencyContainer | undefined;
 
-/** The composition root of one registry: what its backends are given, each made at first need. */
-export class Services {
-  readonly #container = (root ??= keepingGlobals(loadRootContainer)).createChildContainer();
-  #devices: DeviceSupport | undefined;
-
-  constructor(currentSettings: () => Settings, importPackage: (name: string) => Promise<unknown>) {
-    this.#container
-      .register(SETTINGS, { useFactory: currentSettings })
-      .register(WARN, { useValue: warn })
-      .register(DEVICES, {
-        useFactory: (container) =>
-          (this.#devices ??= createDeviceSupport({ ...basics(container), importPackage })),
-      })
-      .register<BackendContext>(BACKEND_CONTEXT, {
-        useFactory: (container) => ({
-          ...basics(container),
-          cuda: container.resolve<DeviceSupport>(DEVICES).tracker,
-        }),
-      });
-  }
-
-  get devices(): DeviceSupport {
-    return this.#container.resolve(DEVICES);
-  }
-
-  /** Whether the GPU settings have been read, and so can no longer change. */
-  get hasDevices(): boolean {
-    return this.#devices !== undefined;
-  }
-
-  backendContext(): BackendContext {
-    return this.#container.resolve(BACKEND_CONTEXT);
-  }
-}
-
-function basics(container: DependencyContainer): Omit<BackendContext, "cuda"> {
-  const settings = container.resolve<Settings>(SETTINGS);
-  return {
-    config: settings.config,
-    sourceOf: (key) => settings.sourceOf(key),
-    warn: container.resolve<BackendContext["warn"]>(WARN),
-  };
+/** A tsyringe container that shares nothing with another registry's or the application's. */
+export function createContainer(): DependencyContainer {
+  return (root ??= keepingGlobals(loadRootContainer)).createChildContainer();
 }
 
 /** tsyringe's tslib writes its `__helper` functions to `globalThis` as it loads. */

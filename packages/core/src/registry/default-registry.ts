@@ -31,8 +31,8 @@ export const initialize: Registry["initialize"] = (options) =>
   defaultRegistry().initialize(options);
 
 /** Adds a backend to the default registry, as a bundled application must. */
-export const register: Registry["register"] = (manifest, backend) =>
-  defaultRegistry().register(manifest, backend);
+export const register: Registry["register"] = (manifest: unknown, module: unknown) =>
+  defaultRegistry().register(manifest, module);
 
 /** The settings that a call with these options would run under. */
 export function settingsOf(
@@ -42,6 +42,5 @@ export function settingsOf(
   } = {},
 ): Settings {
   // Not instanceof: the registry may come from another copy of core.
-  const { settings } = (options.registry ?? defaultRegistry()) as BackendRegistry;
-  return settings.with(options.config);
+  return ((options.registry ?? defaultRegistry()) as BackendRegistry).settingsWith(options.config);
 }

@@ -1,17 +1,28 @@
 import { isScheme } from "../address/address.ts";
-import { type PluginSettings, pluginsSection } from "../config/plugins.ts";
+import { type PluginSettings, schemaWith } from "../config/plugins.ts";
 import { messageOf, quote } from "../errors.ts";
-import { isRecord } from "../options.ts";
+import { isRecord, type Rule } from "../options.ts";
+
+/** What any package may contribute under `"commyard"` in its package.json, with a backend or without. */
+export interface PackageManifest {
+  readonly name?: string;
+  /** The keys of its own config section, `plugins.NAME`. */
+  readonly settings?: PluginSettings;
+  /** The names of the value types that its main module exports as `types`. */
+  readonly types?: readonly string[];
+  /** The kind of memory for which its main module exports a `provider`. */
+  readonly memory?: "cuda";
+  /** Names for the `require` setting, each with the transports that satisfy it. `*` is a wildcard. */
+  readonly transports?: Readonly<Record<string, readonly string[]>>;
+}
 
 /** What a backend declares, in its package.json under `"commyard"` or to `register`. */
-export interface BackendManifest extends ProtocolManifest {
+export interface BackendManifest extends PackageManifest, ProtocolManifest {
   readonly name: string;
   /** The semver range of the backend contract that it was written for. */
   readonly contract: string;
   /** Schemes. A field given for one of them wins over the same field beside `name`. */
   readonly protocols: readonly string[] | Readonly<Record<string, ProtocolManifest>>;
-  /** The keys of its own config section, `plugins.NAME`. */
-  readonly settings?: PluginSettings;
   /** What `commyard doctor` advises when this backend's self-test fails. */
   readonly troubleshooting?: string;
 }
@@ -47,11 +58,16 @@ export interface ParsedManifest {
   readonly protocols: ReadonlyMap<string, ProtocolTerms>;
   readonly settings?: PluginSettings | undefined;
   readonly troubleshooting?: string | undefined;
+  readonly types: readonly string[];
+  readonly memory?: PackageManifest["memory"] | undefined;
+  readonly transports: NonNullable<PackageManifest["transports"]>;
+  /** False for a package that contributes only other things. */
+  readonly isBackend: boolean;
   /** What is wrong with it. The other fields then hold what could still be read. */
   readonly problems: readonly string[];
 }
 
-type Rules = Record<string, readonly [expected: string, accepts: (value: unknown) => boolean]>;
+type Rules = Record<string, Rule>;
 
 const PROTOCOL_RULES: Rules = {
   priority: ["a number", Number.isFinite],
@@ -83,6 +99,12 @@ const BACKEND_RULES: Rules = {
   ],
   settings: ["an object of keys", isRecord],
   troubleshooting: ["text", isText],
+  types: ["a list of the names of value types", isTextList],
+  memory: ['"cuda"', (value) => value === "cuda"],
+  transports: [
+    "a map from each family's name to a list of transports",
+    (value) => isRecord(value) && Object.values(value).every(isTextList),
+  ],
   ...PROTOCOL_RULES,
 };
 
@@ -90,14 +112,19 @@ const BACKEND_RULES: Rules = {
 export function parseManifest(raw: unknown, fallbackName: string): ParsedManifest {
   const problems: string[] = [];
   const manifest = validFields<BackendManifest>(raw, BACKEND_RULES, "the manifest", problems);
-  for (const field of ["name", "contract", "protocols"]) {
+  const isBackend =
+    !isRecord(raw) ||
+    "protocols" in raw ||
+    !["types", "memory", "transports"].some((field) => field in raw);
+  for (const field of isBackend ? ["name", "contract", "protocols"] : []) {
     if (isRecord(raw) && raw[field] === undefined) problems.push(`"${field}" is missing`);
   }
 
-  const { name = fallbackName, contract, troubleshooting } = manifest;
+  const { name = fallbackName, contract, troubleshooting, memory } = manifest;
+  const { types = [], transports = {} } = manifest;
   let { settings } = manifest;
   try {
-    pluginsSection({ [name]: settings });
+    schemaWith({ [name]: settings });
   } catch (error) {
     problems.push(messageOf(error));
     settings = undefined;
@@ -121,7 +148,8 @@ export function parseManifest(raw: unknown, fallbackName: string): ParsedManifes
     protocols.set(scheme.toLowerCase(), withDefaults(terms, ownSection));
   }
 
-  return { name, contract, protocols, settings, troubleshooting, problems };
+  const contributed = { protocols, settings, types, memory, transports };
+  return { name, contract, troubleshooting, isBackend, problems, ...contributed };
 }
 
 function withDefaults(
@@ -167,6 +195,10 @@ function validFields<Shape>(
 
 function isText(value: unknown): value is string {
   return typeof value === "string" && value.trim() !== "";
+}
+
+function isTextList(value: unknown): boolean {
+  return Array.isArray(value) && value.every(isText);
 }
 
 function isList(value: unknown): value is readonly string[] {

@@ -1,5 +1,5 @@
 import type { Settings } from "../config/index.ts";
-import type { Config } from "../config/types.ts";
+import type { CallSettings } from "../dial/route.ts";
 import { checkOptions, type Rule, RULES } from "../options.ts";
 import { MAX_DELAY_MS } from "../waits.ts";
 import { changedKeys } from "./setting-keys.ts";
@@ -29,15 +29,6 @@ const OPTIONS = {
 
 export function checkCallOptions(operation: keyof typeof OPTIONS, options: unknown): void {
   checkOptions(`${operation}()`, options, OPTIONS[operation]);
-}
-
-/** The settings of one `connect` or `listen`. */
-export interface CallSettings {
-  readonly settings: Settings;
-  /** `settings.config`, with the call's deadlines. */
-  readonly config: Config;
-  /** The keys whose values differ from the registry's. */
-  readonly overridden: readonly string[];
 }
 
 export function settingsForCall(

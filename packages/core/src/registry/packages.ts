@@ -1,7 +1,8 @@
-import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { loadResolveExports } from "../../libraries.cjs";
 import { messageOf } from "../errors.ts";
 import { isRecord } from "../options.ts";
 
@@ -16,6 +17,19 @@ interface PlugAndPlay {
   resolveToUnqualified(request: string, issuer: string): string | null;
 }
 
+const DEPENDENCY_FIELDS = [
+  "dependencies",
+  "optionalDependencies",
+  "peerDependencies",
+  "devDependencies",
+] as const;
+
+export function dependenciesOf({ json }: Package, withDevelopment: boolean): string[] {
+  return DEPENDENCY_FIELDS.filter((field) => withDevelopment || field !== "devDependencies")
+    .map((field) => json[field])
+    .flatMap((names) => (isRecord(names) ? Object.keys(names) : []));
+}
+
 export function readPackage(folder: string): Package | undefined {
   const file = join(folder, "package.json");
   if (!existsSync(file)) return undefined;
@@ -27,6 +41,25 @@ export function readPackage(folder: string): Package | undefined {
   }
 }
 
+/** Under pnpm a package is a link, and its own dependencies lie beside its real folder. */
+function readLinkedPackage(folder: string): Package | undefined {
+  return existsSync(folder) ? readPackage(realpathSync.native(folder)) : undefined;
+}
+
+/** The packages that lie directly in a folder, or in its scopes. */
+export function listPackages(folder: string): Package[] {
+  let names: string[];
+  try {
+    names = readdirSync(folder).sort();
+  } catch {
+    return [];
+  }
+  return names.flatMap((name) => {
+    const path = join(folder, name);
+    return name.startsWith("@") ? listPackages(path) : (readLinkedPackage(path) ?? []);
+  });
+}
+
 /** A folder and those above it, nearest first. */
 export function* ancestorsOf(folder: string): Generator<string> {
   yield folder;
@@ -35,9 +68,14 @@ export function* ancestorsOf(folder: string): Generator<string> {
 
 /**
  * The package that `import(name)` would reach from a folder. `require.resolve` cannot tell: it
- * obeys NODE_PATH, and fails for a package whose `exports` hide its package.json.
+ * obeys NODE_PATH, and fails for a package whose `exports` hide its package.json. `read` lets
+ * many look-ups share their visits to the disk.
  */
-export function findPackage(name: string, from: string): Package | undefined {
+export function findPackage(
+  name: string,
+  from: string,
+  read = new Map<string, Package | undefined>(),
+): Package | undefined {
   if (process.versions.pnp !== undefined) {
     try {
       const issuer = join(from, "package.json");
@@ -50,20 +88,28 @@ export function findPackage(name: string, from: string): Package | undefined {
   }
   for (const ancestor of ancestorsOf(from)) {
     const folder = join(ancestor, "node_modules", name);
-    // Under pnpm, a package's own dependencies lie beside its real folder.
-    if (existsSync(join(folder, "package.json"))) return readPackage(realpathSync(folder));
+    if (!read.has(folder)) read.set(folder, readLinkedPackage(folder));
+    const found = read.get(folder);
+    if (found !== undefined) return found;
   }
   return undefined;
 }
 
-/** Imports a package's main module, the same instance that the application would get. */
-export async function importPackage({ folder, json, problem }: Package): Promise<unknown> {
+function mainFile({ folder, json, problem }: Package): string {
   if (problem !== undefined) throw new Error(problem);
-  const { exports: resolveExports } = await import("resolve.exports");
-  const [exported] = resolveExports({ name: "", ...json }, ".") ?? [];
-  const file =
-    exported === undefined
-      ? createRequire(join(folder, "package.json")).resolve("./")
-      : join(folder, exported);
-  return import(pathToFileURL(file).href);
+  const [exported] = loadResolveExports().exports({ name: "", ...json }, ".") ?? [];
+  return exported === undefined
+    ? createRequire(join(folder, "package.json")).resolve("./")
+    : join(folder, exported);
+}
+
+/** Imports a package's main module, the same instance that the application would get. */
+export async function importPackage(found: Package): Promise<unknown> {
+  return import(pathToFileURL(mainFile(found)).href);
+}
+
+/** As `importPackage`, without a wait. It throws for a module with a top-level `await`. */
+export function requirePackage(found: Package): unknown {
+  const file = mainFile(found);
+  return createRequire(file)(file);
 }

@@ -1,12 +1,19 @@
 import { type Address, parseAddress } from "../address/address.ts";
 import type { Comm, CommHandler, Listener } from "../comm/types.ts";
-import { type ConfigOptions, loadSettings, type Settings } from "../config/index.ts";
+import {
+  type ConfigOptions,
+  loadSettings,
+  pluginsWantedBy,
+  type Settings,
+} from "../config/index.ts";
 import type { Backend } from "../contract.ts";
+import { DeviceSupport } from "../device/support.ts";
 import { warn } from "../diagnostics.ts";
 import { bind } from "../dial/bind.ts";
-import { bounded, holdEventLoop, releaseEventLoop } from "../waits.ts";
+import { holdEventLoop, releaseEventLoop } from "../waits.ts";
 import { Dialer } from "../dial/dial.ts";
 import {
+  type CallSettings,
   isUnusableProtocol,
   noChoiceLeft,
   type PassedOver,
@@ -15,20 +22,22 @@ import {
 } from "../dial/route.ts";
 import { CommError } from "../errors.ts";
 import { findApplication } from "./application.ts";
-import { Catalog, type Declaration } from "./catalog.ts";
+import { Catalog } from "./catalog.ts";
 import {
   checkPinsApply,
   checkSettingsApply,
+  GPU_SETTINGS,
   keyReadOnce,
   type ProtocolUse,
   REGISTRY_WIDE,
+  unusedSections,
 } from "./conflicts.ts";
-import { Services } from "./container.ts";
-import { type CallSettings, checkCallOptions, settingsForCall } from "./options.ts";
-import { type Choice, judge, type Verdict } from "./resolver.ts";
+import type { Declaration } from "./declaration.ts";
+import { checkCallOptions, settingsForCall } from "./options.ts";
+import { type Choice, judge, searchFor, type Verdict } from "./resolver.ts";
+import { RunningBackends, type Started } from "./running.ts";
 import { checkEncryption, parseProtocols, schemesFor } from "./scheme.ts";
 import { changedKeys } from "./setting-keys.ts";
-import { startBackend } from "./start-backend.ts";
 import type {
   CallOptions,
   ConnectOptions,
@@ -38,56 +47,74 @@ import type {
   RegistryOptions,
   Resolution,
 } from "./types.ts";
-
-/** Making a CUDA context and a large pool can take many seconds. */
-const SHORTEST_START_DEADLINE_MS = 60_000;
+import { findUnderlying } from "./underlying.ts";
 
 /** A `Registry`, and what the command and sibling packages need beyond it. */
 export class BackendRegistry implements Registry {
   readonly catalog: Catalog;
   readonly #options: RegistryOptions;
-  readonly #services: Services;
   /** What `initialize` calls have added to the options, oldest first. */
   readonly #laterConfig: ConfigOptions[] = [];
+  readonly #running: RunningBackends;
   #settings: Settings | undefined;
-  /** Each initializer's one run, kept whether it worked or not. */
-  readonly #started = new Map<Declaration, Promise<Backend>>();
+  /** Made when the first backend starts. The GPU settings can no longer change after that. */
+  #devices: DeviceSupport | undefined;
 
   constructor(options: RegistryOptions = {}) {
     checkCallOptions("createRegistry", options);
     this.#options = options;
-    this.catalog = new Catalog(findApplication(options.root), options.discover ?? true);
-    this.#services = new Services(
-      () => this.settings,
-      (name) => this.catalog.importPackage(name),
+    this.catalog = new Catalog(
+      findApplication(options.root),
+      options.discover ?? true,
+      () => (this.#settings = undefined),
     );
+    this.#running = new RunningBackends({
+      settings: () => this.settings,
+      devices: () => this.#deviceSupport,
+      find: (name, layer) => findUnderlying(name, layer, this.catalog, () => this.settings),
+    });
   }
 
-  /** Read at first use, so that backends registered before then can have keys of their own. */
+  /** Read at first use, and again when a package with keys of its own turns up. */
   get settings(): Settings {
-    return (this.#settings ??= this.#laterConfig.reduce(
-      (settings, config) => settings.with(config),
-      loadSettings({
-        root: this.catalog.application.root,
-        options: this.#options.config,
-        env: this.#options.env,
-        plugins: this.catalog.pluginSettings,
-      }),
-    ));
+    const { catalog } = this;
+    return (this.#settings ??= loadSettings({
+      ...catalog.application,
+      options: this.#options.config,
+      laterOptions: this.#laterConfig,
+      env: this.#options.env,
+      plugins(wanted) {
+        catalog.provide(wanted);
+        const { pluginSettings, declarations } = catalog;
+        return { manifests: pluginSettings, unusedSections: unusedSections(declarations) };
+      },
+    }));
   }
 
-  register(manifest: unknown, backend: unknown): void {
-    if (this.catalog.register(manifest, backend).settings) this.#settings = undefined;
+  get #deviceSupport(): DeviceSupport {
+    return (this.#devices ??= new DeviceSupport(this.settings, () => this.catalog.gpuMemory()));
+  }
+
+  /** The settings of a call with this `config`, whose keys may be those of a package not yet found. */
+  settingsWith(config: ConfigOptions | undefined): Settings {
+    if (config !== undefined) this.catalog.provide({ ...pluginsWantedBy(config), path: [] });
+    return this.settings.with(config);
+  }
+
+  register(manifest: unknown, module: unknown): void {
+    this.catalog.register(manifest, module);
   }
 
   /** As `resolve`, but a failure comes back as a value, with the candidates. */
   async judge(protocol: string): Promise<Verdict> {
     const [scheme = protocol] = parseProtocols(protocol) ?? [];
+    searchFor([scheme], this.catalog, this.settings);
     return judge(scheme, this.catalog, this.settings);
   }
 
   async resolve(protocol?: string): Promise<Resolution> {
     const schemes = schemesFor(undefined, parseProtocols(protocol), this.settings);
+    searchFor(schemes, this.catalog, this.settings);
     return firstUsable(
       schemes,
       async (scheme) => (await this.#choose(scheme, this.settings)).resolution,
@@ -96,9 +123,16 @@ export class BackendRegistry implements Registry {
 
   async initialize(options: InitializeOptions = {}): Promise<Resolution> {
     checkCallOptions("initialize", options);
-    const settings = this.settings.with(options.config);
+    const { config = {} } = options;
+    this.catalog.provide(pluginsWantedBy(config));
+    const schemes = schemesFor(
+      undefined,
+      parseProtocols(options.protocol),
+      this.settings.with(config),
+    );
+    searchFor(schemes, this.catalog, this.settings.with(config));
+    const settings = this.settings.with(config);
     const overridden = changedKeys(this.settings, settings);
-    const schemes = schemesFor(undefined, parseProtocols(options.protocol), settings);
     this.#refuseLateChange(overridden);
     const explicit = options.protocol !== undefined;
     // With no protocol named, the config is for the registry as a whole.
@@ -114,6 +148,7 @@ export class BackendRegistry implements Registry {
     return firstUsable(schemes, async (scheme) => {
       const choice = await this.#choose(scheme, settings);
       checkEncryption(choice, settings);
+      settings.checkUsable(Object.keys(choice.terms.config));
       await this.start(choice.declaration, options.signal);
       return choice.resolution;
     });
@@ -161,36 +196,23 @@ export class BackendRegistry implements Registry {
     );
   }
 
-  /** Runs a backend's initializer, or joins the run that another call began. */
-  start(declaration: Declaration, signal?: AbortSignal): Promise<Backend> {
-    const timeoutMs = Math.max(this.settings.config.timeouts.connect, SHORTEST_START_DEADLINE_MS);
-    return bounded(() => this.#started.get(declaration) ?? this.#beginStart(declaration), {
-      operation: `Starting the backend ${declaration.label}`,
-      signal,
-      timeoutMs,
-      timeoutError: () =>
-        new CommError(
-          "ERR_BACKEND_UNAVAILABLE",
-          `The backend ${declaration.label} did not finish initializing in ${timeoutMs} ms. ` +
-            'Run "commyard doctor", or raise timeouts.connect.',
-        ),
-    });
+  async start(declaration: Declaration, signal?: AbortSignal): Promise<Backend> {
+    return (await this.#running.start(declaration, signal)).backend;
   }
 
-  #beginStart(declaration: Declaration): Promise<Backend> {
-    let initializerRan = false;
-    const run = startBackend(declaration, this.#services, () => (initializerRan = true));
-    this.#started.set(declaration, run);
-    // What failed on the way there, such as a GPU that was full, may work at the next call.
-    run.catch(() => initializerRan || this.#started.delete(declaration));
-    return run;
+  /** The CUDA contexts that a backend found or made when it started. */
+  async cudaContextsOf(declaration: Declaration): Promise<Started["cuda"]> {
+    return (await this.#running.start(declaration)).cuda;
   }
 
   /** Settles a call's settings, and refuses those that contradict its addresses. */
   #plan(addresses: readonly Address[], options: ConnectOptions & ListenOptions): CallSettings {
-    const call = settingsForCall(this.settings, options);
+    const settings = this.settingsWith(options.config);
     const asked = parseProtocols(options.protocol);
-    const schemes = addresses.flatMap(({ scheme }) => schemesFor(scheme, asked, call.settings));
+    const schemes = addresses.flatMap(({ scheme }) => schemesFor(scheme, asked, settings));
+    searchFor(schemes, this.catalog, settings);
+    // The search may have brought keys that `settings` lacks.
+    const call = settingsForCall(this.settings, options);
     if (asked !== undefined && !schemes.some((scheme) => asked.includes(scheme))) {
       throw new CommError(
         "ERR_BAD_CONFIG",
@@ -203,7 +225,7 @@ export class BackendRegistry implements Registry {
   }
 
   #checkSettingsApply(use: Omit<ProtocolUse, "alsoInUse">): void {
-    const alsoInUse = [...this.#started.keys()].flatMap(({ protocols }) => [...protocols.keys()]);
+    const alsoInUse = this.#running.declarations.flatMap(({ protocols }) => [...protocols.keys()]);
     const { declarations } = this.catalog;
     checkSettingsApply({ ...use, alsoInUse }, declarations);
     checkPinsApply(use.settings, declarations);
@@ -215,6 +237,7 @@ export class BackendRegistry implements Registry {
       const choice = await this.#choose(scheme, call.settings);
       const { declaration, terms, resolution } = choice;
       checkEncryption(choice, call.settings);
+      call.settings.checkUsable(Object.keys(terms.config));
       const key = keyReadOnce(call.overridden, { ...terms.config, ...REGISTRY_WIDE });
       if (key !== undefined) {
         throw new CommError(
@@ -228,13 +251,15 @@ export class BackendRegistry implements Registry {
       if (resolution.deprecation) {
         warn({ ...resolution.deprecation, subject: declaration.name, deprecation: true });
       }
-      const { loadDeviceMemory } = this.#services.devices;
+      const { contributions } = this.catalog;
       const context = {
         backendName: declaration.name,
         scheme,
         config: call.config,
         features: options.features ?? {},
-        loadDeviceMemory,
+        loadDeviceMemory: this.#deviceSupport.loadDeviceMemory,
+        typePackages: contributions.all("valueTypes"),
+        transportFamilies: contributions.transportFamilies,
       };
       return { backend, terms, context };
     });
@@ -247,10 +272,10 @@ export class BackendRegistry implements Registry {
   }
 
   #refuseLateChange(keys: readonly string[]): void {
-    const alreadyRead = [...this.#started.keys()]
+    const alreadyRead = this.#running.declarations
       .flatMap(({ protocols }) => [...protocols.values()])
       .map(({ config }) => config);
-    if (this.#services.hasDevices) alreadyRead.push(REGISTRY_WIDE);
+    if (this.#devices !== undefined) alreadyRead.push(GPU_SETTINGS);
     const key = alreadyRead.map((readAt) => keyReadOnce(keys, readAt)).find(Boolean);
     if (key === undefined) return;
     throw new CommError(

@@ -1,8 +1,11 @@
 import type { Settings } from "../config/index.ts";
 import { CONTRACT_VERSION } from "../contract.ts";
+import { warn } from "../diagnostics.ts";
 import { CommError, type CommErrorCode, quote } from "../errors.ts";
-import type { Catalog, Declaration } from "./catalog.ts";
-import { FIRST_PARTY_BACKENDS } from "./first-party.ts";
+import type { Catalog } from "./catalog.ts";
+import type { Declaration } from "./declaration.ts";
+import { FIRST_PARTY_BACKENDS, isBuiltInScheme } from "./first-party.ts";
+import { installAdvice } from "./install-advice.ts";
 import type { ProtocolTerms } from "./manifest.ts";
 import type { Candidate, Resolution } from "./types.ts";
 
@@ -21,42 +24,94 @@ export type Verdict =
   | Choice
   | { readonly error: CommError; readonly candidates: readonly Candidate[] };
 
-/** Decides which backend serves a protocol, from the declarations alone. */
-export async function judge(
-  protocol: string,
-  catalog: Catalog,
-  settings: Settings,
-): Promise<Verdict> {
-  const { declarations } = catalog;
-  const claims = declarations
+/** The claims to a protocol, highest priority first. */
+function claimsTo(protocol: string, declarations: readonly Declaration[]): Claim[] {
+  return declarations
     .flatMap((declaration) => {
       const terms = declaration.protocols.get(protocol);
       return terms === undefined ? [] : [{ declaration, terms }];
     })
     .sort((a, b) => b.terms.priority - a.terms.priority);
+}
+
+/**
+ * The claims that count. A package that only came along with a library serves a built-in scheme
+ * only when it is pinned, and one from deep in the tree yields to any that is nearer.
+ */
+function eligible(protocol: string, claims: readonly Claim[], pin: string | undefined): Claim[] {
+  const named = claims.filter(
+    ({ declaration }) => pin === undefined || [declaration.name, declaration.package].includes(pin),
+  );
+  const asked = named.filter(({ declaration }) => declaration.reach === "asked");
+  const pinsOurs = FIRST_PARTY_BACKENDS.some(({ name }) => name === pin);
+  if (isBuiltInScheme(protocol) && (pin === undefined || pinsOurs)) return asked;
+  const near = named.filter(({ declaration }) => declaration.reach !== "deep");
+  return near.length > 0 ? near : named;
+}
+
+function pinOf(protocol: string, { config }: Settings): string | undefined {
+  return Object.hasOwn(config.backends, protocol) ? config.backends[protocol] : undefined;
+}
+
+/**
+ * Has the catalog read the whole dependency graph if a call needs a package that is not nearby.
+ * commyard's own packages are found by name in all the usual layouts, so one that is absent causes
+ * no search while the call has another protocol to fall back on.
+ */
+export function searchFor(schemes: readonly string[], catalog: Catalog, settings: Settings): void {
+  const { declarations } = catalog;
+  const pins = settings.config.backends;
+  const unserved = [...new Set([...schemes, ...Object.keys(pins)])].filter(
+    (scheme) =>
+      eligible(scheme, claimsTo(scheme, declarations), pinOf(scheme, settings)).length === 0,
+  );
+  const wantsStranger = (scheme: string): boolean => {
+    const pin = pinOf(scheme, settings);
+    if (pin === undefined) return !isBuiltInScheme(scheme);
+    return !FIRST_PARTY_BACKENDS.some((known) => [known.name, known.package].includes(pin));
+  };
+  if (unserved.some(wantsStranger) || schemes.every((scheme) => unserved.includes(scheme))) {
+    catalog.searchAll();
+  }
+}
+
+/** Decides which backend serves a protocol, from the declarations alone. A layer leaves itself out. */
+export async function judge(
+  protocol: string,
+  catalog: Catalog,
+  settings: Settings,
+  layer?: Declaration,
+): Promise<Verdict> {
+  const declarations = catalog.declarations.filter((declaration) => declaration !== layer);
+  const claims = claimsTo(protocol, declarations);
   const absent = FIRST_PARTY_BACKENDS.filter(
     ({ name, protocols }) =>
-      protocols.includes(protocol) && !declarations.some((known) => known.name === name),
-  ).map(({ name, package: packageName }): Candidate => ({
+      protocols.includes(protocol) &&
+      !declarations.some((known) => known.name === name && known.reach === "asked"),
+  ).map(({ name, package: packageName }) => ({
     backend: name,
-    status: "absent",
-    reason: `${packageName} is not installed`,
     package: packageName,
+    status: "absent" as const,
+    reason: `${packageName} is not installed`,
   }));
 
   const pinKey = `backends.${protocol}`;
-  const { backends: pins } = settings.config;
-  const pin = Object.hasOwn(pins, protocol) ? pins[protocol] : undefined;
+  const chosen = pinOf(protocol, settings);
+  const pin = layer && [layer.name, layer.package].includes(chosen) ? undefined : chosen;
   const pinned = pin && `${pinKey} pins it to ${quote(pin)} (from ${settings.sourceOf(pinKey)})`;
-  const best = claims[0]?.terms.priority;
-  const leaders = claims.filter(({ declaration, terms }) =>
-    pinned ? declaration.name === pin || declaration.package === pin : terms.priority === best,
-  );
+  const contenders = eligible(protocol, claims, pin);
+  const best = contenders[0]?.terms.priority;
+  const leaders = contenders.filter(({ terms }) => pinned || terms.priority === best);
+  const unasked = pinned ? [] : claims.filter((claim) => !contenders.includes(claim));
+  const howToAsk = ({ declaration }: Claim) =>
+    `${declaration.label} offers it too, but only came with another package. ` +
+    `To use that one, add it to the application's dependencies, or set ${pinKey} to ${quote(declaration.package ?? declaration.name)}`;
 
   const standings = (status: Candidate["status"], reason: string): Candidate[] => [
     ...claims.map((claim) => {
       if (leaders.includes(claim)) return candidateFor(claim, status, reason);
       if (pinned) return candidateFor(claim, "not-pinned", pinned);
+      if (unasked.includes(claim)) return candidateFor(claim, "not-pinned", howToAsk(claim));
       return candidateFor(claim, "outranked", `priority ${claim.terms.priority} is below ${best}`);
     }),
     ...absent,
@@ -69,17 +124,26 @@ export async function judge(
   const [winner, ...rivals] = leaders;
   if (winner === undefined) {
     const missing = pinned
-      ? absent.find((one) => [one.backend, one.package].includes(pin))
+      ? absent.find((one) => [one.backend, one.package].includes(pin ?? ""))
       : absent[0];
-    if (missing !== undefined) {
-      const why = [pinned, `${missing.reason} in ${catalog.application.root}`].filter(Boolean);
-      const fix = `Run "npm install ${missing.package}" there; in a bundle, register() it`;
-      return refuse("ERR_BACKEND_UNAVAILABLE", "absent", `${why.join(", but ")}. ${fix}`);
-    }
-    if (!pinned) return { error: unknownProtocol(protocol, declarations), candidates: [] };
     const serving = claims.map(({ declaration }) => declaration.name).join(", ") || "none";
-    const why = `${pinned}, which is not among the installed backends that serve it (${serving})`;
-    return refuse("ERR_BACKEND_UNAVAILABLE", "absent", `${why}. Install it, or change the pin`);
+    if (missing === undefined && !pinned) {
+      return { error: unknownProtocol(protocol, declarations, catalog), candidates: [] };
+    }
+    const sentences = missing
+      ? [
+          `${[pinned, missing.reason].filter(Boolean).join(", but ")}.`,
+          catalog.placesSearched,
+          installAdvice(missing.package, catalog.application),
+          ...unasked.map((claim) => `${howToAsk(claim)}.`),
+          "In a bundle, register() it",
+        ]
+      : [
+          `${pinned}, which is not among the installed backends that serve it (${serving}).`,
+          catalog.placesSearched,
+          "Install it, or change the pin",
+        ];
+    return refuse("ERR_BACKEND_UNAVAILABLE", "absent", sentences.join(" "));
   }
   for (const { declaration } of leaders) {
     const defect = await defectOf(declaration);
@@ -92,12 +156,28 @@ export async function judge(
     return refuse("ERR_BAD_CONFIG", "tied", `${names} serve it with the same standing. ${fix}`);
   }
 
-  const reason = pinned || reasonByRank(claims, absent);
+  for (const claim of unasked) {
+    if (claim.declaration.reach === "deep" || claim.terms.priority <= winner.terms.priority)
+      continue;
+    // Its priority promises encryption, which must not turn into plain text without a word.
+    if (claim.terms.encrypted && !winner.terms.encrypted) {
+      const why = `${winner.declaration.label} does not encrypt it. ${howToAsk(claim)}; to do without, set it to ${quote(winner.declaration.name)}`;
+      return refuse("ERR_BAD_CONFIG", "tied", why);
+    }
+    warn({
+      code: "COMMYARD_BACKEND_NOT_ASKED_FOR",
+      subject: `${protocol} ${claim.declaration.label}`,
+      message: `${protocol}:// is served by ${winner.declaration.label}. ${howToAsk(claim)}.`,
+    });
+  }
+
+  const reason = pinned || reasonByRank(contenders, absent);
   // Whoever pins a backend has already made the choice that the warning would ask for.
   const deprecation = pinned ? undefined : winner.terms.deprecation;
   const resolution: Resolution = {
     protocol,
     backend: winner.declaration.name,
+    addressing: winner.terms.addressing,
     reason,
     candidates: standings("chosen", reason),
     ...(deprecation && { deprecation }),
@@ -123,8 +203,8 @@ export async function defectOf(declaration: Declaration): Promise<string | undef
 }
 
 async function satisfiesContract(range: string): Promise<boolean> {
-  // The usual range is not worth the time that semver takes to load.
-  if (range === `^${CONTRACT_VERSION}`) return true;
+  // The usual ranges are not worth the time that semver takes to load.
+  if (range === "^1.0.0" || range === `^${CONTRACT_VERSION}`) return true;
   const { default: satisfies } = await import("semver/functions/satisfies.js");
   return satisfies(CONTRACT_VERSION, range);
 }
@@ -148,7 +228,11 @@ function reasonByRank(claims: readonly Claim[], absent: readonly Candidate[]): s
   );
 }
 
-function unknownProtocol(protocol: string, declarations: readonly Declaration[]): CommError {
+function unknownProtocol(
+  protocol: string,
+  declarations: readonly Declaration[],
+  catalog: Catalog,
+): CommError {
   const known = new Set(declarations.flatMap(({ protocols }) => [...protocols.keys()]));
   const unreadable = declarations
     .filter(({ protocols }) => protocols.size === 0)
@@ -156,6 +240,6 @@ function unknownProtocol(protocol: string, declarations: readonly Declaration[])
   return new CommError(
     "ERR_UNKNOWN_PROTOCOL",
     `No backend serves the protocol ${quote(protocol)}. Known protocols: ${[...known].sort().join(", ")}. ` +
-      `Check the spelling, or add its package to the application's dependencies.${unreadable.join("")}`,
+      `${catalog.placesSearched} Check the spelling, or add its package to the application's dependencies or to plugin-path.${unreadable.join("")}`,
   );
 }

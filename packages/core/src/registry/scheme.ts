@@ -1,6 +1,6 @@
 import { isScheme } from "../address/address.ts";
 import type { Settings } from "../config/index.ts";
-import type { Config } from "../config/types.ts";
+import { warn } from "../diagnostics.ts";
 import { CommError, quote } from "../errors.ts";
 import type { Choice } from "./resolver.ts";
 import { leavesOf } from "./setting-keys.ts";
@@ -14,7 +14,7 @@ export function schemesFor(
   if (addressScheme !== undefined) return [addressScheme];
   if (asked !== undefined) return asked;
   const { config } = settings;
-  const wantsTls = config.requireEncryption || certificateKey(config) !== undefined;
+  const wantsTls = config.requireEncryption || certificateKey(settings) !== undefined;
   return wantsTls && !settings.isSet("protocol") ? ["tls"] : config.protocol;
 }
 
@@ -38,11 +38,27 @@ export function parseProtocols(option: unknown): readonly string[] | undefined {
   });
 }
 
-/** The first setting that holds a certificate or a key, if any does. */
-export function certificateKey(config: Config): string | undefined {
-  return leavesOf(config.tls, "tls.").find(
-    ([key, value]) => /\.(ca-file|cert|key)$/.test(key) && Boolean(value),
-  )?.[0];
+/**
+ * The first setting that holds a certificate or a key, if any asks for TLS. Dask's own do so only
+ * as a complete set, since Dask passes over one that is not.
+ */
+export function certificateKey(settings: Settings): string | undefined {
+  const { tls } = settings.config;
+  const keys = leavesOf(tls, "tls.")
+    .filter(([key, value]) => /\.(ca-file|cert|key)$/.test(key) && Boolean(value))
+    .map(([key]) => key);
+  const [first] = keys;
+  const isComplete = tls.caFile !== null && tls[tls.role].cert !== null;
+  if (first === undefined || isComplete || !keys.every((key) => settings.isFromDask(key))) {
+    return first;
+  }
+  const missing = tls.caFile === null ? "tls.ca-file" : `tls.${tls.role}.cert`;
+  warn({
+    code: "COMMYARD_DASK_SETTING_IGNORED",
+    subject: "certificates",
+    message: `${first} (from ${settings.sourceOf(first)}) does not turn TLS on, because ${missing} is not set. Set that too, or remove the setting.`,
+  });
+  return undefined;
 }
 
 export function checkEncryption({ terms, resolution }: Choice, settings: Settings): void {

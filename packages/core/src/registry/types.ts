@@ -7,7 +7,7 @@ import type {
 } from "../comm/types.ts";
 import type { ConfigOptions } from "../config/index.ts";
 import type { BackendModule } from "../contract.ts";
-import type { BackendManifest } from "./manifest.ts";
+import type { BackendManifest, PackageManifest } from "./manifest.ts";
 
 /** A set of backends and the settings they run under. */
 export interface Registry {
@@ -34,6 +34,8 @@ export interface Registry {
     manifest: BackendManifest | { readonly commyard: unknown },
     backend: BackendModule | (() => Promise<BackendModule>),
   ): void;
+  /** Adds a package that has no backend, such as one of value types, with its module. */
+  register(manifest: PackageManifest | { readonly commyard: unknown }, module: object): void;
 }
 
 export interface RegistryOptions {
@@ -88,6 +90,8 @@ export interface Resolution {
   readonly protocol: string;
   /** The name of the backend that serves it. */
   readonly backend: string;
+  /** Whether its addresses have a host and a port. */
+  readonly addressing: "host-port" | "opaque";
   readonly reason: string;
   /** Every backend that serves the protocol, or would if it were installed. */
   readonly candidates: readonly Candidate[];

@@ -1,3 +1,4 @@
+import { delimiter } from "node:path";
 import { kebabCase, key, mapKey, optionalKey } from "../schema.ts";
 import { list, path, text, textOf, type ValueType } from "../value-types.ts";
 
@@ -35,6 +36,18 @@ const protocolName: ValueType<string, string> = {
 
 const address = text("an address or a host, without spaces", /^\S+$/);
 
+const paths = list(path);
+
+/** One text may also separate its folders as PATH does. */
+const searchPath: typeof paths = {
+  ...paths,
+  parse: (raw, origin) =>
+    paths.parse(
+      typeof raw === "string" ? raw.replaceAll(delimiter, ",").replace(/^,+|,+$/g, "") : raw,
+      origin,
+    ),
+};
+
 export const addressingKeys = {
   protocol: key(list(protocolName, { allowEmpty: false }), {
     default: "tcp",
@@ -44,6 +57,10 @@ export const addressingKeys = {
   backends: mapKey(text("a backend's name", /^\S+$/), {
     entryName: kebabCase,
     description: "Pins a protocol to one backend, as in `ucx: ucx-legacy`.",
+  }),
+  pluginPath: key(searchPath, {
+    default: [],
+    description: "Further folders of backends: a package, a folder of packages, or an npm prefix.",
   }),
   interface: key(list(text("an interface's name or a subnet")), {
     default: [],

@@ -1,3 +1,6 @@
+// The keys that were released as part of core's `Config`. A plugin may read them, and a site's file
+// may set them, where no UCX package is installed, so their declaration stays here. The UCX packages
+// give them their meaning, and declare any further `ucx` key in their own manifests.
 import { kebabCase, key, mapKey, optionalKey } from "../schema.ts";
 import { duration, flag, integer, path, text, type ValueType } from "../value-types.ts";
 
@@ -18,17 +21,24 @@ const ucxValue: ValueType<string, string | number | boolean> = {
 
 export const ucxKeys = {
   ucx: {
-    tcp: optionalKey(flag, { description: "Uses UCX's TCP transport.", dask: daskUcxKeys("tcp") }),
+    tcp: optionalKey(flag, {
+      description: "Uses UCX's TCP transport.",
+      asksFor: "ucx",
+      dask: daskUcxKeys("tcp"),
+    }),
     nvlink: optionalKey(flag, {
       description: "Uses CUDA IPC, over NVLink or PCIe.",
+      asksFor: "ucx",
       dask: daskUcxKeys("nvlink"),
     }),
     infiniband: optionalKey(flag, {
       description: "Uses InfiniBand.",
+      asksFor: "ucx",
       dask: daskUcxKeys("infiniband"),
     }),
     rdmacm: optionalKey(flag, {
       description: "Sets up connections with RDMA CM.",
+      asksFor: "ucx",
       dask: daskUcxKeys("rdmacm"),
     }),
     cudaCopy: optionalKey(flag, {

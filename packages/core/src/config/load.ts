@@ -1,0 +1,154 @@
+import { isDeepStrictEqual } from "node:util";
+import { warn } from "../diagnostics.ts";
+import { CommError } from "../errors.ts";
+import {
+  type Assignment,
+  badConfig,
+  optionsLayer,
+  plain,
+  readTree,
+  type Report,
+  type UncheckedTree,
+} from "./assignments.ts";
+import { readDaskSettings } from "./dask.ts";
+import { type Environment, variableTrees } from "./environment.ts";
+import { type FilePlaces, type FileRecord, peekAt, readSettingsFiles } from "./file.ts";
+import { type PluginManifests, schemaWith } from "./plugins.ts";
+import { defaultsOf, indexSchema, type SchemaNode } from "./schema.ts";
+import { LayeredSettings, type Settings } from "./settings.ts";
+import type { Config, ConfigOptions } from "./types.ts";
+
+/** What settings say of packages, which must be found before the settings can be checked. */
+export interface PluginsWanted {
+  readonly path: readonly string[];
+  readonly pathSource: string;
+  /** The names that are used under `plugins`, such as `plugins.pigeon`. */
+  readonly keys: readonly string[];
+}
+
+/** What the installed packages say of settings. */
+export interface PluginsFound {
+  readonly manifests: PluginManifests;
+  /** The built-in sections that no installed backend reads. They may hold keys unknown here. */
+  readonly unusedSections: readonly string[];
+}
+
+export interface SettingsRequest extends FilePlaces {
+  readonly options?: ConfigOptions | undefined;
+  /** Further layers of options, each stronger than the last. */
+  readonly laterOptions?: readonly ConfigOptions[];
+  readonly env?: Environment | undefined;
+  readonly plugins?: PluginManifests | ((wanted: PluginsWanted) => PluginsFound) | undefined;
+}
+
+const IGNORE: Report = { refuse() {}, warn() {} };
+let builtInKeys: SchemaNode | undefined;
+
+/** Reads and checks every layer. Throws `ERR_BAD_CONFIG`, naming each key, value and source. */
+export function loadSettings(request: SettingsRequest): Settings {
+  const { options, laterOptions = [], env = process.env, plugins = {} } = request;
+  const { read: files, passedOver } = readSettingsFiles(request, env);
+  const layers: UncheckedTree[][] = [
+    ...files.map((file) => [file]),
+    variableTrees(env),
+    ...[options, ...laterOptions].map((tree) => [{ tree, layer: { ...optionsLayer, env } }]),
+  ];
+  const { manifests, unusedSections } =
+    typeof plugins === "function"
+      ? plugins(wantedBy(layers.flat()))
+      : { manifests: plugins, unusedSections: [] };
+  const schema = schemaWith(manifests);
+  const keys = indexSchema(schema);
+
+  const problems: CommError[] = [];
+  const report: Report = { refuse: (error) => problems.push(error), warn, unusedSections };
+  const dask = readDaskSettings(keys, env, report);
+  const assigned = layers.map((trees) => trees.flatMap((one) => readTree(keys, one, report)));
+  if (problems.length > 0) throw together(problems);
+  for (const [index, { isInherited }] of files.entries()) {
+    if (isInherited) assigned[index] = keepingEncryption(assigned[index] ?? [], dask.assignments);
+  }
+
+  const records = files.map(({ file, status, reason }) => ({ file, status, reason }));
+  const settings = new LayeredSettings({
+    root: keys,
+    env,
+    config: defaultsOf(schema) as unknown as Config,
+    files: [...dask.files, ...records, ...passedOver],
+    unusable: dask.unusable,
+  }).withLayers([dask.assignments, ...assigned]);
+  for (const record of passedOver) warnOfPassedOver(record, keys, settings.config, env);
+  return settings;
+}
+
+/** What one layer of options says of packages. */
+export function pluginsWantedBy(options: ConfigOptions): PluginsWanted {
+  return wantedBy([{ tree: options, layer: optionsLayer }]);
+}
+
+/** A first reading, with the built-in keys alone. The second one reports the mistakes. */
+function wantedBy(trees: readonly UncheckedTree[]): PluginsWanted {
+  const root = (builtInKeys ??= indexSchema(schemaWith({})));
+  const keys: string[] = [];
+  const report: Report = {
+    ...IGNORE,
+    warn: ({ subject = "" }) => subject.startsWith("plugins.") && keys.push(subject),
+  };
+  const path = trees
+    .flatMap((one) => readTree(root, one, report))
+    .findLast(({ name }) => name === "plugin-path");
+  return { path: (path?.value ?? []) as string[], pathSource: path?.source ?? "", keys };
+}
+
+function together(problems: readonly CommError[]): CommError {
+  const [first, ...others] = problems as [CommError, ...CommError[]];
+  if (others.length === 0) return first;
+  const lines = problems.map(({ message }) => `\n  ${message}`).join("");
+  return badConfig(
+    `The settings have ${problems.length} mistakes.${lines}`,
+    new AggregateError(problems),
+  );
+}
+
+/** A file that the application never named must not undo the encryption that Dask's settings ask for. */
+function keepingEncryption(file: Assignment[], dask: readonly Assignment[]): Assignment[] {
+  const encrypts = ({ name, value }: Assignment) =>
+    name === "protocol"
+      ? /^(tls|wss)$/.test(String(value))
+      : /^(require-encryption|tls\.(.*\.)?(ca-file|cert))$/.test(name) && Boolean(value);
+  return file.filter((own) => {
+    const asked = dask.find((other) => other.name === own.name && encrypts(other));
+    if (asked === undefined || encrypts(own)) return true;
+    warn({
+      code: "COMMYARD_SETTING_UNUSED",
+      subject: own.source,
+      message: `${own.name} (from ${own.source}) has no effect: it would undo the encryption that ${asked.source} asks for. If that is meant, set it in the application's own file.`,
+    });
+    return false;
+  });
+}
+
+/** Warns unless each value in the file is in force anyway. */
+function warnOfPassedOver(
+  { file, reason }: FileRecord,
+  keys: SchemaNode,
+  config: Config,
+  env: Environment,
+): void {
+  const assignments = peekAt(file, env)?.flatMap((one) => readTree(keys, one, IGNORE));
+  const lost = [...new Map(assignments?.map((one) => [one.name, one])).values()]
+    .filter(({ node, entry, value }) => {
+      const properties = entry === undefined ? node.properties : [...node.properties, entry];
+      const inForce = properties.reduce<unknown>((tree, name) => Reflect.get(tree!, name), config);
+      return value !== null && !isDeepStrictEqual(inForce, value);
+    })
+    .map(({ name }) => name);
+  if (assignments !== undefined && lost.length === 0) return;
+  warn({
+    code: "COMMYARD_FILE_PASSED_OVER",
+    subject: file,
+    message:
+      `${plain(file)} is not read: ${reason}. So these have no effect: ${lost.join(", ") || "all its keys"}. ` +
+      "To apply it, name it under extends in the file that is read, or in COMMYARD_CONFIG.",
+  });
+}

@@ -1,0 +1,98 @@
+import type { CommContext } from "../comm/handshake.ts";
+import { warn } from "../diagnostics.ts";
+import { CommError, messageOf } from "../errors.ts";
+import { createContainer } from "./container.ts";
+import { type Declaration, exportOf } from "./declaration.ts";
+
+type TypePackage = NonNullable<CommContext["typePackages"]>[number];
+
+/** The kinds of thing that a manifest can contribute. */
+interface Kinds {
+  backend: Declaration;
+  settings: readonly [owner: string, keys: unknown];
+  valueTypes: TypePackage;
+  memoryProvider: Declaration;
+  transportFamily: readonly [family: string, transports: readonly string[]];
+}
+
+/**
+ * What a set of packages gives a registry, held in a tsyringe container with one token for each
+ * kind. Built-in, installed and registered packages all come in through the constructor.
+ */
+export class Contributions {
+  readonly #container = createContainer();
+
+  constructor(declarations: readonly Declaration[]) {
+    for (const declaration of declarations) {
+      const { name, isBackend, settings, types, memory, transports, problems } = declaration;
+      if (isBackend) this.#add("backend", declaration);
+      else if (problems.length > 0) warnOfBrokenManifest(declaration);
+      if (settings !== undefined) this.#add("settings", [name, settings]);
+      if (types.length > 0) this.#add("valueTypes", typePackageOf(declaration));
+      if (memory !== undefined) this.#add("memoryProvider", declaration);
+      for (const family of Object.entries(transports)) this.#add("transportFamily", family);
+    }
+  }
+
+  /** In the order of the declarations. */
+  all<Kind extends keyof Kinds>(kind: Kind): Kinds[Kind][] {
+    const token = tokenOf(kind);
+    return this.#container.isRegistered(token) ? this.#container.resolveAll(token) : [];
+  }
+
+  /** Each family's transports, from all the packages that name it, as one pattern. */
+  get transportFamilies(): Readonly<Record<string, RegExp>> {
+    const patterns = new Map<string, string[]>();
+    for (const [family, names] of this.all("transportFamily")) {
+      const escaped = names.map((name) => name.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*"));
+      patterns.set(family, [...(patterns.get(family) ?? []), ...escaped]);
+    }
+    return Object.fromEntries(
+      [...patterns].map(([family, names]) => [family, new RegExp(`^(?:${names.join("|")})$`)]),
+    );
+  }
+
+  #add<Kind extends keyof Kinds>(kind: Kind, value: Kinds[Kind]): void {
+    this.#container.register(tokenOf(kind), { useValue: value });
+  }
+}
+
+function tokenOf(kind: keyof Kinds): string {
+  return `commyard.${kind}`;
+}
+
+/** A broken backend is reported when its protocol is used. Other packages have no such moment. */
+function warnOfBrokenManifest({ label, problems, folder }: Declaration): void {
+  warn({
+    code: "COMMYARD_MANIFEST_BROKEN",
+    subject: label,
+    message: `Part of the "commyard" manifest of ${label} has no effect: ${problems.join("; ")}. Correct the package.json in ${folder}.`,
+  });
+}
+
+function typePackageOf(declaration: Declaration): TypePackage {
+  const { label, types: names } = declaration;
+  const refuse = (why: string, cause?: unknown) =>
+    new CommError(
+      "ERR_BACKEND_UNAVAILABLE",
+      `The value types of ${label} cannot be used: ${why}. Reinstall it, or remove it.`,
+      { cause },
+    );
+  return {
+    names,
+    load() {
+      let types: unknown;
+      try {
+        types = exportOf(declaration.loadNow(), "types");
+      } catch (error) {
+        throw refuse(`it failed to load (${messageOf(error)})`, error);
+      }
+      const exported = Array.isArray(types) ? (types as ({ name?: unknown } | null)[]) : [];
+      return names.map((name) => {
+        const type = exported.find((candidate) => candidate?.name === name);
+        if (!type) throw refuse(`its manifest lists "${name}", which its \`types\` export lacks`);
+        return type as ReturnType<TypePackage["load"]>[number];
+      });
+    },
+  };
+}

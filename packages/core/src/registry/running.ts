@@ -1,0 +1,162 @@
+import type { Settings } from "../config/index.ts";
+import type { Backend, BackendContext, BackendModule, LinkRequest } from "../contract.ts";
+import type { ContextRecord, DeviceSupport } from "../device/support.ts";
+import { warn } from "../diagnostics.ts";
+import { CommError, messageOf } from "../errors.ts";
+import { bounded } from "../waits.ts";
+import { type Declaration, ownerOf } from "./declaration.ts";
+
+/** Making a CUDA context and a large pool can take many seconds. */
+const SHORTEST_START_DEADLINE_MS = 60_000;
+
+/** A backend whose initializer has run. */
+export interface Started {
+  readonly backend: Backend;
+  /** The CUDA contexts that it found or made. Undefined where no package can tell. */
+  readonly cuda: readonly ContextRecord[] | undefined;
+}
+
+/** Another backend, as `context.backend` finds it for a layer. */
+export interface Underlying {
+  readonly declaration: Declaration;
+  /** The scheme to give it in place of the layer's own. */
+  schemeFor(requested: string): string;
+}
+
+/** What the registry supplies. The getters are read each time a backend starts. */
+export interface Surroundings {
+  settings(): Settings;
+  devices(): DeviceSupport;
+  find(name: string, layer: Declaration): Promise<Underlying>;
+}
+
+/** The backends that one registry has started, and which of them is built on which. */
+export class RunningBackends {
+  readonly #surroundings: Surroundings;
+  /** Each initializer's one run, kept whether it worked or not. */
+  readonly #runs = new Map<Declaration, Promise<Started>>();
+  readonly #builtOn = new Map<Declaration, Set<Declaration>>();
+
+  constructor(surroundings: Surroundings) {
+    this.#surroundings = surroundings;
+  }
+
+  get declarations(): Declaration[] {
+    return [...this.#runs.keys()];
+  }
+
+  /** Runs a backend's initializer, or joins the run that another call began. */
+  start(declaration: Declaration, signal?: AbortSignal): Promise<Started> {
+    const { connect } = this.#surroundings.settings().config.timeouts;
+    const timeoutMs = Math.max(connect, SHORTEST_START_DEADLINE_MS);
+    return bounded(() => this.#runs.get(declaration) ?? this.#begin(declaration), {
+      operation: `Starting the backend ${declaration.label}`,
+      signal,
+      timeoutMs,
+      timeoutError: () =>
+        unavailable(
+          declaration,
+          `did not finish initializing in ${timeoutMs} ms. Run "commyard doctor", or raise timeouts.connect.`,
+        ),
+    });
+  }
+
+  #begin(declaration: Declaration): Promise<Started> {
+    let initializerRan = false;
+    const run = this.#run(declaration, () => (initializerRan = true));
+    this.#runs.set(declaration, run);
+    // What failed on the way there, such as a GPU that was full, may work at the next call.
+    run.catch(() => initializerRan || this.#runs.delete(declaration));
+    return run;
+  }
+
+  async #run(declaration: Declaration, onInitialize: () => void): Promise<Started> {
+    // Taken before the first wait, so that the settings are those of the call that started it.
+    const settings = this.#surroundings.settings();
+    const devices = this.#surroundings.devices();
+    const context: BackendContext = {
+      config: settings.config,
+      sourceOf: (key) => settings.sourceOf(key),
+      warn,
+      cuda: devices.tracker,
+      backend: (name) => this.#underlying(name, declaration),
+    };
+
+    const module = await load(declaration);
+    const usesGpu = [...declaration.protocols.values()].some(({ config }) => "cuda" in config);
+    const [backend, cuda] = await devices.startBackend(usesGpu, () => {
+      onInitialize();
+      return initialize(module, context, declaration);
+    });
+    return { backend, cuda };
+  }
+
+  async #underlying(name: string, layer: Declaration): Promise<Backend> {
+    const found = await this.#surroundings.find(name, layer);
+    const circle = this.#pathBetween(found.declaration, layer);
+    if (circle !== undefined) {
+      const names = [layer, ...circle].map((one) => one.name).join(" → ");
+      throw unavailable(
+        layer,
+        `cannot be built on ${found.declaration.name}: that makes a cycle (${names}). Build one of them on another backend.`,
+      );
+    }
+    this.#builtOn.set(layer, (this.#builtOn.get(layer) ?? new Set()).add(found.declaration));
+
+    const { backend } = await this.start(found.declaration);
+    const forward = (request: LinkRequest) => ({
+      ...request,
+      scheme: found.schemeFor(request.scheme),
+    });
+    return {
+      dial: (request) => backend.dial(forward(request)),
+      listen: (request, accept, drop) => backend.listen(forward(request), accept, drop),
+      describe: () => backend.describe?.() ?? {},
+    };
+  }
+
+  #pathBetween(from: Declaration, to: Declaration): Declaration[] | undefined {
+    if (from === to) return [to];
+    for (const next of this.#builtOn.get(from) ?? []) {
+      const rest = this.#pathBetween(next, to);
+      if (rest !== undefined) return [from, ...rest];
+    }
+    return undefined;
+  }
+}
+
+function unavailable({ label }: Declaration, why: string, cause?: unknown): CommError {
+  return new CommError("ERR_BACKEND_UNAVAILABLE", `The backend ${label} ${why}`, { cause });
+}
+
+async function load(declaration: Declaration): Promise<BackendModule> {
+  const fix = "Reinstall it, or remove it so that another backend can serve its protocols.";
+  const exported = await declaration.load().catch((error: unknown) => {
+    const why = `is installed but failed to load: ${messageOf(error)}. ${fix}`;
+    throw unavailable(declaration, why, error);
+  });
+  const module = ownerOf(exported, "initialize") as Partial<BackendModule> | undefined;
+  if (typeof module?.initialize === "function") return module as BackendModule;
+  throw unavailable(declaration, `exports no initialize function. ${fix}`);
+}
+
+async function initialize(
+  module: BackendModule,
+  context: BackendContext,
+  declaration: Declaration,
+): Promise<Backend> {
+  let backend: Partial<Backend> | undefined;
+  try {
+    backend = await module.initialize(context);
+  } catch (error) {
+    if (error instanceof CommError) throw error;
+    throw unavailable(declaration, `failed to initialize: ${messageOf(error)}`, error);
+  }
+  if (typeof backend?.dial === "function" && typeof backend.listen === "function") {
+    return backend as Backend;
+  }
+  throw unavailable(
+    declaration,
+    "breaks the contract: initialize must return an object with dial and listen.",
+  );
+}
