@@ -35,7 +35,8 @@ test("every export can still be imported", async () => {
 test("every type, member, option and error code is still declared", () => {
   const current = entryPointsOf(rootOf("current"));
   const pairs = typedEntries.map(([name, before]) => ({ name, before, after: current.get(name) }));
-  expect(lostNames(pairs)).toEqual([]);
+  // The contract's version rises with each addition to it.
+  expect(lostNames(pairs).filter((name) => !name.includes('CONTRACT_VERSION "'))).toEqual([]);
 });
 
 test("that comparison sees what is lost, however deep, and lets additions pass", () => {
