@@ -1,13 +1,16 @@
 packages:
   - packages/*
   - bench
+  - test/jest
 engineStrict: true
 # Their binaries come prebuilt; the scripts only check them.
 ignoredBuiltDependencies:
+  - "@parcel/watcher"
   - bufferutil
   - esbuild
   - msgpackr-extract
   - protobufjs
+  - unrs-resolver
   - zeromq
 # Manifests name siblings in ways that npm understands too, for `npm install git+…`. Here they are links.
 overrides:
