@@ -212,9 +212,6 @@ importers:
       js-yaml:
         specifier: ^4.3.3
         version: 4.3.3
-      msgpackr:
-        specifier: ^2.1.4
-        version: 2.1.4
       resolve.exports:
         specifier: ^2.0.4
         version: 2.0.4

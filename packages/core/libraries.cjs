@@ -1,9 +1,6 @@
 // Loads core's libraries with `require`, which is faster than `import` and can wait for first need.
 // It is CommonJS, so that every bundler still finds them.
 
-// The main entry would load a native accelerator.
-exports.loadMsgpackr = () => require("msgpackr/index-no-eval");
-
 // tsyringe's main module insists on a Reflect polyfill, which only its decorators use and which can
 // break an application's own. The container alone needs none, so its version is pinned.
 exports.loadRootContainer = () => require("tsyringe/dist/cjs/dependency-container.js").instance;

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import net from "node:net";
 import { type ConfigOptions, connect } from "@commyard/core";
 import { onTestFinished } from "vitest";
-import { packMsgpack, unpackMsgpack } from "../../packages/core/src/codec/msgpack.ts";
+import { packMsgpack, unpackMsgpack } from "../../packages/core/src/codec/msgpack/plain.ts";
 
 export const pack = (value: unknown) => Buffer.from(packMsgpack(value));
 export const unpack = (frame: Uint8Array) =>

@@ -1,14 +1,16 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { test } from "vitest";
-import { decodeMessage } from "../../packages/core/src/codec/decode.ts";
-import { encodeMessage } from "../../packages/core/src/codec/encode.ts";
-import { packMsgpack, unpackMsgpack } from "../../packages/core/src/codec/msgpack.ts";
-import { decodeGreeting, encodeGreeting } from "../../packages/core/src/comm/greeting.ts";
+import { daskDialect } from "../../packages/core/src/codec/dialects/dask.ts";
+import { markedDialect } from "../../packages/core/src/codec/dialects/marked.ts";
+import { shapedDialect, taggedDialect } from "../../packages/core/src/codec/dialects/tagged.ts";
+import { packMsgpack } from "../../packages/core/src/codec/msgpack/plain.ts";
+import { agreeOnTerms, offeredFeatures } from "../../packages/core/src/session/features.ts";
+import { decodeGreeting, encodeGreeting } from "../../packages/core/src/session/greeting.ts";
 import { defaultConfig } from "../../packages/core/src/config/index.ts";
 import {
   bytes,
-  codecSession,
+  codecFor,
   edited,
   edits,
   mayRefuse,
@@ -17,27 +19,54 @@ import {
   WIRE_REFUSALS,
 } from "./support.ts";
 
-/** Each frame in memory of its own, as a link hands it over. */
-const encode = (value: unknown, exact: boolean) =>
-  encodeMessage(value, codecSession(exact)).frames.map(
-    (frame) => new Uint8Array(frame as Uint8Array),
-  );
+const dask = codecFor(daskDialect);
+const exact = {
+  marked: codecFor(markedDialect),
+  tagged: codecFor(taggedDialect),
+  shaped: codecFor(shapedDialect),
+};
 
-const decode = (frames: Uint8Array[], exact: boolean) =>
-  decodeMessage(frames, { session: codecSession(exact), byteLength: 0 });
+/** Lists of records that share some of their keys, as shapes need. */
+const records = fc.array(
+  fc.record(
+    { id: fc.nat(), 7: message, ["__proto__"]: fc.string(), more: fc.constant([{ id: 1 }]) },
+    { requiredKeys: [], noNullPrototype: true },
+  ),
+  { minLength: 4, maxLength: 12 },
+);
+const value = fc.oneof({ arbitrary: message, weight: 4 }, records);
 
-test("between commyard peers every value arrives as it was sent", () => {
+test.each(Object.keys(exact))("in the %s dialect every value arrives as it was sent", (name) => {
+  const { encode, decode } = exact[name];
   fc.assert(
-    fc.property(message, (value) => assert.deepEqual(decode(encode(value, true), true), value)),
-    runs(1500),
+    fc.property(value, (sent) => assert.deepEqual(decode(encode(sent)), sent)),
+    runs(600),
+  );
+});
+
+test("records arrive alike before and after their shape is compiled, and past the last shape", () => {
+  const { encode, decode } = exact.shaped;
+  const awkward = (id) => ({ id, ["__proto__"]: [id], '"); throw 1; //': null, 3: "x" });
+  const sent = [
+    ...Array.from({ length: 1200 }, (_, id) => awkward(id)),
+    ...Array.from({ length: 80 }, (_, id) => ({ [`key${id % 40}`]: id })),
+  ];
+  assert.deepEqual(decode(encode(sent)), sent);
+  const sparse = Array.from({ length: 5 }, (_, id) => ({
+    id,
+    gone: id % 2 ? undefined : [undefined],
+  }));
+  assert.deepEqual(
+    decode(encode(sparse)),
+    sparse.map(({ id, gone }) => (gone ? { id, gone } : { id })),
   );
 });
 
 test("for a Dask peer a value is refused, or survives a second trip unchanged", async () => {
-  const trip = (value: unknown) => decode(encode(value, false), false);
+  const trip = (sent: unknown) => dask.decode(dask.encode(sent));
   await fc.assert(
-    fc.asyncProperty(message, (value) =>
-      mayRefuse(["ERR_UNSENDABLE"], () => assert.deepEqual(trip(trip(value)), trip(value))),
+    fc.asyncProperty(message, (sent) =>
+      mayRefuse(["ERR_UNSENDABLE"], () => assert.deepEqual(trip(trip(sent)), trip(sent))),
     ),
     runs(1000),
   );
@@ -45,20 +74,52 @@ test("for a Dask peer a value is refused, or survives a second trip unchanged", 
 
 test("a buffer that shrinks after the write is sent as it was", () => {
   const memory = new ArrayBuffer(2 ** 20, { maxByteLength: 2 ** 20 });
-  const { frames } = encodeMessage(new Uint8Array(memory).fill(5), codecSession(true));
+  const { frames } = exact.shaped.codec.encode(new Uint8Array(memory).fill(5), false);
   memory.resize(0);
   assert.deepEqual(frames[1], new Uint8Array(2 ** 20).fill(5));
 });
 
+test("messages stay intact while later ones are encoded, from a getter too", () => {
+  const { codec, decode } = exact.shaped;
+  const inner = [];
+  const outer = Array.from({ length: 3000 }, (_, id) => {
+    const sent = {
+      id,
+      get note() {
+        return inner.push(codec.encode([id], false).frames);
+      },
+    };
+    return codec.encode(sent, false).frames;
+  });
+  outer.forEach((frames, id) => {
+    assert.deepEqual(decode(frames), { id, note: id + 1 });
+    assert.deepEqual(decode(inner[id]), [id]);
+  });
+});
+
+test("a value that repeats its members without end is refused at the size limit", () => {
+  let doubling: unknown = "x".repeat(1000);
+  for (let level = 0; level < 60; level++) doubling = [doubling, doubling];
+  assert.throws(() => exact.shaped.encode(doubling), { code: "ERR_MESSAGE_TOO_LARGE" });
+});
+
 test("fuzz: a damaged message is data or a protocol error", async () => {
+  const codecs = fc.constantFrom(...Object.values(exact));
   await fc.assert(
-    fc.asyncProperty(message, fc.nat(), edits, fc.boolean(), (value, which, changes, exact) => {
-      const frames = encode(value, true);
-      frames[which % frames.length] = new Uint8Array(
-        edited(frames[which % frames.length], changes),
-      );
-      return mayRefuse(WIRE_REFUSALS, () => decode(frames, exact));
-    }),
+    fc.asyncProperty(
+      value,
+      fc.nat(),
+      edits,
+      codecs,
+      fc.boolean(),
+      (sent, which, changes, codec, own) => {
+        const frames = codec.encode(sent);
+        frames[which % frames.length] = new Uint8Array(
+          edited(frames[which % frames.length], changes),
+        );
+        return mayRefuse(WIRE_REFUSALS, () => (own ? codec : dask).decode(frames));
+      },
+    ),
     runs(3000),
   );
   assert.deepEqual(Object.keys(Object.prototype), []);
@@ -93,36 +154,22 @@ test("fuzz: a payload's header may hold anything", async () => {
   await fc.assert(
     fc.asyncProperty(header, fc.oneof(bytes(32), fc.constant(Buffer.alloc(16))), (fields, data) => {
       const frames = [{ __Serialized__: 1 }, { ...fields, "num-sub-frames": 1 }].map(packMsgpack);
-      return mayRefuse(WIRE_REFUSALS, () => decode([...frames, new Uint8Array(data)], false));
+      return mayRefuse(WIRE_REFUSALS, () => dask.decode([...frames, new Uint8Array(data)]));
     }),
     runs(3000),
   );
 });
 
-test("fuzz: whatever the msgpack scan lets through, the library can read", () => {
-  const input = fc.oneof(
-    bytes(12),
-    fc.tuple(message, edits).map(([value, changes]) => edited(encode(value, true)[0], changes)),
-  );
-  fc.assert(
-    fc.property(input, (frame) => {
-      try {
-        unpackMsgpack(frame, { maxDepth: 8 });
-      } catch (error) {
-        assert.equal((error as { code?: string }).code, "ERR_PROTOCOL");
-        assert.equal((error as Error).cause, undefined);
-      }
-    }),
-    runs(4000),
-  );
-});
-
 test("fuzz: a damaged handshake is refused, or gives usable terms", async () => {
-  const greeting = Buffer.from(encodeGreeting(defaultConfig, { cap: 1 }));
+  const greeting = Buffer.from(
+    encodeGreeting(defaultConfig, { cap: 1 }, offeredFeatures({}, ["a.B"])),
+  );
   await fc.assert(
     fc.asyncProperty(edits, (changes) =>
       mayRefuse(WIRE_REFUSALS, () => {
-        const terms = decodeGreeting([edited(greeting, changes)]).commyard;
+        const damaged = decodeGreeting(edited(greeting, changes));
+        assert.deepEqual(agreeOnTerms({}, damaged).features, {});
+        const terms = damaged.commyard;
         if (terms === undefined) return;
         assert.ok(terms.messageSize > 0 && terms.frames > 0);
         assert.ok(terms.heartbeatMs === 0 || terms.heartbeatMs >= 5);

@@ -1,14 +1,12 @@
 import assert from "node:assert/strict";
-import { Duplex, PassThrough } from "node:stream";
-import { buffer as collect } from "node:stream/consumers";
+import { Duplex } from "node:stream";
 import { setImmediate as turn } from "node:timers/promises";
 import fc from "fast-check";
 import { test } from "vitest";
-import { establishComm } from "../../packages/core/src/comm/handshake.ts";
+import { establishComm } from "../../packages/core/src/comm/establish.ts";
 import type { Comm } from "../../packages/core/src/comm/types.ts";
 import { defaultConfig } from "../../packages/core/src/config/index.ts";
 import { FrameReader } from "../../packages/core/src/stream/frame-reader.ts";
-import { FrameWriter } from "../../packages/core/src/stream/frame-writer.ts";
 import { streamLink } from "../../packages/core/src/stream/stream-link.ts";
 import {
   buffer,
@@ -34,9 +32,8 @@ function toStream(messages: Buffer[][]) {
 }
 
 /** As a socket does, reads straight into place whenever the reader offers one. */
-function readAll(stream: Uint8Array, sizes: number[], recorder: Recorder, padded = false) {
+function readAll(stream: Uint8Array, sizes: number[], recorder: Recorder) {
   const reader = new FrameReader(recorder);
-  reader.skipsPadding = padded;
   for (let chunk of chunksOf(stream, sizes)) {
     for (let target; chunk.length > 0 && (target = reader.directTarget());) {
       const count = Math.min(target.length, chunk.length);
@@ -59,28 +56,6 @@ test("the frame reader gives the same messages under any chunking", () => {
       assert.deepEqual(recorder.messages, sent);
     }),
     runs(500),
-  );
-});
-
-test("padding brings a large frame to its page offset, and only a reader that agreed skips it", async () => {
-  await fc.assert(
-    fc.asyncProperty(frames, fc.nat(5000), chunkSizes, async (before, offset, sizes) => {
-      const large = Buffer.alloc(offset + 2 ** 19, "large").subarray(offset);
-      const stream = new PassThrough();
-      const written = collect(stream);
-      const writer = new FrameWriter(stream, 2 ** 30);
-      writer.pads = true;
-      await writer.send([...before, large]);
-      stream.end();
-      const wire = await written;
-      const recorder = new Recorder();
-      assert.ok(readAll(wire, sizes, recorder, true).betweenMessages);
-      assert.deepEqual(recorder.messages, [[...before, large]]);
-      assert.equal((wire.length - large.length) % 4096, offset % 4096);
-      if (wire.readUInt32LE(8) > 0) return;
-      assert.throws(() => readAll(wire, sizes, new Recorder()), { code: "ERR_PROTOCOL" });
-    }),
-    runs(40),
   );
 });
 

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { defaultConfig } from "../../packages/core/src/config/index.ts";
-import type { CodecSession } from "../../packages/core/src/codec/session.ts";
+import { Decoding } from "../../packages/core/src/codec/context.ts";
+import { daskDialect } from "../../packages/core/src/codec/dialects/dask.ts";
+import { Codec } from "../../packages/core/src/codec/message.ts";
 import type { LinkReceiver } from "../../packages/core/src/contract.ts";
 import { CommError } from "../../packages/core/src/errors.ts";
 import { BufferPool } from "../../packages/core/src/memory/pool.ts";
@@ -103,8 +105,9 @@ export function* chunksOf(stream: Uint8Array, sizes: number[]) {
 
 export const LIMIT_BYTES = 2 ** 20;
 
-export function codecSession(exactTypes: boolean): CodecSession {
-  return {
+/** A codec with no comm round it. Frames come out in memory of their own, as a link hands them over. */
+export function codecFor(dialect, overrides = {}) {
+  const context = {
     config: {
       ...defaultConfig,
       limits: { ...defaultConfig.limits, messageSize: 64 * LIMIT_BYTES },
@@ -112,10 +115,19 @@ export function codecSession(exactTypes: boolean): CodecSession {
     scheme: "test",
     pool: BufferPool.shared(0),
     loadDeviceMemory: () => Promise.resolve(undefined),
+    typePackages: [],
     link: { describe: () => ({ localLocation: "", peerLocation: "", transports: [] }) },
-    peerHandshake: {},
-    exactTypes,
+    peer: { compression: null, wantsShards: dialect === daskDialect, types: new Set<string>() },
     stagedBytes: 0,
+    ...overrides,
+  };
+  const codec = new Codec(dialect, context, 0);
+  return {
+    context,
+    codec,
+    encode: (value) =>
+      codec.encode(value, false).frames.map((frame) => new Uint8Array(frame as Uint8Array)),
+    decode: (parts) => codec.decode(parts, new Decoding(context, parts)),
   };
 }
 

@@ -8,6 +8,7 @@ import type {
   ListenOptions,
   Registry,
 } from "@commyard/core";
+import type { Frame } from "@commyard/core/backend";
 import { Child } from "./child.ts";
 import { Mailbox } from "./mailbox.ts";
 import type { RoleName } from "./roles.ts";
@@ -122,6 +123,33 @@ export class Scene {
 
   async pair(config?: ConfigOptions): Promise<Pair> {
     return this.join(await this.listen({ config }), config);
+  }
+
+  /**
+   * A pair whose ends each take the other for a peer without core's features. Every buffer is then a
+   * frame of its own, however short, and messages have no numbers.
+   */
+  async plainPair(): Promise<Pair> {
+    const hideFeatures = ([greeting]: readonly Frame[]): Uint8Array[] => {
+      const text = Buffer.from(greeting as Uint8Array).toString("latin1");
+      return [Buffer.from(text.replaceAll("core.", "none."), "latin1")];
+    };
+    this.onDialled = (tap) => {
+      this.onDialled = undefined;
+      tap.rewrite = (frames) => {
+        tap.rewrite = undefined;
+        return hideFeatures(frames);
+      };
+      const start = tap.start.bind(tap);
+      tap.start = (core) => {
+        tap.intercept.message = (frames) => {
+          tap.intercept = {};
+          core.message(hideFeatures(frames));
+        };
+        start(core);
+      };
+    };
+    return this.pair();
   }
 
   lastTap(end: "dialled" | "accepted"): Tap {

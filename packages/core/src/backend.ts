@@ -11,6 +11,7 @@ export type {
   Link,
   LinkDescription,
   LinkListener,
+  LinkMemory,
   LinkReceiver,
   LinkRequest,
   LinkUpgrade,

@@ -108,8 +108,9 @@ export interface Link {
    * keep it pending while the peer is too far behind. Return nothing if they are already copied and
    * there is room for more. Never change them. Core sends one message at a time. Reject if the link
    * ends before the whole message is out: any error ends the comm, as one given to `fail` does.
+   * With `transfer` (1.1), frames that lie in `memory` may go by reference; detach them in this call.
    */
-  send(frames: readonly Uint8Array[]): Promise<void> | undefined;
+  send(frames: readonly Uint8Array[], transfer?: boolean): Promise<void> | undefined;
   /**
    * Stop taking in data, so that the peer's `send` comes to wait; this side can still send. Messages
    * already in memory may still be delivered. Alternates with `resume`, and never throws.
@@ -131,10 +132,27 @@ export interface Link {
   /** Never throws, and gives the same locations after the link has ended. */
   describe(): LinkDescription;
   /** As `send`, for messages with GPU frames. Without it core copies them through the host. */
-  sendDevice?: ((frames: readonly Frame[]) => Promise<void> | undefined) | undefined;
+  sendDevice?:
+    | ((frames: readonly Frame[], transfer?: boolean) => Promise<void> | undefined)
+    | undefined;
   readonly upgrade?: LinkUpgrade;
+  /** Memory that the peer can read in place (1.1). */
+  readonly memory?: LinkMemory | undefined;
   /** The largest frame that a buffer is cut into for a Dask peer, in place of the `shard` setting. */
   readonly shardSize?: number;
+}
+
+/** Core calls these at any time, also after the link has ended. None of them throws. */
+export interface LinkMemory {
+  /** For `comm.allocate`: exactly this many bytes, none of them another comm's. Nothing if used up. */
+  allocate(byteLength: number): ArrayBuffer | undefined;
+  /**
+   * A buffer from `allocate`, `move` or `lend` was released, or the write that transferred it is
+   * over. Detach it and reuse its memory, unless `send` has already passed it on.
+   */
+  recycle(buffer: ArrayBuffer): void;
+  /** Detaches a buffer, and gives another over the same memory, for a transfer that has to wait. */
+  move(buffer: ArrayBuffer): ArrayBuffer;
 }
 
 /** Lets two commyard peers agree on a better wire during the handshake. */
@@ -149,6 +167,8 @@ export interface LinkUpgrade {
 }
 
 export interface LinkDescription {
+  /** The backend that carries the link, if it is not the one that made it (1.1). */
+  readonly backend?: string;
   /** Both without the scheme. */
   readonly localLocation: string;
   readonly peerLocation: string;
@@ -169,8 +189,15 @@ export interface LinkReceiver {
   admit(frameCount: number, byteLength: number): void;
   /** Memory for one frame, to be filled completely. It may hold old bytes. May throw as `admit`. */
   allocate(byteLength: number): Uint8Array;
-  /** As `allocate`, for a frame that the peer sends from a GPU. Host memory if there is no GPU. */
+  /** As `allocate`, for a frame that the peer sends from a GPU. Host memory if there is no GPU, or no `sendDevice`. */
   allocateDevice(byteLength: number): Promise<Frame>;
+  /**
+   * Hands up a buffer of the link's `memory` uncopied (1.1). One frame of the next message starts at
+   * its first byte. If it is never recycled, the link reclaims it when it is garbage-collected.
+   */
+  lend?(buffer: ArrayBuffer): void;
+  /** The link copied this many bytes of large frames, for `comm.stats` (1.1). */
+  copied?(byteLength: number): void;
   /**
    * Delivers one message; never throws. Frames from `allocate` now belong to core. Other frames are
    * only borrowed for the call, so they may be views into a buffer that the link reuses.

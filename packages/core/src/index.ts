@@ -1,12 +1,17 @@
-export type { NDArray, TypedArray } from "./codec/ndarray.ts";
-export { Opaque } from "./codec/opaque.ts";
+export type { NDArray, TypedArray } from "./codec/dask/ndarray.ts";
+export { Opaque } from "./codec/dask/opaque.ts";
+export { registerType, type ValueType } from "./codec/value-types.ts";
+export { toDuplex } from "./comm/duplex.ts";
 export type {
   Comm,
   CommHandler,
   CommInfo,
+  CommStats,
   Listener,
   ListenerErrorHandler,
+  ReadOptions,
   WaitOptions,
+  WriteOptions,
 } from "./comm/types.ts";
 export type { Config, ConfigOptions } from "./config/index.ts";
 export { CommError, type CommErrorCode } from "./errors.ts";

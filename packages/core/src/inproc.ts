@@ -1,5 +1,5 @@
-import { totalBytes } from "./codec/session.ts";
-import { deferred } from "./waits.ts";
+import { totalBytes } from "./memory/frames.ts";
+import { deferred, inMicrotask } from "./waits.ts";
 import type { BackendModule, Link, LinkDescription, LinkReceiver } from "./contract.ts";
 import { CommError, quote } from "./errors.ts";
 import { processState } from "./process-state.ts";
@@ -105,7 +105,7 @@ class InprocLink implements Link {
 
   /** Never inside the sender's call, as on a socket. */
   #deliverSoon(): void {
-    queueMicrotask(() => this.#deliver());
+    inMicrotask(() => this.#deliver());
   }
 
   #deliver(): void {

@@ -16,7 +16,7 @@ export { FIRST_PARTY_BACKENDS } from "./registry/first-party.ts";
 export { BackendRegistry } from "./registry/registry.ts";
 export { type Choice, defectOf } from "./registry/resolver.ts";
 export { certificateKey, parseProtocols } from "./registry/scheme.ts";
-export { payloadOf } from "./codec/opaque.ts";
+export { payloadOf } from "./codec/dask/opaque.ts";
 export { isLoopback, lookUpHost } from "./address/hosts.ts";
 export { ownAddress } from "./address/own-address.ts";
 export {
@@ -34,7 +34,7 @@ export {
 } from "./waits.ts";
 export { checkOptions, isRecord, type Rule, RULES } from "./options.ts";
 export { importPackage, readPackage } from "./registry/packages.ts";
-export { packMsgpack } from "./codec/msgpack.ts";
+export { packMsgpack } from "./codec/msgpack/plain.ts";
 export { bytesOf } from "./codec/buffers.ts";
-export { CLASS_BY_DTYPE, type TypedArrayClass } from "./codec/ndarray.ts";
-export { pinLoan } from "./memory/pool.ts";
+export { CLASS_BY_DTYPE, type TypedArrayClass } from "./codec/dask/ndarray.ts";
+export { pinLease } from "./memory/lease.ts";

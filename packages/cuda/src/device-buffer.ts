@@ -2,7 +2,7 @@ import { inspect } from "node:util";
 
 import type { WaitOptions } from "@commyard/core";
 import { CommError } from "@commyard/core/backend";
-import { abortedError, bytesOf, LEASE_DEVICE_ARRAY, pinLoan } from "@commyard/core/internal";
+import { abortedError, bytesOf, LEASE_DEVICE_ARRAY, pinLease } from "@commyard/core/internal";
 import type { DeviceLayout, DeviceLease } from "@commyard/core/internal";
 import { addon } from "./addon.ts";
 import { allocate, allocateSync } from "./allocate.ts";
@@ -95,7 +95,7 @@ export class DeviceBuffer implements Disposable {
     if (signal?.aborted) throw abortedError("DeviceBuffer.from", signal);
     const host = attachedBytesOf(data);
     // The data may belong to a message that is released meanwhile.
-    const unpin = pinLoan(host.buffer);
+    const unpin = pinLease(host.buffer);
     try {
       const allocation = await allocate(layout.byteLength, {
         keepWaiting: () => addon().poolStatistics().pendingBytes > 0,
@@ -105,7 +105,7 @@ export class DeviceBuffer implements Disposable {
       await allocation.fill(host);
       return bufferOf(allocation, layout);
     } finally {
-      unpin?.();
+      unpin();
     }
   }
 

@@ -10,11 +10,14 @@ const member = "Link.send";
 /** Each value must arrive equal, in type too, both alone and inside a larger message. */
 function arrivesAsSent(values: () => readonly unknown[]): Case["run"] {
   return async (scene: Scene) => {
-    const { near, far } = await scene.pair();
-    for (const [from, to] of [
-      [near, far],
-      [far, near],
-    ] as const) {
+    const pairs = [await scene.pair(), await scene.plainPair()];
+    for (const [from, to] of pairs.flatMap(
+      ({ near, far }) =>
+        [
+          [near, far],
+          [far, near],
+        ] as const,
+    )) {
       for (const value of [...values(), { all: values() }]) {
         const [received] = await scene.until(
           "a message",
@@ -144,7 +147,7 @@ export const messageCases: readonly Case[] = [
     member,
     promise: "a pickle can be forwarded unopened",
     async run(scene) {
-      const { near, far, nearTap } = await scene.pair();
+      const { near, far, nearTap } = await scene.plainPair();
       const header = packMsgpack({ serializer: "pickle", "num-sub-frames": 1 });
       nearTap.rewrite = () => [packMsgpack({ __Serialized__: 1 }), header, pattern(100 * KiB, 7)];
       const [opaque] = await Promise.all([far.read(), near.write("a pickle")]);
@@ -161,7 +164,7 @@ export const messageCases: readonly Case[] = [
     member,
     promise: "a GPU array that core copies through the host keeps its bytes and its turn",
     async run(scene) {
-      const { near, far, nearTap, farTap } = await scene.pair();
+      const { near, far, nearTap, farTap } = await scene.plainPair();
       const byteLength = 100 * KiB;
       let released = false;
       const lease = {
@@ -233,7 +236,7 @@ export const messageCases: readonly Case[] = [
     member,
     promise: "a message may have more frames than one system call takes",
     async run(scene) {
-      const { near, far } = await scene.pair();
+      const { near, far } = await scene.plainPair();
       const arrays = repeat(1100, (index) => pattern(index % 50, index));
       const [received] = await scene.until(
         "the message",

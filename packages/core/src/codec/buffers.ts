@@ -1,34 +1,57 @@
 import { constants } from "node:buffer";
 import { types } from "node:util";
 import { CommError } from "../errors.ts";
-import { asBuffer, malformed, Unsendable } from "./session.ts";
+import { asBuffer, LARGE_BYTES } from "../memory/frames.ts";
+import { returnLease } from "../memory/lease.ts";
+import type { Encoding } from "./context.ts";
+import { malformed, Unsendable } from "./errors.ts";
+import { HEAP_COST } from "./heap-budget.ts";
+import type { Output } from "./msgpack/output.ts";
+import type { Reader } from "./msgpack/reader.ts";
 
 /** Raw bytes, or any view of them. */
 export type BufferLike = ArrayBufferView | ArrayBufferLike;
 
+/** A buffer up to this size is copied into the first frame, where the dialect allows. */
+export const INLINE_BYTES = LARGE_BYTES - 1;
+
 interface ViewClass {
   new (buffer: ArrayBufferLike, byteOffset: number, length: number): ArrayBufferView;
   readonly BYTES_PER_ELEMENT?: number;
-  readonly name: string;
 }
 
-const CLASSES: readonly ViewClass[] = [
-  DataView,
-  Int8Array,
+/** A buffer's place in this list is its kind on the wire. */
+export const BUFFER_CLASSES = [
   Uint8Array,
-  Uint8ClampedArray,
-  Int16Array,
+  Int8Array,
   Uint16Array,
-  Int32Array,
+  Int16Array,
   Uint32Array,
+  Int32Array,
+  BigUint64Array,
+  BigInt64Array,
   Float32Array,
   Float64Array,
-  BigInt64Array,
-  BigUint64Array,
-];
-const CLASS_BY_NAME = new Map(CLASSES.map((Class) => [Class.name, Class]));
+  Uint8ClampedArray,
+  DataView,
+  ArrayBuffer,
+  Buffer,
+] as const;
+export const BUFFER_TYPES: readonly string[] = BUFFER_CLASSES.map(({ name }) => name);
+const VIEW_CLASSES = BUFFER_CLASSES.slice(0, -2) as readonly ViewClass[];
 
-export function isBufferLike(value: object): value is BufferLike {
+/**
+ * V8 keeps a typed array up to this size inside its heap, until something asks for its `buffer`.
+ * That costs ten times what making it does, so such arrays are copied by way of a scratch view.
+ */
+const ON_HEAP_BYTES = 64;
+const scratch = new Uint8Array(new ArrayBuffer(ON_HEAP_BYTES));
+const scratchViews = VIEW_CLASSES.flatMap((Class) => {
+  const width = Class.BYTES_PER_ELEMENT;
+  return width ? [new Class(scratch.buffer, 0, ON_HEAP_BYTES / width) as Uint8Array] : [];
+});
+
+export function isBufferLike(value: unknown): value is BufferLike {
   return ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value);
 }
 
@@ -37,7 +60,7 @@ export function bufferTypeOf(value: BufferLike): string {
   if (!ArrayBuffer.isView(value)) return "ArrayBuffer";
   if (Buffer.isBuffer(value)) return "Buffer";
   const name = (value as Uint8Array)[Symbol.toStringTag];
-  if (CLASS_BY_NAME.has(name)) return name;
+  if (BUFFER_TYPES.includes(name)) return name;
   throw new Unsendable(`it is a ${name}; send a Uint8Array of its bytes`);
 }
 
@@ -46,12 +69,48 @@ export function restoreBuffer(type: unknown, bytes: Uint8Array): BufferLike {
   const { buffer, byteOffset, length } = bytes;
   if (type === "Buffer") return asBuffer(bytes);
   if (type === "ArrayBuffer") {
-    return buffer.byteLength === length ? buffer : buffer.slice(byteOffset, byteOffset + length);
+    if (buffer.byteLength === length) return buffer;
+    const exact = buffer.slice(byteOffset, byteOffset + length);
+    returnLease(buffer);
+    return exact;
   }
-  const Class = CLASS_BY_NAME.get(type as string);
+  const Class = VIEW_CLASSES[BUFFER_TYPES.indexOf(type as string)];
   const count = length / (Class?.BYTES_PER_ELEMENT ?? 1);
   if (Class !== undefined && Number.isInteger(count)) return new Class(buffer, byteOffset, count);
   throw malformed("a buffer's type is unknown or does not fit its length");
+}
+
+export function writeInlineBytes(value: BufferLike, kind: number, output: Output): void {
+  const { byteLength } = value;
+  const staging = scratchViews[kind];
+  if (staging === undefined || byteLength === 0 || byteLength > ON_HEAP_BYTES) {
+    return output.raw(bytesOf(value));
+  }
+  staging.set(value as Uint8Array);
+  output.rawPrefix(scratch, byteLength);
+}
+
+export function readInlineBuffer<Context>(
+  kind: number,
+  byteLength: number,
+  reader: Reader<Context>,
+): BufferLike {
+  const staging = scratchViews[kind];
+  if (!staging || byteLength > ON_HEAP_BYTES || byteLength % staging.BYTES_PER_ELEMENT !== 0) {
+    return restoreBuffer(BUFFER_TYPES[kind], reader.bin(byteLength));
+  }
+  const { input } = reader;
+  const start = input.take(byteLength);
+  reader.heap.charge(HEAP_COST.buffer + byteLength);
+  for (let index = 0; index < byteLength; index++) scratch[index] = input.bytes[start + index]!;
+  return staging.slice(0, byteLength / staging.BYTES_PER_ELEMENT);
+}
+
+/** The bytes of a buffer that a frame will read until its write is done. */
+export function borrow(source: BufferLike, { holds }: Encoding): Uint8Array {
+  const bytes = bytesOf(source);
+  holds.noteRead(bytes);
+  return bytes;
 }
 
 /** A view, unless the buffer can shrink: reading the pages that it gave up would end the process. */

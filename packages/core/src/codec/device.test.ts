@@ -2,9 +2,10 @@ import { describe, expect, test } from "vitest";
 import { defaultConfig } from "../config/index.ts";
 import { LEASE_DEVICE_ARRAY } from "../device/types.ts";
 import { BufferPool } from "../memory/pool.ts";
-import { decodeMessage } from "./decode.ts";
-import { encodeMessage } from "./encode.ts";
-import { packMsgpack, unpackMsgpack } from "./msgpack.ts";
+import { Decoding } from "./context.ts";
+import { daskDialect } from "./dialects/dask.ts";
+import { Codec } from "./message.ts";
+import { packMsgpack, unpackMsgpack } from "./msgpack/plain.ts";
 
 /** A stand-in for GPU memory. test/gpu runs the real thing. */
 const onDevice = (values) => {
@@ -22,21 +23,23 @@ const memory = {
 };
 const direct = { sendDevice() {}, describe: () => ({}) };
 
-const sessionOn = (link, require = []) => ({
+const contextOn = (link, require = []) => ({
   config: { ...defaultConfig, require },
   scheme: "test",
   pool: BufferPool.shared(defaultConfig.limits.bufferPool),
   loadDeviceMemory: async () => memory,
   link,
-  peerHandshake: {},
-  exactTypes: false,
+  typePackages: [],
+  peer: { wantsShards: true },
   stagedBytes: 0,
 });
 
-async function receive(session, subHeader, frame, serializer = "cuda") {
+const encodeMessage = (value, context) => new Codec(daskDialect, context, 0).encode(value, false);
+
+async function receive(context, subHeader, frame, serializer = "cuda") {
   const header = { serializer, "sub-header": subHeader, "num-sub-frames": 1 };
   const frames = [packMsgpack({ __Serialized__: 1 }), packMsgpack(header), frame];
-  return decodeMessage(frames, { session, byteLength: 0 });
+  return new Codec(daskDialect, context, 0).decode(frames, new Decoding(context, frames));
 }
 
 class Sendable {
@@ -55,7 +58,7 @@ test.each([
   ["device memory", direct, { serializer: "cuda", compression: [false] }],
   ["a host copy", {}, { serializer: "dask", type: "cupy.ndarray" }],
 ])("Python is sent a CuPy array as %s", (_, link, own) => {
-  const { frames } = encodeMessage(new Sendable(), sessionOn(link));
+  const { frames } = encodeMessage(new Sendable(), contextOn(link));
   expect(unpackMsgpack(frames[1], { maxDepth: 8 })).toEqual({
     ...own,
     "type-serialized": Buffer.from("ccupy\nndarray\n."),
@@ -72,14 +75,14 @@ describe("a CuPy array in Fortran order", () => {
     ["cuda", frame],
     ["dask", frame.bytes],
   ])("arrives in C order from the %s serializer, counted as staged", async (serializer, data) => {
-    const session = sessionOn(direct);
-    const array = await receive(session, layout, data, serializer);
+    const context = contextOn(direct);
+    const array = await receive(context, layout, data, serializer);
     expect(array).toEqual({ dtype: "<f4", shape: [2, 3], values: [1, 2, 3, 4, 5, 6] });
-    expect(session.stagedBytes).toBe(24);
+    expect(context.stagedBytes).toBe(24);
   });
 
   test("is refused where staging is forbidden", async () => {
-    await expect(receive(sessionOn(direct, ["no-staging"]), layout, frame)).rejects.toMatchObject({
+    await expect(receive(contextOn(direct, ["no-staging"]), layout, frame)).rejects.toMatchObject({
       code: "ERR_TRANSPORT_REQUIRED",
       message: expect.stringContaining("ascontiguousarray"),
     });
@@ -90,7 +93,7 @@ test.each([
   ["carries only host memory", {}],
   ["stages by itself", { ...direct, describe: () => ({ stagesDevice: true }) }],
 ])("no-staging refuses a send on a link that %s", (_, link) => {
-  expect(() => encodeMessage(new Sendable(), sessionOn(link, ["no-staging"]))).toThrow(
+  expect(() => encodeMessage(new Sendable(), contextOn(link, ["no-staging"]))).toThrow(
     expect.objectContaining({ code: "ERR_TRANSPORT_REQUIRED" }),
   );
 });
@@ -100,7 +103,7 @@ test.each([
   { typestr: "|O", shape: [1] },
   { typestr: "<f4", shape: [2], strides: [400] },
 ])("%j does not describe 8 bytes", async (layout) => {
-  await expect(receive(sessionOn(direct), layout, onDevice([1, 2]))).rejects.toMatchObject({
+  await expect(receive(contextOn(direct), layout, onDevice([1, 2]))).rejects.toMatchObject({
     code: "ERR_PROTOCOL",
   });
 });

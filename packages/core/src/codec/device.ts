@@ -8,8 +8,9 @@ import {
   type DeviceMemoryLoader,
   LEASE_DEVICE_ARRAY,
 } from "../device/types.ts";
-import { returnLoan } from "../memory/pool.ts";
-import { release, releasers } from "../memory/release.ts";
+import { isHostFrame } from "../memory/frames.ts";
+import { lend, type Lender, returnLease } from "../memory/lease.ts";
+import { addFrame, type CodecContext, Decoding, type Encoding, type Payload } from "./context.ts";
 import {
   cStrides,
   decodeNDArray,
@@ -18,34 +19,41 @@ import {
   itemSize,
   type NDArray,
   type TypedArray,
-} from "./ndarray.ts";
-import {
-  type CodecSession,
-  type EncodedMessage,
-  isHostFrame,
-  malformed,
-  type Payload,
-  Unsendable,
-} from "./session.ts";
+} from "./dask/ndarray.ts";
+import { isCOrder } from "./dask/strided.ts";
+import { malformed, Unsendable } from "./errors.ts";
 import { admitStaging, countStaged, isStagedByLink, type StagingCause } from "./staging.ts";
-import { isCOrder } from "./strided.ts";
 
 const CUPY_CLASS = Buffer.from("ccupy\nndarray\n.");
 
-export function isDeviceArray(value: object): value is DeviceArray {
-  return LEASE_DEVICE_ARRAY in value;
+export function isDeviceArray(value: unknown): value is DeviceArray {
+  return typeof value === "object" && value !== null && LEASE_DEVICE_ARRAY in value;
+}
+
+/** For a commyard peer, which needs no header. Gives the frame's index. */
+export function addDeviceFrame(array: DeviceArray, out: Encoding): number {
+  return addFrame(out, deviceFrameOf(array, out));
+}
+
+/** The reverse of `addDeviceFrame`. Gives the array, or a promise of it. */
+export function readDeviceArray(
+  index: unknown,
+  layout: Record<string, unknown>,
+  decoding: Decoding,
+): unknown {
+  return decoding.payload(() =>
+    restoreDeviceArray(decoding.claim(index, 1)[0]!, layout, decoding.context),
+  );
 }
 
 /** The array's bytes: as device memory if the link can carry that directly, else as a host copy. */
-export function deviceFrameOf(
-  array: DeviceArray,
-  session: CodecSession,
-  out: EncodedMessage,
-): Frame {
+function deviceFrameOf(array: DeviceArray, out: Encoding): Frame {
+  const { context, holds } = out;
   const lease = array[LEASE_DEVICE_ARRAY]();
-  (out.cleanups ??= []).push(() => lease.release());
-  const obstacle = obstacleToDirectSend(lease, session);
-  if (obstacle !== undefined) return stage(lease, obstacle, session, out);
+  holds.onRelease(() => lease.release());
+  holds.noteDeviceArray(array);
+  const obstacle = obstacleToDirectSend(lease, context);
+  if (obstacle !== undefined) return stage(lease, obstacle, out);
   const ready = lease.ready();
   if (ready !== undefined) {
     // The write may be cancelled before its turn.
@@ -55,39 +63,31 @@ export function deviceFrameOf(
   return lease;
 }
 
-function obstacleToDirectSend(lease: DeviceLease, session: CodecSession): StagingCause | undefined {
-  const { link } = session;
+function obstacleToDirectSend(lease: DeviceLease, context: CodecContext): StagingCause | undefined {
+  const { link } = context;
   if (!("sendDevice" in link)) return "hostOnlyLink";
   // Left to the link, staging fails toward a peer whose own library has no CUDA.
-  if (link.sendDevice === undefined || isStagedByLink(session)) return "noDeviceRoute";
+  if (link.sendDevice === undefined || isStagedByLink(context)) return "noDeviceRoute";
   return lease.shareable ? undefined : "unshareable";
 }
 
 /** A host frame that is filled when the message's turn comes. */
-function stage(
-  lease: DeviceLease,
-  cause: StagingCause,
-  session: CodecSession,
-  out: EncodedMessage,
-): Uint8Array {
+function stage(lease: DeviceLease, cause: StagingCause, out: Encoding): Uint8Array {
+  const { context } = out;
   if (lease.byteLength === 0) return new Uint8Array(0);
-  admitStaging(session, cause);
-  const host = session.pool.allocate(lease.byteLength);
-  (out.cleanups ??= []).push(() => returnLoan(host.buffer));
+  admitStaging(context, cause);
+  const host = context.pool.allocate(lease.byteLength);
+  out.holds.onRelease(() => returnLease(host.buffer));
   (out.preparations ??= []).push(async () => {
     await lease.copyTo(host);
-    session.stagedBytes += host.length;
+    context.stagedBytes += host.length;
   });
   return host;
 }
 
 /** To Python a GPU array is a CuPy array. */
-export function encodeDeviceArray(
-  array: DeviceArray,
-  session: CodecSession,
-  out: EncodedMessage,
-): Payload {
-  const frame = deviceFrameOf(array, session, out);
+export function encodeDeviceArray(array: DeviceArray, out: Encoding): Payload {
+  const frame = deviceFrameOf(array, out);
   const { dtype, shape } = array;
   const subHeader = { typestr: dtype, shape, strides: cStrides(shape, itemSize(dtype) ?? 1) };
   const header = isHostFrame(frame)
@@ -101,13 +101,13 @@ export function encodeDeviceArray(
 }
 
 /** For a value that only Python can open, such as a cuDF table, whose frames are on the GPU. */
-export function admitForwarding(frames: readonly Frame[], session: CodecSession): void {
+export function admitForwarding(frames: readonly Frame[], context: CodecContext): void {
   for (const frame of frames) {
     if (isHostFrame(frame)) continue;
-    if (session.link.sendDevice === undefined) {
+    if (context.link.sendDevice === undefined) {
       throw new Unsendable("it holds a Python object's GPU memory, which only ucx:// can forward");
     }
-    if (isStagedByLink(session)) countStaged(session, frame, "noDeviceRoute");
+    if (isStagedByLink(context)) countStaged(context, frame, "noDeviceRoute");
   }
 }
 
@@ -118,22 +118,22 @@ export function isDevicePayload({ header }: Payload): boolean {
   return hasCudaLayout && (header.serializer === "cuda" || header.serializer === "dask");
 }
 
-export function decodeDeviceArray({ header, frames }: Payload, session: CodecSession): unknown {
+export function decodeDeviceArray({ header, frames }: Payload, context: CodecContext): unknown {
   const [frame] = frames;
   if (frame === undefined || frames.length > 1)
     throw malformed("a GPU array should have one frame");
   const { typestr, shape, strides } = header["sub-header"] as Record<string, unknown>;
-  return restoreDeviceArray(frame, { dtype: typestr, shape, strides }, session);
+  return restoreDeviceArray(frame, { dtype: typestr, shape, strides }, context);
 }
 
 /** Once GPU support has loaded, a direct frame needs no promise, and its message no second reading. */
 const loaded = new WeakMap<DeviceMemoryLoader, DeviceMemory | undefined>();
 
 /** Gives the array, or a promise of it. The layout is the peer's claim. */
-export function restoreDeviceArray(
+function restoreDeviceArray(
   frame: Frame,
   { dtype, shape, strides }: Record<string, unknown>,
-  session: CodecSession,
+  context: CodecContext,
 ): unknown {
   const size = typeof dtype === "string" ? itemSize(dtype) : undefined;
   if (size === undefined || !isShape(shape) || itemCount(shape) * size !== frame.byteLength) {
@@ -142,15 +142,15 @@ export function restoreDeviceArray(
   const layout = { dtype: dtype as string, shape };
   const restore = (memory: DeviceMemory | undefined): unknown => {
     if (isHostFrame(frame)) {
-      countStaged(session, frame, memory === undefined ? "noLocalDevice" : "stagedByPeer");
-      return fromHost(frame, layout, strides, memory, session);
+      countStaged(context, frame, memory === undefined ? "noLocalDevice" : "stagedByPeer");
+      return fromHost(frame, layout, strides, memory, context);
     }
     const inCOrder = !Array.isArray(strides) || isCOrder(shape, strides as number[], size);
-    if (!inCOrder && frame.byteLength > 0) return reorder(frame, layout, strides, memory!, session);
-    if (isStagedByLink(session)) countStaged(session, frame, "noDeviceRoute");
+    if (!inCOrder && frame.byteLength > 0) return reorder(frame, layout, strides, memory!, context);
+    if (isStagedByLink(context)) countStaged(context, frame, "noDeviceRoute");
     return releasable(memory!.adopt(frame, layout));
   };
-  const { loadDeviceMemory } = session;
+  const { loadDeviceMemory } = context;
   if (loaded.has(loadDeviceMemory)) return restore(loaded.get(loadDeviceMemory));
   return loadDeviceMemory().then((memory) => {
     loaded.set(loadDeviceMemory, memory);
@@ -164,17 +164,17 @@ async function reorder(
   layout: DeviceLayout,
   strides: unknown,
   memory: DeviceMemory,
-  session: CodecSession,
+  context: CodecContext,
 ): Promise<unknown> {
   const misordered = releasable(memory.adopt(frame, layout));
   let host: Uint8Array;
   try {
-    countStaged(session, frame, "notInCOrder");
-    await memory.download(frame, (host = session.pool.allocate(frame.byteLength)));
+    countStaged(context, frame, "notInCOrder");
+    await memory.download(frame, (host = context.pool.allocate(frame.byteLength)));
   } finally {
-    release(misordered);
+    returnLease(misordered);
   }
-  return fromHost(host, layout, strides, memory, session);
+  return fromHost(host, layout, strides, memory, context);
 }
 
 /** Puts the items in C order, and on the GPU if there is one. */
@@ -183,20 +183,22 @@ async function fromHost(
   { dtype, shape }: DeviceLayout,
   strides: unknown,
   memory: DeviceMemory | undefined,
-  session: CodecSession,
+  context: CodecContext,
 ): Promise<unknown> {
   const subHeader = { dtype: [0, dtype], shape, strides };
-  const decoding = { session, byteLength: bytes.length };
+  const decoding = new Decoding(context, [bytes]);
   const host = decodeNDArray(subHeader, bytes, decoding) as NDArray | TypedArray;
   if (memory === undefined) return host;
   const { buffer, byteOffset, byteLength } = "data" in host ? host.data : host;
   const layout = { dtype: "data" in host ? host.dtype : dtype.replace(">", "<"), shape };
   const array = await memory.upload(new Uint8Array(buffer, byteOffset, byteLength), layout);
-  returnLoan(buffer);
+  returnLease(buffer);
   return releasable(array);
 }
 
+const DEVICE_POOL: Lender<Partial<Disposable>> = { recycle: (array) => array[Symbol.dispose]?.() };
+
 function releasable(array: DeviceArray): DeviceArray {
-  releasers.set(array, () => (array as Partial<Disposable>)[Symbol.dispose]?.());
+  lend(array as Partial<Disposable>, DEVICE_POOL);
   return array;
 }

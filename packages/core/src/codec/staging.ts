@@ -1,7 +1,7 @@
 import type { Frame } from "../contract.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError } from "../errors.ts";
-import type { CodecSession } from "./session.ts";
+import type { CodecContext } from "./context.ts";
 
 /** Why GPU data passes through host memory. */
 export type StagingCause = keyof typeof CAUSES;
@@ -21,22 +21,22 @@ const CAUSES = {
 /** The causes that slow down a protocol which the user chose for its speed, unannounced. */
 const SURPRISES: readonly StagingCause[] = ["noDeviceRoute", "unshareable", "notInCOrder"];
 
-const linkStages = new WeakMap<CodecSession, boolean>();
+const linkStages = new WeakMap<CodecContext, boolean>();
 
 /** Whether the link, though it takes GPU frames, copies them through the host itself. */
-export function isStagedByLink(session: CodecSession): boolean {
-  let stages = linkStages.get(session);
+export function isStagedByLink(context: CodecContext): boolean {
+  let stages = linkStages.get(context);
   if (stages === undefined) {
-    stages = session.link.describe().stagesDevice === true;
-    linkStages.set(session, stages);
+    stages = context.link.describe().stagesDevice === true;
+    linkStages.set(context, stages);
   }
   return stages;
 }
 
 /** Throws if the settings forbid staging. */
-export function admitStaging(session: CodecSession, cause: StagingCause): void {
-  const subject = `GPU data on this ${session.scheme}:// comm`;
-  if (session.config.require.includes("no-staging")) {
+export function admitStaging(context: CodecContext, cause: StagingCause): void {
+  const subject = `GPU data on this ${context.scheme}:// comm`;
+  if (context.config.require.includes("no-staging")) {
     throw new CommError(
       "ERR_TRANSPORT_REQUIRED",
       `"require: no-staging" forbids it, but ${subject} would pass through host memory: ` +
@@ -52,10 +52,10 @@ export function admitStaging(session: CodecSession, cause: StagingCause): void {
 }
 
 export function countStaged(
-  session: CodecSession,
+  context: CodecContext,
   { byteLength }: Frame,
   cause: StagingCause,
 ): void {
-  if (byteLength > 0) admitStaging(session, cause);
-  session.stagedBytes += byteLength;
+  if (byteLength > 0) admitStaging(context, cause);
+  context.stagedBytes += byteLength;
 }

@@ -1,363 +1,181 @@
-import { encodeMessage, finishEncoded } from "../codec/encode.ts";
-import { type CodecSession, totalBytes } from "../codec/session.ts";
+import type { Encoding } from "../codec/context.ts";
+import { finishEncoding } from "../codec/message.ts";
 import type { Config } from "../config/types.ts";
 import type { Link } from "../contract.ts";
-import type { DeviceMemoryLoader } from "../device/types.ts";
-import { channels } from "../diagnostics.ts";
-import { abortedError, codeOf, CommError, messageOf } from "../errors.ts";
-import { BufferPool } from "../memory/pool.ts";
-import { GOODBYE, HEARTBEAT, TAKING_IN } from "./control.ts";
-import { encodeGreeting, type Greeting, wantedHeartbeatMs } from "./greeting.ts";
-import { startHeartbeat } from "./heartbeat.ts";
-import type { Ending } from "./inbox.ts";
-import { Intake } from "./intake.ts";
-import { Outbox } from "./outbox.ts";
-import type { Comm, CommInfo, WaitOptions } from "./types.ts";
-import { deferred, waitFor } from "../waits.ts";
+import { CommError } from "../errors.ts";
+import { totalBytes } from "../memory/frames.ts";
+import { lend } from "../memory/lease.ts";
+import type { Intake } from "../session/intake.ts";
+import { Session, type SessionOptions } from "../session/session.ts";
+import { throwIfAborted, waitFor } from "../waits.ts";
+import type { Comm, CommInfo, CommStats, ReadOptions, WaitOptions, WriteOptions } from "./types.ts";
 
-export interface CommContext {
-  readonly backendName: string;
-  readonly scheme: string;
-  readonly config: Config;
-  readonly features?: Readonly<Record<string, unknown>>;
-  readonly loadDeviceMemory: DeviceMemoryLoader;
-  readonly typePackages?: readonly { names: readonly string[]; load(): readonly unknown[] }[];
-  /** The names in `require` that stand for any of several transports. */
-  readonly transportFamilies?: Readonly<Record<string, RegExp>>;
-}
+type SizeLimits = Pick<Config["limits"], "messageSize" | "frames">;
 
-/**
- * `flushing`: this side's last messages are going out, and the peer's goodbye may be awaited.
- * `unlinking`: both sides are done and the link is closing. `over`: the link is gone.
- */
-type State = "handshake" | "open" | "flushing" | "unlinking" | "over";
+/** The session of a comm from this version of core, for `toDuplex` and the packages above. */
+export const SESSION: unique symbol = Symbol.for("commyard.session.v1");
 
-/** A comm's life, from handshake to close, over any link. */
+/** What a program holds of a session. */
 export class LinkComm implements Comm {
+  readonly #session: Session;
   readonly #link: Link;
-  readonly #context: CommContext;
-  readonly #session: CodecSession;
   readonly #intake: Intake;
-  readonly #outbox: Outbox;
-  readonly #greeting = deferred<Greeting>();
-  readonly #greetingSent = deferred();
-  /** Settles when the link is gone: rejected if messages may have been lost with it. */
-  readonly #over = deferred();
-  #state: State = "handshake";
-  /** What reads and writes are told. */
-  #ending: Ending | undefined;
-  /** Why the link was lost, which may come after a clean ending. */
-  #failure: Ending | undefined;
-  #peer: Greeting["commyard"];
-  #peerSaidGoodbye = false;
-  /** How many messages had come from the peer at this side's last write. */
-  #receivedAtLastWrite: number | undefined;
-  #closeDeadline: NodeJS.Timeout | undefined;
-  #stopHeartbeat: (() => void) | undefined;
-  #announced = false;
+  readonly #options: SessionOptions;
+  readonly #backendName: string;
+  readonly #ownLimits: SizeLimits;
+  readonly #peerLimits: SizeLimits;
+  #closeRejected = false;
 
-  constructor(link: Link, context: CommContext) {
-    const { config, scheme, loadDeviceMemory } = context;
-    this.#link = link;
-    this.#context = context;
-    this.#session = {
-      config,
-      scheme,
-      pool: BufferPool.shared(config.limits.bufferPool),
-      loadDeviceMemory,
-      peerHandshake: {},
-      exactTypes: false,
-      link,
-      stagedBytes: 0,
-    };
-    this.#intake = new Intake(link, this.#session, {
-      greeted: (greeting) => this.#onGreeting(greeting),
-      goodbye: () => this.#onPeerClose(),
-      // One long send, or a backlog in the kernel, shows no progress on this side.
-      peerTakingIn: () => void this.#closeDeadline?.refresh(),
-      ended: () => this.#onLinkEnd(),
-      failed: (error) => this.#fail(error),
-    });
-    this.#outbox = new Outbox(link, {
-      broken: (error) => this.#fail(error),
-      advanced: () => this.#onOutboxAdvance(),
-    });
+  constructor(options: SessionOptions, backendName: string) {
+    this.#session = new Session(options);
+    this.#link = options.link;
+    this.#intake = options.intake;
+    this.#options = options;
+    this.#backendName = backendName;
+    this.#ownLimits = options.context.config.limits;
+    this.#peerLimits = options.greeting.commyard ?? this.#ownLimits;
+  }
+
+  get [SESSION](): Session {
+    return this.#session;
   }
 
   get localAddress(): string {
-    return `${this.#context.scheme}://${this.#link.describe().localLocation}`;
+    return `${this.#options.context.scheme}://${this.#link.describe().localLocation}`;
   }
 
   get peerAddress(): string {
-    return `${this.#context.scheme}://${this.#link.describe().peerLocation}`;
+    return `${this.#options.context.scheme}://${this.#link.describe().peerLocation}`;
   }
 
   get info(): CommInfo {
-    const { transports, details = {} } = this.#link.describe();
+    const { backend = this.#backendName, transports, details = {} } = this.#link.describe();
     return {
-      backend: this.#context.backendName,
+      backend,
       transports,
-      peer: this.#peer === undefined ? "dask" : "commyard",
-      features: Object.fromEntries(
-        Object.entries(this.#peer?.features ?? {}).filter(([name]) =>
-          Object.hasOwn(this.#context.features ?? {}, name),
-        ),
-      ),
-      stagedBytes: this.#session.stagedBytes,
+      peer: this.#options.greeting.commyard === undefined ? "dask" : "commyard",
+      features: this.#options.terms.features,
+      stagedBytes: this.#session.codec.context.stagedBytes,
       details,
     };
   }
 
+  get stats(): CommStats {
+    const { inbox, outbox, messagesReceived, bytesReceived } = this.#session;
+    return {
+      messagesSent: outbox.messagesSent,
+      messagesReceived,
+      bytesSent: outbox.bytesSent,
+      bytesReceived,
+      queuedBytes: outbox.queuedBytes + inbox.bytes,
+      copiedBytes: this.#intake.copiedBytes,
+    };
+  }
+
   get closed(): boolean {
-    return this.#ending !== undefined && this.#intake.inbox.empty;
+    return this.#session.ending !== undefined && this.#session.inbox.exhausted;
   }
 
-  /** Exchanges Dask's first messages and lets the link upgrade. The caller bounds the wait. */
-  async handshake(): Promise<void> {
-    const { upgrade } = this.#link;
-    this.#link.start(this.#intake);
-    if (this.#state === "handshake") {
-      this.#outbox.post(
-        encodeGreeting(this.#context.config, upgrade?.offer, this.#context.features),
-      );
-    }
-    const greeting = await this.#greeting.promise;
-    if (!this.#outbox.idle) await this.#greetingSent.promise;
-    if (upgrade !== undefined) {
-      await Promise.race([upgrade.complete(greeting.commyard?.linkOffer), this.#over.promise]);
-    }
-  }
-
-  /** Ends the handshake. The peer may have written and closed by now; its messages are kept. */
-  open(): void {
-    this.#announced = true;
-    channels.commOpen.publish({ comm: this });
-    if (this.#state === "over") return channels.commClose.publish({ comm: this });
-    if (this.#state === "handshake") {
-      this.#state = "open";
-      this.#startHeartbeat();
-    }
-    this.#intake.open();
-  }
-
-  read<Message = unknown>(options?: WaitOptions): Promise<Message> {
-    return this.#intake.inbox.read(options?.signal, false) as Promise<Message>;
+  read<Message>(options?: ReadOptions): Promise<Message> {
+    return this.#session.inbox.read(
+      options?.signal,
+      false,
+      options?.ref !== false,
+    ) as Promise<Message>;
   }
 
   [Symbol.asyncIterator](): AsyncIterator<unknown> {
-    const { inbox } = this.#intake;
-    return { next: () => inbox.read(undefined, true) as Promise<IteratorResult<unknown>> };
+    const { inbox } = this.#session;
+    return { next: () => inbox.read(undefined, true, true) as Promise<IteratorResult<unknown>> };
   }
 
-  write(message: unknown, options?: WaitOptions): Promise<void> {
+  write(message: unknown, options?: WriteOptions): Promise<void> {
+    const session = this.#session;
     try {
-      const signal = options?.signal;
-      if (signal?.aborted === true) throw abortedError("The write", signal);
-      this.#throwIfEnded();
-      const encoded = encodeMessage(message, this.#session);
-      const bytes = totalBytes(encoded.frames);
-      const refusal = this.#checkSize(encoded.frames.length, bytes);
-      if (refusal !== undefined) {
-        finishEncoded(encoded);
-        throw refusal;
+      const transfer: unknown = options?.transfer ?? false;
+      if (typeof transfer !== "boolean") {
+        const reason = "write() needs transfer to be true or false. It finds the buffers itself.";
+        throw new CommError("ERR_BAD_ARGUMENT", reason);
       }
-      this.#receivedAtLastWrite = this.#intake.messageCount;
-      return this.#outbox.write(encoded, bytes, signal);
+      throwIfAborted("The write", options?.signal);
+      if (session.ending !== undefined) throw session.ending.report();
+      const encoding = session.codec.encode(message, transfer);
+      const refusal = this.#refusalOf(encoding);
+      if (refusal === undefined) return session.outbox.write(encoding, options?.signal);
+      finishEncoding(encoding);
+      throw refusal;
     } catch (error) {
       return Promise.reject(error);
     }
   }
 
+  allocate(byteLength: number): ArrayBuffer {
+    if (!Number.isSafeInteger(byteLength) || byteLength < 0) {
+      throw new CommError(
+        "ERR_BAD_ARGUMENT",
+        "allocate() takes a whole number of bytes, from 0 up.",
+      );
+    }
+    const memory = this.#session.ending === undefined ? this.#link.memory : undefined;
+    const shared = memory?.allocate(byteLength);
+    if (shared === undefined) return this.#intake.pool.allocateZeroed(byteLength);
+    lend(shared, memory!);
+    return shared;
+  }
+
   async close(options?: WaitOptions): Promise<void> {
-    if (this.#state === "open") {
-      this.#end(this.#closedError("was closed"), true);
-      this.#flush();
-    }
-    this.#intake.inbox.discard();
-    try {
-      await waitFor(this.#over.promise, "Closing the comm", options?.signal);
-    } catch (error) {
-      if (codeOf(error) === "ERR_ABORTED") this.abort();
-      else if (!this.#takeUnreportedLoss()) return;
-      throw error;
-    }
+    const repeated = this.#closeRejected;
+    await this.#finishClosing(options?.signal);
+    if (!this.#session.unconfirmed || repeated) return;
+    this.#closeRejected = true;
+    throw this.#session.failure!.report();
   }
 
   abort(): void {
-    if (this.#state !== "over") this.#fail(this.#closedError("was aborted")).reported = true;
-    this.#intake.inbox.discard();
+    this.#session.abort();
+    this.#session.inbox.discard();
   }
 
-  [Symbol.asyncDispose](): Promise<void> {
-    return this.close();
+  /** An error that a call has already given would only bury the first as a SuppressedError. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.#finishClosing(undefined);
+    if (this.#session.failure?.reported === false) await this.close();
   }
 
-  #throwIfEnded(): void {
-    if (this.#ending === undefined) return;
-    this.#ending.reported = true;
-    throw this.#ending.error;
-  }
-
-  #checkSize(frames: number, bytes: number): CommError | undefined {
-    const own = this.#context.config.limits;
-    const peer = this.#peer ?? own;
-    if (bytes > own.messageSize || bytes > peer.messageSize) {
-      return tooLarge(bytes, "bytes", "limits.message-size", own.messageSize, peer.messageSize);
-    }
-    if (frames > own.frames || frames > peer.frames) {
-      return tooLarge(frames, "frames", "limits.frames", own.frames, peer.frames);
-    }
-    return undefined;
-  }
-
-  #onGreeting(greeting: Greeting): void {
-    this.#peer = greeting.commyard;
-    this.#session.peerHandshake = greeting.map;
-    this.#session.exactTypes = greeting.commyard !== undefined;
-    this.#greeting.resolve(greeting);
-  }
-
-  #startHeartbeat(): void {
-    const { config } = this.#context;
-    const ownMs = wantedHeartbeatMs(config);
-    const wanted = [ownMs, this.#peer?.heartbeatMs ?? 0].filter((ms) => ms > 0);
-    if (this.#peer === undefined || wanted.length === 0) return;
-    const intake = this.#intake;
-    this.#stopHeartbeat = startHeartbeat({
-      intervalMs: Math.min(...wanted, 2 ** 30),
-      timeoutMs: ownMs === 0 ? 0 : config.heartbeat.timeout,
-      beat: () => {
-        if (this.#state !== "open" || !this.#outbox.idle) return;
-        this.#outbox.post(intake.tookIn ? TAKING_IN : HEARTBEAT);
-        intake.tookIn = false;
-      },
-      heard: () => {
-        const heard = intake.heard || intake.paused || this.#state !== "open";
-        intake.heard = false;
-        return heard;
-      },
-      expire: () => {
-        const message =
-          `Nothing came from ${this.peerAddress} for ${config.heartbeat.timeout} ms: it is frozen ` +
-          "or unreachable. If it may block its event loop that long, raise heartbeat.timeout.";
-        this.#fail(new CommError("ERR_PEER_TIMEOUT", message));
-      },
-    });
-  }
-
-  #onPeerClose(): void {
-    this.#peerSaidGoodbye = true;
-    if (this.#state === "flushing") return this.#unlinkIfFlushed();
-    if (this.#state !== "open" && this.#state !== "handshake") return;
-    this.#outbox.cancelUnstarted(this.#end(this.#closedError("was closed by the peer"), true));
-    this.#flush();
-  }
-
-  #onLinkEnd(): void {
-    if (this.#state === "unlinking" || this.#state === "over") return;
-    if (this.#intake.greeted && (this.#peer === undefined || this.#peerSaidGoodbye)) {
-      // Dask's plain protocol has no goodbye: the end of the link between messages is its close.
-      this.#outbox.cancel(this.#end(this.#closedError("was closed by the peer"), true));
-      this.#link.abort();
-      this.#finish();
-    } else {
-      this.#fail(new Error("the peer went away without closing"));
+  async #finishClosing(signal: AbortSignal | undefined): Promise<void> {
+    this.#session.close();
+    this.#session.inbox.discard();
+    try {
+      await waitFor(this.#session.closed.promise, "Closing the comm", signal);
+    } catch (cancellation) {
+      this.abort();
+      throw cancellation;
     }
   }
 
-  /** Sends what is queued and this side's goodbye, under a deadline that progress renews. */
-  #flush(): void {
-    const { close } = this.#context.config.timeouts;
-    this.#state = "flushing";
-    this.#closeDeadline = setTimeout(() => {
-      const message =
-        `${this.peerAddress} took no more messages for ${close} ms while the comm was closing, ` +
-        "so some may be lost. Have the peer read, raise timeouts.close, or use abort().";
-      this.#fail(new CommError("ERR_CLOSE_TIMEOUT", message));
-    }, close).unref();
-    if (this.#peer !== undefined) this.#outbox.post(GOODBYE);
-    this.#intake.drain(this.#state === "flushing");
-    this.#unlinkIfFlushed();
-  }
-
-  #onOutboxAdvance(): void {
-    this.#greetingSent.resolve();
-    this.#closeDeadline?.refresh();
-    this.#unlinkIfFlushed();
-  }
-
-  #unlinkIfFlushed(): void {
-    if (this.#state !== "flushing" || !this.#outbox.idle) return;
-    if (this.#peer !== undefined && !this.#peerSaidGoodbye) return;
-    this.#state = "unlinking";
-    // Later, since this may be inside one of the link's own calls.
-    Promise.resolve()
-      .then(() => (this.#state === "unlinking" ? this.#link.close() : undefined))
-      .then(
-        () => this.#finish(),
-        (error: unknown) => this.#fail(error),
+  #refusalOf({ frames, byteLength }: Encoding): CommError | undefined {
+    const own = this.#ownLimits;
+    const peer = this.#peerLimits;
+    if (byteLength > own.messageSize || byteLength > peer.messageSize) {
+      return tooLarge(
+        byteLength,
+        "bytes",
+        "limits.message-size",
+        own.messageSize,
+        peer.messageSize,
       );
-  }
-
-  /** The first ending stands. */
-  #end(error: CommError, clean: boolean): Ending {
-    this.#ending ??= { error, clean, reported: false };
-    this.#intake.inbox.end(this.#ending);
-    return this.#ending;
-  }
-
-  #fail(cause: unknown): Ending {
-    const error = this.#explain(cause);
-    const failure: Ending = { error, clean: false, reported: false };
-    if (this.#state === "over") return failure;
-    this.#ending ??= failure;
-    // Once both have said goodbye, nothing that either will read can be lost.
-    this.#finish(this.#peerSaidGoodbye ? undefined : failure);
-    this.#link.abort();
-    this.#intake.inbox.end(this.#ending);
-    this.#outbox.cancel(failure);
-    this.#greeting.reject(error);
-    this.#greetingSent.resolve();
-    return failure;
-  }
-
-  #finish(failure?: Ending): void {
-    if (this.#state === "over") return;
-    this.#state = "over";
-    this.#failure = failure;
-    clearTimeout(this.#closeDeadline);
-    this.#closeDeadline = undefined;
-    this.#stopHeartbeat?.();
-    this.#intake.drain(false);
-    if (failure === undefined) this.#over.resolve();
-    else this.#over.reject(failure.error);
-    if (this.#announced) channels.commClose.publish({ comm: this, error: failure?.error });
-  }
-
-  /** Whether `close` is the only call left to say that written messages may not have arrived. */
-  #takeUnreportedLoss(): boolean {
-    const failure = this.#failure;
-    if (failure === undefined || failure.reported) return false;
-    failure.reported = true;
-    // A peer that answered the last write and then left has what it wanted.
-    const answered = this.#receivedAtLastWrite !== this.#intake.messageCount;
-    return failure.error.code === "ERR_CLOSE_TIMEOUT" || !answered;
-  }
-
-  #explain(cause: unknown): CommError {
-    if (cause instanceof CommError && cause.code !== "ERR_ABORTED") return cause;
-    const phase = this.#state === "handshake" ? " during the handshake" : "";
-    return new CommError(
-      "ERR_COMM_CLOSED",
-      `The comm with ${this.peerAddress} was lost${phase}: ${messageOf(cause)}. ` +
-        "Check the peer, then connect again.",
-      { cause },
-    );
-  }
-
-  #closedError(how: string): CommError {
-    const message = `The comm with ${this.peerAddress} ${how}. Connect again for a new one.`;
-    return new CommError("ERR_COMM_CLOSED", message);
+    }
+    if (frames.length > own.frames || frames.length > peer.frames) {
+      return tooLarge(frames.length, "frames", "limits.frames", own.frames, peer.frames);
+    }
+    // A getter or a type's `encode` has run since, and may have done anything.
+    if (frames.length > 1 && totalBytes(frames) !== byteLength) {
+      return new CommError(
+        "ERR_UNSENDABLE",
+        "Cannot send the message: a buffer of it was detached.",
+      );
+    }
+    return this.#session.ending?.report();
   }
 }
 

@@ -1,7 +1,8 @@
+import { AsyncResource } from "node:async_hooks";
 import type { Link, LinkListener } from "../contract.ts";
 import { channels, warn } from "../diagnostics.ts";
 import { codeOf, CommError, messageOf, quote } from "../errors.ts";
-import { type CommContext, establishComm } from "./handshake.ts";
+import { type CommContext, establishComm } from "./establish.ts";
 import type { Comm, CommHandler, Listener, ListenerErrorHandler, WaitOptions } from "./types.ts";
 import { holdEventLoop, releaseEventLoop, waitFor } from "../waits.ts";
 
@@ -10,6 +11,8 @@ export class Acceptor {
   readonly #context: CommContext;
   readonly #handler: CommHandler;
   readonly #onError: ListenerErrorHandler | undefined;
+  /** Backends call from contexts of their own. Handlers get the one that `listen` was called in. */
+  readonly #scope = new AsyncResource("commyard.Listener");
   /** Oldest first. */
   readonly #handshakes = new Set<AbortController>();
   #listener: Listener | undefined;
@@ -22,7 +25,7 @@ export class Acceptor {
   }
 
   readonly accept = (link: Link): void => {
-    if (this.#closing === undefined) void this.#serve(link);
+    if (this.#closing === undefined) void this.#scope.runInAsyncScope(() => this.#serve(link));
     else link.abort();
   };
 
@@ -92,7 +95,7 @@ export class Acceptor {
   #report(error: CommError, comm: Comm | undefined): void {
     channels.listenerError.publish({ listener: this.#listener, error, comm });
     try {
-      if (this.#onError !== undefined) return this.#onError(error, comm);
+      if (this.#onError) return this.#scope.runInAsyncScope(this.#onError, undefined, error, comm);
     } catch (cause) {
       const message = `onError threw: ${quote(messageOf(cause))}`;
       error = new CommError("ERR_HANDLER", message, { cause });

@@ -5,21 +5,37 @@ export interface WaitOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
-/** A connection that carries whole messages, in order, both ways. */
-export interface Comm extends AsyncIterable<unknown>, AsyncDisposable {
+export interface ReadOptions extends WaitOptions {
+  /** With false, the pending read does not keep the process alive. */
+  readonly ref?: boolean | undefined;
+}
+
+export interface WriteOptions extends WaitOptions {
+  /** Gives the message's large buffers away and detaches them, as `postMessage` does. */
+  readonly transfer?: boolean | undefined;
+}
+
+/** A connection that carries whole messages, in order, both ways. Nothing checks `In` at run time. */
+export interface Comm<In = unknown, Out = unknown> extends AsyncIterable<In>, AsyncDisposable {
   readonly localAddress: string;
   readonly peerAddress: string;
   readonly info: CommInfo;
+  readonly stats: CommStats;
   /** True, for good, once nothing more can be written or read. */
   readonly closed: boolean;
   /** The next message. Concurrent reads are served in call order; a cancelled one takes none. */
-  read<Message = unknown>(options?: WaitOptions): Promise<Message>;
+  read<Message = In>(options?: ReadOptions): Promise<Message>;
   /**
    * Sends a message, whole and in call order. Once this resolves its buffers may be reused, but it
    * may not have arrived yet. Cancelling a write that is partly sent aborts the comm.
    */
-  write(message: unknown, options?: WaitOptions): Promise<void>;
-  /** Delivers all that was written, then ends the comm. Unread messages are dropped. */
+  write(message: Out, options?: WriteOptions): Promise<void>;
+  /**
+   * Memory to fill and write with `transfer`. Where the link has memory that the peer can read in
+   * place, it comes from there. Its content is unspecified. This never waits.
+   */
+  allocate(byteLength: number): ArrayBuffer;
+  /** Ends the comm, and rejects unless the peer has all that was written. Unread messages are dropped. */
   close(options?: WaitOptions): Promise<void>;
   /** Ends the comm at once, discarding what is unsent or unread. The peer sees it as lost. */
   abort(): void;
@@ -38,8 +54,20 @@ export interface CommInfo {
   readonly details: Readonly<Record<string, string | number | boolean>>;
 }
 
+/** Counts since the handshake. Heartbeats and the like are not messages. */
+export interface CommStats {
+  readonly messagesSent: number;
+  readonly messagesReceived: number;
+  readonly bytesSent: number;
+  readonly bytesReceived: number;
+  /** What the comm holds now: writes that are pending, and messages that are unread. */
+  readonly queuedBytes: number;
+  /** Bytes of large buffers that commyard copied at this end. The kernel's copies do not count. */
+  readonly copiedBytes: number;
+}
+
 /** Called for each comm after its handshake. If it throws, that comm is aborted. */
-export type CommHandler = (comm: Comm) => unknown;
+export type CommHandler<In = unknown, Out = unknown> = (comm: Comm<In, Out>) => unknown;
 
 /** Told of each incoming connection that was dropped, and of each error from the handler. */
 export type ListenerErrorHandler = (error: CommError, comm: Comm | undefined) => void;

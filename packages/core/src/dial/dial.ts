@@ -1,7 +1,7 @@
 import { performance } from "node:perf_hooks";
 import { formatHostPort, parseHostPort } from "../address/host-port.ts";
 import { isWildcard, lookUpHost } from "../address/hosts.ts";
-import { establishComm } from "../comm/handshake.ts";
+import { establishComm } from "../comm/establish.ts";
 import type { Comm } from "../comm/types.ts";
 import type { Link } from "../contract.ts";
 import { channels } from "../diagnostics.ts";

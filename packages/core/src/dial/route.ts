@@ -1,4 +1,4 @@
-import type { CommContext } from "../comm/handshake.ts";
+import type { CommContext } from "../comm/establish.ts";
 import type { Config, Settings } from "../config/index.ts";
 import type { Backend } from "../contract.ts";
 import { warn } from "../diagnostics.ts";

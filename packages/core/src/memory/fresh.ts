@@ -1,13 +1,14 @@
 import { constants } from "node:buffer";
 import { CommError } from "../errors.ts";
 
-/** glibc adapts to the blocks that are freed, up to just over this size. */
-const ADAPTED_BYTES = 31 * 2 ** 20;
-/** Frames that are not released go back to malloc some 32 MiB at a time, when V8 collects them. */
+/** glibc raises M_MMAP_THRESHOLD to the largest mapped block that is freed, up to 32 MiB. */
+const THRESHOLD_BYTES = 31 * 2 ** 20;
+/** A program shows that it does not release its messages by allocating this much afresh. */
 const CHURN_BYTES = 128 * 2 ** 20;
 let churnedBytes = 0;
 
-export function allocateFresh(byteLength: number): Buffer {
+/** Bytes at the start of an ArrayBuffer of their own. */
+export function allocateFresh(byteLength: number, zeroed = false): Buffer {
   if (byteLength > constants.MAX_LENGTH) {
     throw new CommError(
       "ERR_MESSAGE_TOO_LARGE",
@@ -16,23 +17,28 @@ export function allocateFresh(byteLength: number): Buffer {
     );
   }
   try {
-    return Buffer.allocUnsafeSlow(byteLength);
+    return zeroed ? Buffer.alloc(byteLength) : Buffer.allocUnsafeSlow(byteLength);
   } catch (cause) {
     throw new CommError(
       "ERR_OUT_OF_MEMORY",
-      `Could not allocate ${byteLength} bytes for an incoming message. Free some memory, or ` +
-        "lower limits.message-size so that senders are refused.",
+      `Could not allocate ${byteLength} bytes for a message: memory or address space has run ` +
+        "out. Free some, or lower limits.message-size so that senders are refused.",
       { cause },
     );
   }
 }
 
 /**
- * For a program that does not release. malloc would give the collected frames back to the kernel,
- * and faulting them in again halves the bandwidth. It keeps up to twice the largest block that it
- * has seen freed, so it is shown one, which is never touched.
+ * When V8 collects frames that were not released, glibc unmaps them, and faulting fresh pages in
+ * halves the bandwidth. Freeing one large block, which is never touched, raises M_MMAP_THRESHOLD,
+ * and M_TRIM_THRESHOLD to twice that, so that malloc keeps the frames' memory instead.
  */
-export function keepCollectedMemory(freshBytes: number): void {
-  if (freshBytes >= ADAPTED_BYTES || churnedBytes >= CHURN_BYTES) return;
-  if ((churnedBytes += freshBytes) >= CHURN_BYTES) allocateFresh(ADAPTED_BYTES);
+export function raiseMmapThreshold(freshBytes: number): void {
+  if (freshBytes >= THRESHOLD_BYTES || churnedBytes >= CHURN_BYTES) return;
+  if ((churnedBytes += freshBytes) < CHURN_BYTES) return;
+  try {
+    allocateFresh(THRESHOLD_BYTES);
+  } catch {
+    // It is only a hint, and must not cost a message where address space is short.
+  }
 }

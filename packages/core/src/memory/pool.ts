@@ -1,30 +1,26 @@
-import { processState } from "../process-state.ts";
-import { allocateFresh, keepCollectedMemory } from "./fresh.ts";
+import { clearInterval, setInterval } from "node:timers";
+import { allocateFresh, raiseMmapThreshold } from "./fresh.ts";
+import { detach, lend, type Lender } from "./lease.ts";
 
 /** Below this, a fresh allocation is cheaper than detaching and reusing one. */
-export const POOLED_BYTES = 64 * 1024;
+const POOLED_BYTES = 64 * 1024;
 /** A frame may take a free buffer up to this many times its size. */
 const MAX_SLACK = 1.25;
 const MAX_FREE_BUFFERS = 1024;
+/** The pool may keep this much in sizes that nothing asks for. */
+const UNMATCHED_BYTES = 32 * 2 ** 20;
 const IDLE_TRIM_MS = 10_000;
 
-/** A pooled buffer that a message holds. */
-interface Loan {
-  readonly pool: { recycle(buffer: ArrayBuffer): void };
-  /** Writes that are still reading the buffer. */
-  pins: number;
-  released: boolean;
-}
-
-const loans = processState("loans.v1", () => new WeakMap<ArrayBufferLike, Loan>());
 const poolsByCapacity = new Map<number, BufferPool>();
 
 /** Reuses receive buffers: the first touch of fresh memory costs more than the transfer does. */
-export class BufferPool {
+export class BufferPool implements Lender<ArrayBuffer> {
   readonly #capacity: number;
   /** Oldest first. */
   #free: ArrayBuffer[] = [];
   #freeBytes = 0;
+  /** What was allocated afresh since free buffers were last dropped for it. */
+  #missedBytes = 0;
   #usedSinceTrim = false;
   #trimTimer: NodeJS.Timeout | undefined;
 
@@ -38,24 +34,26 @@ export class BufferPool {
     return pool;
   }
 
-  /** Uninitialised bytes at the start of an ArrayBuffer that nothing else views. */
+  /** Uninitialised bytes, on lease, at the start of an ArrayBuffer that nothing else views. */
   allocate(byteLength: number): Buffer {
-    if (byteLength < POOLED_BYTES) return Buffer.allocUnsafeSlow(byteLength);
-    let frame = this.#reuse(byteLength);
-    if (frame === undefined) {
-      if (this.#capacity > 0) keepCollectedMemory(byteLength);
-      frame = allocateFresh(byteLength);
-    }
-    loans.set(frame.buffer, { pool: this, pins: 0, released: false });
+    const frame = this.#reuse(byteLength, byteLength * MAX_SLACK) ?? this.#fresh(byteLength);
+    lend(frame.buffer as ArrayBuffer, this);
     return frame;
+  }
+
+  /** An ArrayBuffer of exactly this size, on lease. It is zeroed, since all comms share the pool. */
+  allocateZeroed(byteLength: number): ArrayBuffer {
+    const frame = this.#reuse(byteLength, byteLength)?.fill(0) ?? this.#fresh(byteLength, true);
+    lend(frame.buffer as ArrayBuffer, this);
+    return frame.buffer as ArrayBuffer;
   }
 
   /** Detaches `buffer` and keeps its memory for a later frame. */
   recycle(buffer: ArrayBuffer): void {
-    // Its holder may have transferred it elsewhere.
-    if (buffer.byteLength === 0) return;
+    // One that its holder has transferred elsewhere is empty.
+    if (buffer.byteLength < POOLED_BYTES) return;
     const memory = detach(buffer);
-    if (memory.byteLength > this.#capacity) return;
+    if (memory === buffer || memory.byteLength > this.#capacity) return;
     this.#free.push(memory);
     this.#freeBytes += memory.byteLength;
     while (this.#freeBytes > this.#capacity || this.#free.length > MAX_FREE_BUFFERS) this.#take(0);
@@ -63,16 +61,45 @@ export class BufferPool {
     this.#trimTimer ??= setInterval(() => this.#trim(), IDLE_TRIM_MS).unref();
   }
 
-  #reuse(byteLength: number): Buffer | undefined {
+  #reuse(byteLength: number, longest: number): Buffer | undefined {
+    if (byteLength < POOLED_BYTES) return undefined;
     // Newest first: it is the most likely to be in the processor's cache.
     const index = this.#free.findLastIndex(
-      (memory) => memory.byteLength >= byteLength && memory.byteLength <= byteLength * MAX_SLACK,
+      (memory) => memory.byteLength >= byteLength && memory.byteLength <= longest,
     );
     if (index < 0) return undefined;
     const memory = this.#take(index);
     // Nothing of an earlier message may show beyond the frame.
     if (memory.byteLength > byteLength) new Uint8Array(memory, byteLength).fill(0);
     return Buffer.from(memory, 0, byteLength);
+  }
+
+  #fresh(byteLength: number, zeroed = false): Buffer {
+    if (byteLength >= POOLED_BYTES && this.#capacity > 0) {
+      this.#makeWayFor(byteLength);
+      raiseMmapThreshold(byteLength);
+    }
+    try {
+      return allocateFresh(byteLength, zeroed);
+    } catch (error) {
+      if (this.#free.length === 0) throw error;
+      // V8 collects garbage before it gives up, and so frees these.
+      this.#empty();
+      return allocateFresh(byteLength, zeroed);
+    }
+  }
+
+  /**
+   * No free buffer fitted. The oldest go, byte for byte, so that the pool does not grow when sizes
+   * keep changing. Twice the size that was asked for may stay, for a program that alternates sizes.
+   */
+  #makeWayFor(byteLength: number): void {
+    const kept = Math.max(UNMATCHED_BYTES, 2 * byteLength);
+    let allowance = (this.#missedBytes += byteLength);
+    while (this.#freeBytes > kept && this.#free[0]!.byteLength <= allowance) {
+      allowance -= this.#take(0).byteLength;
+    }
+    this.#missedBytes = this.#freeBytes > kept ? allowance : 0;
   }
 
   #take(index: number): ArrayBuffer {
@@ -82,39 +109,14 @@ export class BufferPool {
   }
 
   #trim(): void {
-    if (this.#usedSinceTrim) {
-      this.#usedSinceTrim = false;
-      return;
-    }
+    if (!this.#usedSinceTrim) this.#empty();
+    this.#usedSinceTrim = false;
+  }
+
+  #empty(): void {
     clearInterval(this.#trimTimer);
     this.#trimTimer = undefined;
     this.#free = [];
     this.#freeBytes = 0;
   }
-}
-
-/** Returns a pooled buffer, at once or when the last write that reads it is done. */
-export function returnLoan(buffer: ArrayBufferLike): void {
-  const loan = loans.get(buffer);
-  if (loan === undefined) return;
-  loan.released = true;
-  if (loan.pins > 0) return;
-  loans.delete(buffer);
-  loan.pool.recycle(buffer as ArrayBuffer);
-}
-
-/** Keeps a buffer out of the pool while a write reads it. Call the result when it is done. */
-export function pinLoan(buffer: ArrayBufferLike): (() => void) | undefined {
-  const loan = loans.get(buffer);
-  if (loan === undefined) return undefined;
-  loan.pins += 1;
-  return () => {
-    loan.pins -= 1;
-    if (loan.released) returnLoan(buffer);
-  };
-}
-
-function detach(buffer: ArrayBuffer & { transfer?: () => ArrayBuffer }): ArrayBuffer {
-  // Node 20 has no ArrayBuffer.prototype.transfer.
-  return buffer.transfer?.() ?? structuredClone(buffer, { transfer: [buffer] });
 }

@@ -1,4 +1,4 @@
-import type { CommContext } from "../comm/handshake.ts";
+import type { CommContext } from "../comm/establish.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError, messageOf } from "../errors.ts";
 import { createContainer } from "./container.ts";

@@ -154,7 +154,10 @@ export class BackendRegistry implements Registry {
     });
   }
 
-  async connect(address: string | readonly string[], options: ConnectOptions = {}): Promise<Comm> {
+  async connect<In, Out>(
+    address: string | readonly string[],
+    options: ConnectOptions = {},
+  ): Promise<Comm<In, Out>> {
     checkCallOptions("connect", options);
     const texts: readonly unknown[] = Array.isArray(address) ? address : [address];
     if (texts.length === 0) {
@@ -170,15 +173,16 @@ export class BackendRegistry implements Registry {
 
     holdEventLoop();
     try {
-      return await new Dialer(targets, call.config.timeouts.connect, options.signal).connect();
+      const dialer = new Dialer(targets, call.config.timeouts.connect, options.signal);
+      return (await dialer.connect()) as Comm<In, Out>;
     } finally {
       releaseEventLoop();
     }
   }
 
-  async listen(
+  async listen<In, Out>(
     address: string | number,
-    handler: CommHandler,
+    handler: CommHandler<In, Out>,
     options: ListenOptions = {},
   ): Promise<Listener> {
     if (typeof handler !== "function") {
@@ -190,7 +194,7 @@ export class BackendRegistry implements Registry {
     return bind(
       await this.#openRoute(parsed, call, options),
       parsed.location,
-      handler,
+      handler as CommHandler,
       call,
       options,
     );

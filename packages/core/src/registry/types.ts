@@ -12,11 +12,14 @@ import type { BackendManifest, PackageManifest } from "./manifest.ts";
 /** A set of backends and the settings they run under. */
 export interface Registry {
   /** Connects to the first address that answers, retrying until the deadline. */
-  connect(address: string | readonly string[], options?: ConnectOptions): Promise<Comm>;
+  connect<In = unknown, Out = unknown>(
+    address: string | readonly string[],
+    options?: ConnectOptions,
+  ): Promise<Comm<In, Out>>;
   /** Binds exactly the host given, and hands each comm to `handler` after its handshake. */
-  listen(
+  listen<In = unknown, Out = unknown>(
     address: string | number,
-    handler: CommHandler,
+    handler: CommHandler<In, Out>,
     options?: ListenOptions,
   ): Promise<Listener>;
   /**

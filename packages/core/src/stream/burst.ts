@@ -1,5 +1,9 @@
+import { inMicrotask } from "../waits.ts";
+
 /** This many messages in a row leave one by one; the rest of a burst shares writes. */
 const UNBATCHED_MESSAGES = 8;
+/** A loop over an async generator writes once in about five rounds of microtasks. */
+const QUIET_ROUNDS = 8;
 
 /**
  * Decides when a link flushes small messages. A request or a reply leaves at once. In a burst they
@@ -8,7 +12,8 @@ const UNBATCHED_MESSAGES = 8;
 export class BurstFlusher {
   readonly #flush: () => void;
   #sentInARow = 0;
-  #scheduled = false;
+  /** Above 0 during a burst. */
+  #roundsLeft = 0;
 
   constructor(flush: () => void) {
     this.#flush = flush;
@@ -16,10 +21,12 @@ export class BurstFlusher {
 
   /** A message was buffered. */
   sent(): void {
-    if (this.#scheduled) return;
-    if (++this.#sentInARow <= UNBATCHED_MESSAGES) return this.#flush();
-    this.#scheduled = true;
-    process.nextTick(this.#endBurst);
+    if (this.#roundsLeft === 0) {
+      if (++this.#sentInARow <= UNBATCHED_MESSAGES) return this.#flush();
+      // A tick would do, but test tools replace `process.nextTick`.
+      inMicrotask(this.#watchBurst);
+    }
+    this.#roundsLeft = QUIET_ROUNDS;
   }
 
   /** The peer spoke, so this is a conversation. */
@@ -27,8 +34,8 @@ export class BurstFlusher {
     this.#sentInARow = 0;
   }
 
-  readonly #endBurst = (): void => {
-    this.#scheduled = false;
+  readonly #watchBurst = (): void => {
+    if (--this.#roundsLeft > 0) return inMicrotask(this.#watchBurst);
     this.#sentInARow = 0;
     this.#flush();
   };

@@ -1,6 +1,5 @@
 import type { LinkReceiver } from "../contract.ts";
 import { CommError } from "../errors.ts";
-import { PAGE_BYTES } from "./padding.ts";
 
 const WORD = 8;
 const PREFIX_BYTES = 2 * WORD;
@@ -11,7 +10,7 @@ const MAX_READ_BYTES = 2 ** 30;
 const NOTHING = new Uint8Array(0);
 
 /** `admitted`: the lengths are known and accepted, and nothing is allocated yet. */
-type Step = "prefix" | "padding" | "lengths" | "admitted" | "frames";
+type Step = "prefix" | "lengths" | "admitted" | "frames";
 
 /**
  * Cuts a byte stream in Dask's TCP framing into messages: a word that a reader may ignore, the
@@ -20,12 +19,9 @@ type Step = "prefix" | "padding" | "lengths" | "admitted" | "frames";
 export class FrameReader {
   /** While set, `push` stops before the next message's frames. */
   paused = false;
-  /** Set once the peer has agreed to padding. */
-  skipsPadding = false;
   readonly #receiver: LinkReceiver;
   #step: Step = "prefix";
   #firstMessage = true;
-  #paddingLeft = 0;
   #frameCount = 0;
   #lengths: number[] = [];
   #frames: Uint8Array[] = [];
@@ -64,11 +60,6 @@ export class FrameReader {
       if (this.#step === "prefix" || this.#step === "lengths") {
         if (at === end || (this.paused && this.betweenMessages)) return at;
         at = this.#readWords(chunk, at, end);
-      } else if (this.#step === "padding") {
-        const count = Math.min(end - at, this.#paddingLeft);
-        at += count;
-        if ((this.#paddingLeft -= count) > 0) return at;
-        this.#step = "prefix";
       } else if (this.#step === "admitted") {
         if (this.paused) return at;
         at = this.#startFrames(chunk, at, end);
@@ -99,21 +90,14 @@ export class FrameReader {
       this.#firstMessage = false;
       this.#frameCount = readWord(bytes, at + WORD);
       this.#receiver.admit(this.#frameCount, 0);
-      if (this.#frameCount === 0) return this.#startPadding(readWord(bytes, at));
+      if (this.#frameCount === 0)
+        throw new CommError("ERR_PROTOCOL", "The peer sent a message with no frames.");
       this.#lengths = [];
       this.#step = "lengths";
     } else if (this.#lengths.push(readWord(bytes, at)) === this.#frameCount) {
       this.#step = "admitted";
       this.#receiver.admit(this.#frameCount, sum(this.#lengths));
     }
-  }
-
-  #startPadding(length: number): void {
-    if (!this.skipsPadding || length === 0 || length > PAGE_BYTES) {
-      throw new CommError("ERR_PROTOCOL", "The peer sent a message with no frames.");
-    }
-    this.#paddingLeft = length;
-    this.#step = "padding";
   }
 
   #startFrames(chunk: Uint8Array, at: number, end: number): number {

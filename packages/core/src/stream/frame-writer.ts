@@ -1,8 +1,7 @@
 import { Socket } from "node:net";
 import type { Writable } from "node:stream";
-import { totalBytes } from "../codec/session.ts";
+import { totalBytes } from "../memory/frames.ts";
 import { BurstFlusher } from "./burst.ts";
-import { PAGE_BYTES, paddingFor } from "./padding.ts";
 
 const WORD = 8;
 /** A message up to this size is copied, so that its sender need not wait. */
@@ -14,13 +13,10 @@ const BACKLOG_BYTES = 256 * 1024;
 /** The longest write to a stream that is given copies. */
 const COPIED_SLICE_BYTES = 2 ** 20;
 const NOTHING = Buffer.alloc(0);
-const ZEROS = new Uint8Array(PAGE_BYTES);
 
 /** Writes messages to a byte stream in Dask's TCP framing. */
 export class FrameWriter {
   readonly burst: BurstFlusher = new BurstFlusher(() => this.flush());
-  /** Set once the peer has agreed to padding. */
-  pads = false;
   readonly #stream: Writable;
   readonly #sliceBytes: number;
   /** A socket is done with a chunk when it calls back. Another stream may still hold it. */
@@ -78,10 +74,9 @@ export class FrameWriter {
     this.flush();
     const header = Buffer.allocUnsafe((2 + frames.length) * WORD);
     writeHeader(header, 0, frames);
-    const padding = this.pads ? paddingRecord(frames, header.length) : [];
     let slice: Uint8Array[] = [];
     let room = this.#sliceBytes;
-    for (let rest of [...padding, header, ...frames]) {
+    for (let rest of [header, ...frames]) {
       while (rest.length > room) {
         await this.#write([...slice, rest.subarray(0, room)]);
         rest = rest.subarray(room);
@@ -123,15 +118,6 @@ function writeHeader(target: Buffer, at: number, frames: readonly Uint8Array[]):
     at = writeWord(target, at, frames[index]!.length);
   }
   return at;
-}
-
-/** A prefix that has no frames, and as many zeros as its first word says. */
-function paddingRecord(frames: readonly Uint8Array[], headerBytes: number): Uint8Array[] {
-  const length = paddingFor(frames, 2 * WORD + headerBytes);
-  if (length === 0) return [];
-  const prefix = Buffer.allocUnsafe(2 * WORD);
-  writeWord(prefix, writeWord(prefix, 0, length), 0);
-  return [prefix, ZEROS.subarray(0, length)];
 }
 
 function writeWord(target: Buffer, at: number, value: number): number {

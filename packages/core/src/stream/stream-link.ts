@@ -1,9 +1,8 @@
-import { Socket } from "node:net";
 import type { Duplex } from "node:stream";
-import type { Link, LinkDescription, LinkReceiver, LinkUpgrade } from "../contract.ts";
+import { clearTimeout, setTimeout } from "node:timers";
+import type { Link, LinkDescription, LinkReceiver } from "../contract.ts";
 import { FrameReader } from "./frame-reader.ts";
 import { closedError, FrameWriter } from "./frame-writer.ts";
-import { PADDING_OFFER } from "./padding.ts";
 
 /** Node's `onread` option for a socket. With it, large frames are read straight into place. */
 export interface DirectRead {
@@ -35,7 +34,6 @@ const readSlab = new Uint8Array(64 * 1024);
 const LINGER_MS = 30_000;
 
 class StreamLink implements Link {
-  readonly upgrade?: LinkUpgrade;
   readonly #stream: Duplex;
   readonly #writer: FrameWriter;
   readonly #options: StreamLinkOptions;
@@ -57,10 +55,6 @@ class StreamLink implements Link {
     this.#stream = stream;
     this.#options = options;
     this.#writer = new FrameWriter(stream, options.sliceBytes ?? 2 ** 30);
-    // Only here does the kernel copy straight from the frames.
-    if (stream instanceof Socket && !("encrypted" in stream)) {
-      this.upgrade = { offer: PADDING_OFFER, complete: (offer) => this.#agreeOnPadding(offer) };
-    }
     stream.pause();
     stream.on("data", (chunk: Uint8Array) => {
       if (!this.#onBytes(chunk, chunk.length, false)) stream.pause();
@@ -124,14 +118,6 @@ class StreamLink implements Link {
 
   describe(): LinkDescription {
     return this.#description ?? this.#options.describe();
-  }
-
-  #agreeOnPadding(peerOffer: unknown): Promise<void> {
-    const agreed = peerOffer === PADDING_OFFER;
-    this.#reader!.skipsPadding = agreed;
-    // A Unix socket gains nothing.
-    this.#writer.pads = agreed && (this.#stream as Socket).remotePort !== undefined;
-    return Promise.resolve();
   }
 
   /** Returns whether to go on reading. */

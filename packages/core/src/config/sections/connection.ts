@@ -80,6 +80,10 @@ export const connectionKeys = {
       default: "16MiB",
       description: "Unread messages that one comm holds before it slows the sender.",
     }),
+    totalReceiveQueue: optionalKey(size(), {
+      description:
+        "Unread messages that all comms of a thread hold before they slow their senders.",
+    }),
     handshakes: key(integer(1), {
       default: 2048,
       description: "Connections that one listener lets stay in their handshake at a time.",

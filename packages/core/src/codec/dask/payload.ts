@@ -1,0 +1,133 @@
+import { isHostFrame, asBuffer } from "../../memory/frames.ts";
+import { isRecord } from "../../options.ts";
+import { borrow, type BufferLike, bufferTypeOf, isBufferLike, restoreBuffer } from "../buffers.ts";
+import {
+  addFrame,
+  type CodecContext,
+  type Decoding,
+  type Encoding,
+  type Payload,
+} from "../context.ts";
+import {
+  admitForwarding,
+  decodeDeviceArray,
+  encodeDeviceArray,
+  isDeviceArray,
+  isDevicePayload,
+} from "../device.ts";
+import { malformed } from "../errors.ts";
+import { packMsgpack, unpackMsgpack } from "../msgpack/plain.ts";
+import { decodeCollection } from "./collection.ts";
+import {
+  checkDataType,
+  decodeNDArray,
+  dtypeOf,
+  encodeNDArray,
+  type NDArray,
+  type TypedArray,
+} from "./ndarray.ts";
+import { Opaque, payloadOf } from "./opaque.ts";
+import { fromShards, isPacked, toShards } from "./shards.ts";
+
+const BYTES_CLASS = Buffer.from("cbuiltins\nbytes\n.");
+/** A header key, for commyard peers, naming a JavaScript type that Python has no twin of. */
+const JS_TYPE = "js-type";
+const TYPES_UNKNOWN_TO_PYTHON = ["ArrayBuffer", "DataView", "Uint8ClampedArray"];
+
+/** A marker or a tag makes two levels of msgpack of one level of the message. */
+export function wireDepth({ config }: CodecContext): number {
+  return 2 * config.limits.depth + 2;
+}
+
+/**
+ * Adds the header and the frames of a buffer, an NDArray, a GPU array or an Opaque. Gives the marker
+ * and the header's index.
+ */
+export function addPayload(value: object, out: Encoding): [Payload["marker"], number] {
+  // A GPU array's host copy is filled later, so there is nothing to compress yet.
+  const { marker, header, frames } = isDeviceArray(value)
+    ? toShards(encodeDeviceArray(value, out), out.context, false)
+    : toShards(encodeHostPayload(value, out), out.context, true);
+  const index = addFrame(out, packMsgpack({ ...header, "num-sub-frames": frames.length }));
+  for (const frame of frames) addFrame(out, frame);
+  return [marker, index];
+}
+
+/** Gives the value of the payload whose header is the frame `index`, or a promise of it. */
+export function readPayload(
+  marker: Payload["marker"],
+  index: unknown,
+  decoding: Decoding,
+): unknown {
+  return decoding.payload(() => {
+    const options = { maxDepth: wireDepth(decoding.context), heap: decoding.heap };
+    const header = unpackMsgpack(decoding.claimHost(index), options);
+    const count = isRecord(header) ? header["num-sub-frames"] : undefined;
+    if (!isRecord(header) || typeof count !== "number" || !Number.isInteger(count) || count < 0) {
+      throw malformed("a payload's header does not count its frames");
+    }
+    const frames = decoding.claim((index as number) + 1, count);
+    return decodePayload({ marker, header, frames }, decoding);
+  });
+}
+
+function encodeHostPayload(value: object, out: Encoding): Payload {
+  if (isBufferLike(value)) return encodeBuffer(value, out);
+  if (value instanceof Opaque) {
+    const payload = payloadOf(value);
+    admitForwarding(payload.frames, out.context);
+    const frames = payload.frames.map((frame) => (isHostFrame(frame) ? borrow(frame, out) : frame));
+    return { ...payload, frames };
+  }
+  const array = value as NDArray;
+  checkDataType(array);
+  return encodeNDArray(borrow(array.data, out), array.dtype, array.shape);
+}
+
+function encodeBuffer(value: BufferLike, out: Encoding): Payload {
+  const type = bufferTypeOf(value);
+  const bytes = borrow(value, out);
+  const dtype = type === "Buffer" ? undefined : dtypeOf(value as TypedArray);
+  const payload =
+    dtype === undefined
+      ? encodeBytes(bytes)
+      : encodeNDArray(bytes, dtype, [(value as TypedArray).length]);
+  if (!TYPES_UNKNOWN_TO_PYTHON.includes(type)) return payload;
+  return { ...payload, header: { ...payload.header, [JS_TYPE]: type } };
+}
+
+function encodeBytes(bytes: Uint8Array): Payload {
+  const header = {
+    serializer: "dask",
+    type: "bytes",
+    "type-serialized": BYTES_CLASS,
+    "sub-header": {},
+  };
+  return { marker: "__Serialized__", header, frames: [bytes] };
+}
+
+/** Gives the payload's value, or a promise of it. What needs Python stays opaque. */
+function decodePayload(sharded: Payload, decoding: Decoding): unknown {
+  const payload = fromShards(sharded, decoding);
+  if (isPacked(payload) || payload.marker !== "__Serialized__") return new Opaque(payload);
+  if (isDevicePayload(payload)) return decodeDeviceArray(payload, decoding.context);
+  const { header, frames } = payload;
+  if (header["is-collection"] === true) {
+    return decodeCollection(payload, (item) => decodePayload(item, decoding));
+  }
+  const [bytes] = frames;
+  if (frames.length !== 1 || bytes === undefined || !isHostFrame(bytes)) return new Opaque(payload);
+  if (header.serializer === "msgpack") {
+    const maxDepth = decoding.context.config.limits.depth;
+    return unpackMsgpack(bytes, { maxDepth, heap: decoding.heap });
+  }
+  return decodeBuffer(header, bytes, decoding) ?? new Opaque(payload);
+}
+
+function decodeBuffer(header: Payload["header"], bytes: Uint8Array, decoding: Decoding): unknown {
+  if (header.serializer !== "dask") return undefined;
+  if (header[JS_TYPE] !== undefined) return restoreBuffer(header[JS_TYPE], bytes);
+  if (header.type === "bytes" || header.type === "bytearray") return asBuffer(bytes);
+  if (header.type !== "numpy.ndarray") return undefined;
+  return decodeNDArray((header["sub-header"] ?? {}) as Record<string, unknown>, bytes, decoding);
+}

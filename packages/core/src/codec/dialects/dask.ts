@@ -1,0 +1,137 @@
+// Dask's own msgpack: maps with a marker key stand for sets and for payloads in other frames.
+import { processState } from "../../process-state.ts";
+import { bytesOf, INLINE_BYTES, isBufferLike } from "../buffers.ts";
+import type { Decoding } from "../context.ts";
+import { looksLikeNDArray } from "../dask/ndarray.ts";
+import { Opaque } from "../dask/opaque.ts";
+import { addPayload, readPayload } from "../dask/payload.ts";
+import { isDeviceArray } from "../device.ts";
+import { Unsendable, within } from "../errors.ts";
+import { HEAP_COST } from "../heap-budget.ts";
+import { isPlainObject } from "../msgpack/plain.ts";
+import type { Reader } from "../msgpack/reader.ts";
+import type { PlainObject } from "../msgpack/writer.ts";
+import { setOf } from "./built-in-types.ts";
+import {
+  type Dialect,
+  isBigInt,
+  isMap,
+  isSet,
+  type MessageWriter,
+  row,
+  writeByTable,
+} from "./table.ts";
+
+/** Keys that make a peer take a map for something else. Dask has no way to escape them. */
+export const DASK_MARKERS: readonly unknown[] = [
+  "__Set__",
+  "__Enum__",
+  "__Serialized__",
+  "__Pickled__",
+];
+
+/** Python enums arrive as their marker map, and may go back to Python as they came. */
+const receivedEnums = processState("enums.v1", () => new WeakSet<object>());
+
+export function markerIn(
+  record: PlainObject,
+  keys: readonly string[],
+  markers: readonly unknown[],
+): string | undefined {
+  return keys.find((key) => key[0] === "_" && markers.includes(key) && record[key] !== undefined);
+}
+
+export function fitsInt64(value: bigint): boolean {
+  return value >= -(2n ** 63n) && value < 2n ** 64n;
+}
+
+/** A short Buffer is msgpack's own bin. */
+export function writeIfBin(value: object, writer: MessageWriter): boolean {
+  if (!Buffer.isBuffer(value) || value.length > INLINE_BYTES) return false;
+  writer.context.holds.noteCopied(value);
+  writer.output.bin(value.length > 0 ? value : bytesOf(value));
+  return true;
+}
+
+export function writePayload(value: object, writer: MessageWriter): void {
+  if (writeIfBin(value, writer)) return;
+  const [marker, index] = addPayload(value, writer.context);
+  writer.output.mapHeader(1);
+  writer.value(marker);
+  writer.value(index);
+}
+
+export function writeSet(members: readonly unknown[], writer: MessageWriter): void {
+  writer.output.mapHeader(2);
+  for (const part of ["__Set__", true, "as-list"]) writer.value(part);
+  writer.list(members);
+}
+
+export function reviveDask(map: PlainObject, reader: Reader<Decoding>): unknown {
+  for (const marker of ["__Serialized__", "__Pickled__"] as const) {
+    if (typeof map[marker] === "number") return readPayload(marker, map[marker], reader.context);
+  }
+  if ("__Set__" in map && Array.isArray(map["as-list"])) return setOf(map["as-list"], reader.heap);
+  if ("__Enum__" in map) {
+    reader.heap.charge(HEAP_COST.hashEntry);
+    receivedEnums.add(map);
+  }
+  return map;
+}
+
+/** Python fails on the whole message when a key or a set member is not hashable. */
+function checkHashable(key: unknown): void {
+  if (Array.isArray(key)) key.forEach(checkHashable);
+  else if (typeof key === "object" && key !== null && !Buffer.isBuffer(key)) {
+    throw new Unsendable(
+      "Python takes only scalars, Buffers and arrays of those as Map keys and Set members",
+    );
+  }
+}
+
+function reservedKey(key: string): Unsendable {
+  return new Unsendable(`a Dask peer would take the key ${key} for its own marker; rename it`);
+}
+
+const isPayload = (value: unknown): value is object =>
+  isBufferLike(value) || isDeviceArray(value) || value instanceof Opaque || looksLikeNDArray(value);
+
+export const daskDialect: Dialect = {
+  int64IsBigInt: false,
+  sharesKeys: false,
+  isSpecial: (record, keys) =>
+    (keys.length === 3 && looksLikeNDArray(record)) ||
+    markerIn(record, keys, DASK_MARKERS) !== undefined,
+  write: writeByTable([
+    row(isPayload, writePayload, [Buffer, Opaque]),
+    row(isBigInt, (value, { output }) => {
+      if (fitsInt64(value)) return output.int64(value);
+      throw new Unsendable("Dask's protocol has no integer beyond 64 bits; send it as text");
+    }),
+    row(isMap, (map, writer) => {
+      const entries = [...map];
+      writer.output.mapHeader(entries.length);
+      writer.entries(entries);
+      entries.forEach(([key], index) => {
+        try {
+          checkHashable(key);
+          if (DASK_MARKERS.includes(key)) throw reservedKey(key as string);
+        } catch (error) {
+          throw within(`<entry ${index}>`, error);
+        }
+      });
+    }),
+    row(isSet, (set, writer) => {
+      const members = [...set];
+      writeSet(members, writer);
+      checkHashable(members);
+    }),
+    row(isPlainObject, (record, writer) => {
+      const keys = Object.keys(record);
+      const marker = markerIn(record, keys, DASK_MARKERS);
+      if (marker !== undefined && !receivedEnums.has(record)) throw reservedKey(marker);
+      writer.record(record, keys);
+    }),
+  ]),
+  revive: reviveDask,
+};

@@ -1,0 +1,77 @@
+import { types } from "node:util";
+import { quote } from "../../errors.ts";
+import type { Decoding, Encoding } from "../context.ts";
+import { Unsendable } from "../errors.ts";
+import { isPlainObject } from "../msgpack/plain.ts";
+import type { ReadDialect } from "../msgpack/reader.ts";
+import type { WriteDialect, Writer } from "../msgpack/writer.ts";
+import { typeOf, type ValueType } from "../value-types.ts";
+
+export type Dialect = WriteDialect<Encoding> & ReadDialect<Decoding>;
+export type MessageWriter = Writer<Encoding>;
+
+/** One row of a dialect's table: a kind of value, and how it is written. */
+export interface Row<Value = never> {
+  /** Direct instances of these are known to pass `test`, and are never a registered type. */
+  readonly classes?: readonly { readonly prototype: object }[];
+  test(value: unknown): boolean;
+  write(value: Value, writer: MessageWriter): void;
+}
+
+export function row<Value>(
+  test: (value: unknown) => value is Value,
+  write: (value: Value, writer: MessageWriter) => void,
+  classes: Row["classes"] = [],
+): Row {
+  return { test, write, classes };
+}
+
+export const isBigInt = (value: unknown): value is bigint => typeof value === "bigint";
+export const isMap = (value: unknown): value is Map<unknown, unknown> => types.isMap(value);
+export const isSet = (value: unknown): value is Set<unknown> => types.isSet(value);
+
+/** Subclasses, and arrays and objects of another realm, are written as the plain ones are. */
+const CONTAINER_ROWS = [
+  row(Array.isArray, (items: unknown[], writer) => writer.list(items)),
+  row(isPlainObject, (record, writer) => writer.record(record, Object.keys(record))),
+];
+
+/**
+ * Makes a dialect's `write` of its rows. A registered type comes before them, so that it can claim a
+ * subclass of Map or Error.
+ */
+export function writeByTable(
+  ownRows: readonly Row[],
+  writeRegistered?: (type: ValueType, value: object, writer: MessageWriter) => void,
+): Dialect["write"] {
+  const rows = [...ownRows, ...CONTAINER_ROWS];
+  const byPrototype = new Map<unknown, Row>(
+    rows.flatMap((each) => (each.classes ?? []).map(({ prototype }) => [prototype, each])),
+  );
+  return (value, writer) => {
+    if (typeof value === "object" && value !== null) {
+      const direct = byPrototype.get(Object.getPrototypeOf(value));
+      if (direct !== undefined) return direct.write(value as never, writer);
+      const { typePackages, peer } = writer.context.context;
+      const type = isPlainObject(value) ? undefined : typeOf(value, typePackages);
+      if (type !== undefined) {
+        if (writeRegistered && peer.types.has(type.name))
+          return writeRegistered(type, value, writer);
+        throw new Unsendable(`the peer has no type ${quote(type.name)}; register it there too`);
+      }
+    }
+    const found = rows.find((each) => each.test(value));
+    if (found === undefined) throw refusal(value, writeRegistered !== undefined);
+    found.write(value as never, writer);
+  };
+}
+
+function refusal(value: unknown, peerTakesTypes: boolean): Unsendable {
+  if (value === undefined) return new Unsendable("it is undefined; use null");
+  if (typeof value !== "object") return new Unsendable(`it is a ${typeof value}; send only data`);
+  const name = (value?.constructor as { name?: string } | undefined)?.name ?? "unknown class";
+  const fix = peerTakesTypes
+    ? "; convert it to plain data, or use registerType"
+    : ", which Dask and older commyard peers cannot take; convert it to plain data";
+  return new Unsendable(`it is an instance of ${name}${fix}`);
+}

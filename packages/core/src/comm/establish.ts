@@ -1,0 +1,116 @@
+import { type TypePackage, typeNames } from "../codec/value-types.ts";
+import type { Config } from "../config/types.ts";
+import type { Link } from "../contract.ts";
+import type { DeviceMemoryLoader } from "../device/types.ts";
+import { channels } from "../diagnostics.ts";
+import { CommError } from "../errors.ts";
+import { agreeOnTerms, type Features, offeredFeatures } from "../session/features.ts";
+import { decodeGreeting, encodeGreeting, type Greeting } from "../session/greeting.ts";
+import { Handshake } from "../session/handshake.ts";
+import { Intake } from "../session/intake.ts";
+import { lostError } from "../session/session.ts";
+import { bounded } from "../waits.ts";
+import { LinkComm, SESSION } from "./comm.ts";
+import type { Comm } from "./types.ts";
+
+export interface CommContext {
+  readonly backendName: string;
+  readonly scheme: string;
+  readonly config: Config;
+  readonly loadDeviceMemory: DeviceMemoryLoader;
+  readonly features?: Features;
+  readonly typePackages?: readonly TypePackage[];
+  /** The names in `require` that stand for any of several transports. */
+  readonly transportFamilies?: Readonly<Record<string, RegExp>>;
+}
+
+/** Runs the handshake under its own deadline. On any failure the link is aborted. */
+export async function establishComm(
+  link: Link,
+  context: CommContext,
+  signal?: AbortSignal,
+): Promise<Comm> {
+  const { scheme, config, loadDeviceMemory, features = {}, typePackages = [] } = context;
+  const peerName = (): string => `${scheme}://${link.describe().peerLocation}`;
+  const intake = new Intake(link, config);
+  const handshake = new Handshake(link, intake);
+  const offeredTypes = typeNames(typePackages);
+  let greeting: Greeting;
+  try {
+    const offer = offeredFeatures(features, offeredTypes);
+    greeting = await bounded(() => greet(link, handshake, config, offer), {
+      operation: "The handshake",
+      signal,
+      timeoutMs: config.timeouts.handshake,
+      timeoutError: () => handshakeTimeout(peerName(), config.timeouts.handshake),
+    });
+    checkRequiredTransports(link, peerName(), context);
+  } catch (error) {
+    link.abort();
+    handshake.fail(error);
+    throw error instanceof CommError
+      ? error
+      : lostError(peerName(), " during the handshake", error);
+  }
+
+  const comm = new LinkComm(
+    {
+      link,
+      intake,
+      greeting,
+      terms: agreeOnTerms(features, greeting),
+      context: { scheme, config, loadDeviceMemory, typePackages },
+      peerName: peerName(),
+    },
+    context.backendName,
+  );
+  const session = comm[SESSION];
+  session.onClosed = () => channels.commClose.publish({ comm, error: session.failure?.error });
+  channels.commOpen.publish({ comm });
+  handshake.handOver(session);
+  session.announceTypes(typeNames(typePackages).filter((name) => !offeredTypes.includes(name)));
+  return comm;
+}
+
+/** Exchanges Dask's first messages, and lets the link upgrade. */
+async function greet(
+  link: Link,
+  handshake: Handshake,
+  config: Config,
+  features: Features,
+): Promise<Greeting> {
+  const { upgrade } = link;
+  const own = encodeGreeting(config, upgrade?.offer, features);
+  const [greeting] = await Promise.all([
+    handshake.receive().then(decodeGreeting),
+    handshake.send(own),
+  ]);
+  await handshake.during(upgrade?.complete(greeting.commyard?.linkOffer));
+  return greeting;
+}
+
+function handshakeTimeout(peerName: string, timeoutMs: number): CommError {
+  return new CommError(
+    "ERR_HANDSHAKE_TIMEOUT",
+    `The connection with ${peerName} opened, but the handshake did not finish within ` +
+      `${timeoutMs} ms. The peer is busy or speaks another protocol; check its scheme, or raise ` +
+      "timeouts.handshake.",
+  );
+}
+
+function checkRequiredTransports(link: Link, peerName: string, context: CommContext): void {
+  const { config, transportFamilies: families = {} } = context;
+  const names = config.require.filter((name) => name !== "no-staging");
+  if (names.length === 0) return;
+  const { transports } = link.describe();
+  const missing = names.filter((name) => {
+    const family = Object.hasOwn(families, name) ? families[name] : undefined;
+    return !transports.some((used) => used === name.replaceAll("-", "_") || family?.test(used));
+  });
+  if (missing.length === 0) return;
+  throw new CommError(
+    "ERR_TRANSPORT_REQUIRED",
+    `The comm with ${peerName} would run on ${transports.join(", ")}, but "require" asks ` +
+      `for ${missing.join(", ")}. Run "commyard doctor" on both hosts, or drop the requirement.`,
+  );
+}

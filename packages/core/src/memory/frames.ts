@@ -1,0 +1,18 @@
+import type { Frame } from "../contract.ts";
+
+/** From this size a buffer is a frame of its own, which is not copied and can be transferred. */
+export const LARGE_BYTES = 16 * 1024 + 1;
+
+export function totalBytes(frames: readonly Frame[]): number {
+  let total = 0;
+  for (let index = 0; index < frames.length; index++) total += frames[index]!.byteLength;
+  return total;
+}
+
+export function isHostFrame(frame: Frame): frame is Uint8Array {
+  return ArrayBuffer.isView(frame);
+}
+
+export function asBuffer(bytes: Uint8Array): Buffer {
+  return Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+}

@@ -1,0 +1,76 @@
+import { processState } from "../process-state.ts";
+
+/** Owns memory that messages borrow: the buffer pool, a GPU's pool or a link. */
+export interface Lender<Memory extends object = object> {
+  /** Takes the memory back, and makes every view of it unusable. */
+  recycle(memory: Memory): void;
+  /** Detaches a buffer, and gives another over the same memory. The default is `detach`. */
+  move?(memory: Memory): ArrayBuffer;
+}
+
+/** Other installed copies of core read and write `pool`, `pins` and `released` too. */
+export interface Lease {
+  pool: Lender;
+  /** Writes that are still reading the memory. */
+  pins: number;
+  /** The holder is done with it, so it goes back with the last pin. */
+  released: boolean;
+  /** Who is filling it, until it arrives there in a message. */
+  filler?: object | undefined;
+}
+
+/** Keyed by an ArrayBuffer, or by a value that holds memory in some other way. */
+const leases = processState("loans.v1", () => new WeakMap<object, Lease>());
+
+/** Stands for the program, whose own buffers have a lease only while a write reads them. */
+export const PROGRAM: Lender = { recycle() {} };
+
+export function lend<Memory extends object>(memory: Memory, lender: Lender<Memory>): Lease {
+  const lease: Lease = { pool: lender, pins: 0, released: false, filler: undefined };
+  leases.set(memory, lease);
+  return lease;
+}
+
+export function leaseOf(memory: object): Lease | undefined {
+  return leases.get(memory);
+}
+
+/** Gives memory back to its lender, at once or when the last write that reads it is done. */
+export function returnLease(memory: object): void {
+  const lease = leases.get(memory);
+  if (lease === undefined) return;
+  lease.released = true;
+  if (lease.pins > 0) return;
+  leases.delete(memory);
+  lease.pool.recycle(memory);
+}
+
+/** Keeps memory from its lender while something reads it. Call the result when that is done. */
+export function pinLease(memory: object): () => void {
+  const lease = leases.get(memory) ?? lend(memory, PROGRAM);
+  lease.pins += 1;
+  return () => {
+    lease.pins -= 1;
+    if (lease.released || lease.pool === PROGRAM) returnLease(memory);
+  };
+}
+
+/** Gives the buffer's new handle, with its lease, and leaves the old one detached. */
+export function moveLease(buffer: ArrayBuffer): ArrayBuffer {
+  const lender = leases.get(buffer)?.pool ?? PROGRAM;
+  const moved = lender.move?.(buffer) ?? detach(buffer);
+  leases.delete(buffer);
+  lend(moved, lender);
+  return moved;
+}
+
+/** Gives a new ArrayBuffer with the same memory. One that cannot be detached is given back. */
+export function detach(buffer: ArrayBuffer & { transfer?: () => ArrayBuffer }): ArrayBuffer {
+  try {
+    // Node 20 has no ArrayBuffer.prototype.transfer.
+    return buffer.transfer?.() ?? structuredClone(buffer, { transfer: [buffer] });
+  } catch {
+    // It is shared, or belongs to WebAssembly or to an addon.
+    return buffer;
+  }
+}

@@ -1,0 +1,105 @@
+import type { Frame } from "../contract.ts";
+import { CommError } from "../errors.ts";
+import { isHostFrame } from "../memory/frames.ts";
+
+/** No msgpack value starts with this byte. */
+const MARK = 0xc1;
+const SHORT_BYTES = 2;
+const NUMBERED_BYTES = 10;
+
+/** What follows the mark. A peer ignores a kind that it does not know. */
+export const KIND = {
+  heartbeat: 0,
+  /** Asks to close, and answers that request: whoever answers has everything sent before it. */
+  goodbye: 1,
+  /** A heartbeat that adds: this side has taken in more of your messages since the last one. */
+  takingIn: 2,
+  message: 3,
+  /** Names a type that this side has registered since the handshake. */
+  type: 4,
+  /** This side writes no more, but still reads. */
+  endOfWrites: 5,
+} as const;
+
+/**
+ * What a session puts before a message, and how it spells its own. Dask has neither. A commyard
+ * peer's own messages are a mark and a kind. With `core.receipts` every first frame starts so, and
+ * adds how many messages its sender had sent and received, modulo 2³².
+ */
+export class Envelope {
+  /** The bytes before a message's msgpack. */
+  readonly headroom: number;
+  /** Anything longer may be a message. */
+  readonly controlBytes: number;
+  #sent = 0;
+  #received = 0;
+  #confirmed = 0;
+
+  constructor(peer: "dask" | "commyard", numbered: boolean) {
+    this.headroom = numbered ? NUMBERED_BYTES : 0;
+    this.controlBytes = numbered ? NUMBERED_BYTES : peer === "dask" ? 0 : SHORT_BYTES;
+  }
+
+  /** Whether the peer has said that it has every message that was sent. */
+  get allConfirmed(): boolean {
+    return this.#confirmed === this.#sent;
+  }
+
+  control(kind: number, text = ""): Uint8Array {
+    const frame = Buffer.concat([new Uint8Array(this.controlBytes), Buffer.from(text)]);
+    frame.set([MARK, kind]);
+    return frame;
+  }
+
+  /** Call it as a first frame goes to the link, since a queued write may be cancelled. */
+  stamp(frame: Uint8Array, isMessage: boolean): void {
+    if (this.headroom > 0) {
+      frame[0] = MARK;
+      if (isMessage) frame[1] = KIND.message;
+      writeCount(frame, 2, this.#sent);
+      writeCount(frame, 6, this.#received);
+    }
+    if (isMessage) this.#sent = (this.#sent + 1) | 0;
+  }
+
+  /** Gives the kind of what has arrived. Throws if something was lost, repeated or reordered. */
+  open(frames: readonly Frame[]): number {
+    const frame = frames[0];
+    if (frame === undefined || !isHostFrame(frame))
+      throw broken("its first frame is not in host memory");
+    const marked = frame[0] === MARK && frame.length >= this.controlBytes;
+    if (this.headroom === 0) {
+      const isControl = marked && frames.length === 1 && frame.length === this.controlBytes;
+      return !isControl ? KIND.message : frame[1]! > KIND.takingIn ? KIND.heartbeat : frame[1]!;
+    }
+    if (!marked) throw broken("it has no envelope");
+    const number = readCount(frame, 2);
+    if (number !== this.#received) {
+      throw broken(`it follows message ${number >>> 0}, and ${this.#received >>> 0} have arrived`);
+    }
+    const confirmed = readCount(frame, 6);
+    if (((this.#sent - confirmed) | 0) < 0) throw broken("it confirms more than was sent");
+    this.#confirmed = confirmed;
+    if (frame[1] === KIND.message) this.#received = (number + 1) | 0;
+    return frame[1]!;
+  }
+}
+
+function writeCount(frame: Uint8Array, at: number, count: number): void {
+  frame[at] = count;
+  frame[at + 1] = count >> 8;
+  frame[at + 2] = count >> 16;
+  frame[at + 3] = count >> 24;
+}
+
+function readCount(frame: Uint8Array, at: number): number {
+  return frame[at]! | (frame[at + 1]! << 8) | (frame[at + 2]! << 16) | (frame[at + 3]! << 24);
+}
+
+function broken(reason: string): CommError {
+  return new CommError(
+    "ERR_PROTOCOL",
+    `What came from the peer is out of order or damaged: ${reason}. The transport has lost, ` +
+      'repeated or altered a message. Connect again, and run "commyard doctor" if it recurs.',
+  );
+}

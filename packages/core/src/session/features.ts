@@ -1,0 +1,54 @@
+import type { Dialect } from "../codec/dialects/table.ts";
+import { daskDialect } from "../codec/dialects/dask.ts";
+import { markedDialect } from "../codec/dialects/marked.ts";
+import { shapedDialect, taggedDialect } from "../codec/dialects/tagged.ts";
+import { CommError, quote } from "../errors.ts";
+import type { Greeting } from "./greeting.ts";
+
+export type Features = Readonly<Record<string, unknown>>;
+
+const CORE_PREFIX = "core.";
+
+/** What two ends have agreed on. docs/wire.md says what each feature means. */
+export interface Terms {
+  readonly dialect: Dialect;
+  readonly receipts: boolean;
+  readonly halfClose: boolean;
+  /** The peer's registered types, or nothing if it cannot have any. */
+  readonly peerTypes: readonly string[] | undefined;
+  /** The peer's value for each of the program's own features that both ends offered. */
+  readonly features: Features;
+}
+
+export function offeredFeatures(programs: Features, typeNames: readonly string[]): Features {
+  const reserved = Object.keys(programs).find((name) => name.startsWith(CORE_PREFIX));
+  if (reserved !== undefined) {
+    const message = `The feature name ${quote(reserved)} is commyard's own. Choose another prefix.`;
+    throw new CommError("ERR_BAD_ARGUMENT", message);
+  }
+  return {
+    ...programs,
+    "core.receipts": 1,
+    "core.half-close": 1,
+    "core.values": 1,
+    "core.shapes": 1,
+    "core.types": typeNames,
+  };
+}
+
+export function agreeOnTerms(programs: Features, { commyard }: Greeting): Terms {
+  const theirs = commyard?.features ?? {};
+  const has = (name: string): boolean => Object.hasOwn(theirs, name);
+  const receipts = has("core.receipts");
+  const types = theirs["core.types"];
+  let dialect = commyard === undefined ? daskDialect : markedDialect;
+  if (has("core.values")) dialect = has("core.shapes") ? shapedDialect : taggedDialect;
+  const shared = Object.keys(programs).filter((name) => has(name) && programs[name] !== undefined);
+  return {
+    dialect,
+    receipts,
+    halfClose: receipts && has("core.half-close"),
+    peerTypes: receipts && has("core.values") && Array.isArray(types) ? types : undefined,
+    features: Object.fromEntries(shared.map((name) => [name, theirs[name]])),
+  };
+}

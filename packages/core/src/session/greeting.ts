@@ -1,0 +1,90 @@
+import { offeredCompression } from "../codec/dask/compression.ts";
+import { packMsgpack, unpackMsgpack } from "../codec/msgpack/plain.ts";
+import type { Config } from "../config/types.ts";
+import { CommError, messageOf } from "../errors.ts";
+import { isRecord } from "../options.ts";
+import { MIN_HEARTBEAT_MS, wantedHeartbeatMs } from "./heartbeat.ts";
+
+/** Each side speaks the lower of the two versions. */
+const WIRE_VERSION = 1;
+const MAX_GREETING_BYTES = 8192;
+
+/** What the peer said in its first message. */
+export interface Greeting {
+  readonly compression: unknown;
+  /** Absent when the peer speaks only Dask's plain protocol. */
+  readonly commyard?: {
+    /** How often the peer wants heartbeats; 0 if it has them off. */
+    readonly heartbeatMs: number;
+    readonly messageSize: number;
+    readonly frames: number;
+    readonly linkOffer: unknown;
+    readonly features: Readonly<Record<string, unknown>>;
+  };
+}
+
+/** Dask's handshake map, with one more key, which Dask ignores. */
+export function encodeGreeting(config: Config, linkOffer: unknown, features: object): Uint8Array {
+  const commyard = {
+    version: WIRE_VERSION,
+    "heartbeat-ms": wantedHeartbeatMs(config),
+    "message-size": config.limits.messageSize,
+    frames: config.limits.frames,
+    link: linkOffer ?? null,
+    features,
+  };
+  const compression = offeredCompression(config);
+  try {
+    const greeting = packMsgpack({ compression, "pickle-protocol": 5, commyard });
+    if (greeting.length <= MAX_GREETING_BYTES) return greeting;
+    throw new Error(`it has ${greeting.length} bytes, and the limit is ${MAX_GREETING_BYTES}`);
+  } catch (cause) {
+    const message = `The handshake cannot be sent: ${messageOf(cause)}. Give features small JSON values.`;
+    throw new CommError("ERR_BAD_ARGUMENT", message, { cause });
+  }
+}
+
+export function admitGreeting(frameCount: number, byteLength: number): void {
+  if (frameCount !== 1 || byteLength > MAX_GREETING_BYTES) {
+    throw notAGreeting(`it claims ${frameCount} frames and ${byteLength} bytes`);
+  }
+}
+
+export function decodeGreeting(frame: Uint8Array): Greeting {
+  const map = unpackMsgpack(frame, { maxDepth: 16 });
+  if (!isRecord(map)) throw notAGreeting("it is not a map");
+  for (const field of ["compression", "pickle-protocol"]) {
+    if (!(field in map)) throw notAGreeting(`it lacks "${field}" (${versionsOf(map)})`);
+  }
+  const { compression, commyard: extra } = map;
+  if (!isRecord(extra) || typeof extra.version !== "number" || extra.version < 1)
+    return { compression };
+  const heartbeatMs = positive(extra["heartbeat-ms"]);
+  return {
+    compression,
+    commyard: {
+      heartbeatMs: heartbeatMs === undefined ? 0 : Math.max(MIN_HEARTBEAT_MS, heartbeatMs),
+      messageSize: positive(extra["message-size"]) ?? Infinity,
+      frames: positive(extra.frames) ?? Infinity,
+      linkOffer: extra.link ?? undefined,
+      features: isRecord(extra.features) ? extra.features : {},
+    },
+  };
+}
+
+function versionsOf({ commyard }: Record<string, unknown>): string {
+  const version = isRecord(commyard) ? positive(commyard.version) : undefined;
+  return `wire version ${WIRE_VERSION} here, ${version ?? "plain Dask"} there`;
+}
+
+function positive(value: unknown): number | undefined {
+  return typeof value === "number" && value > 0 ? value : undefined;
+}
+
+function notAGreeting(reason: string): CommError {
+  return new CommError(
+    "ERR_PROTOCOL",
+    `The peer's first message is not a Dask handshake: ${reason}. Check that both ends use the ` +
+      "same scheme and that the port belongs to commyard or Dask.",
+  );
+}

@@ -1,0 +1,332 @@
+import { clearTimeout, setTimeout } from "node:timers";
+import { type CodecContext, Decoding } from "../codec/context.ts";
+import { Codec, encodingOf } from "../codec/message.ts";
+import { watchTypes } from "../codec/value-types.ts";
+import type { Config } from "../config/types.ts";
+import type { Frame, Link } from "../contract.ts";
+import type { DeviceMemoryLoader } from "../device/types.ts";
+import { CommError, messageOf } from "../errors.ts";
+import { asBuffer, totalBytes } from "../memory/frames.ts";
+import { deferred, type Deferred, MAX_DELAY_MS } from "../waits.ts";
+import { Ending } from "./ending.ts";
+import { Envelope, KIND } from "./envelope.ts";
+import type { Terms } from "./features.ts";
+import type { Greeting } from "./greeting.ts";
+import { startHeartbeat } from "./heartbeat.ts";
+import { Inbox } from "./inbox.ts";
+import type { Consumer, Intake } from "./intake.ts";
+import { Outbox } from "./outbox.ts";
+
+/**
+ * A session only ever moves down this list, and a failure moves it straight to the end.
+ *
+ * - `open`: messages pass both ways.
+ * - `closing`: either end has closed. What is queued goes out, and then a goodbye. What arrives is dropped.
+ * - `unlinking`: both goodbyes have passed, and the link is closing.
+ * - `closed`: the link is gone.
+ */
+type State = "open" | "closing" | "unlinking" | "closed";
+
+/** A peer may not make this side remember more names than a thread can register. */
+const MAX_PEER_TYPES = 4096;
+const MAX_TYPE_NAME_BYTES = 4096;
+
+export interface SessionOptions {
+  readonly link: Link;
+  readonly intake: Intake;
+  readonly greeting: Greeting;
+  readonly terms: Terms;
+  readonly context: Omit<CodecContext, "link" | "peer" | "pool" | "stagedBytes">;
+  readonly peerName: string;
+}
+
+/** A link after its handshake: messages in order, heartbeats, and how it all ends. */
+export class Session implements Consumer {
+  readonly codec: Codec;
+  readonly inbox: Inbox;
+  readonly outbox: Outbox;
+  readonly loadDeviceMemory: DeviceMemoryLoader;
+  /** Resolves once the link is gone. */
+  readonly closed: Deferred<void> = deferred();
+  /** What error messages call the peer. */
+  peerName: string;
+  /** What writes are told. Reads are told it after the messages that have arrived. */
+  ending: Ending | undefined;
+  /** Why the link was lost, if it was. */
+  failure: Ending | undefined;
+  /** Whether written messages may have been lost with it. */
+  unconfirmed = false;
+  /** The peer's end of writes leaves this side free to write, as a stream's does. */
+  allowsHalfOpen = false;
+  messagesReceived = 0;
+  bytesReceived = 0;
+  onClosed: () => void = () => {};
+  readonly #link: Link;
+  readonly #intake: Intake;
+  readonly #envelope: Envelope;
+  readonly #config: Config;
+  readonly #terms: Terms;
+  readonly #peerTypes: Set<string>;
+  /** Dask's protocol has none: the end of the link between two messages is its close. */
+  readonly #hasGoodbye: boolean;
+  readonly #stops: (() => void)[] = [];
+  #state: State = "open";
+  #peerSaidGoodbye = false;
+  #announcedBytes = 0;
+  #closeDeadline: NodeJS.Timeout | undefined;
+  #writesConfirmed: Deferred<void> | undefined;
+
+  constructor({ link, intake, greeting, terms, context, peerName }: SessionOptions) {
+    const { commyard } = greeting;
+    this.#link = link;
+    this.#intake = intake;
+    this.#config = context.config;
+    this.#terms = terms;
+    this.#hasGoodbye = commyard !== undefined;
+    this.#peerTypes = new Set(terms.peerTypes);
+    this.#envelope = new Envelope(commyard ? "commyard" : "dask", terms.receipts);
+    this.peerName = peerName;
+    this.loadDeviceMemory = context.loadDeviceMemory;
+    const peer = {
+      compression: greeting.compression,
+      wantsShards: !commyard,
+      types: this.#peerTypes,
+    };
+    const codecContext = { ...context, link, peer, pool: intake.pool, stagedBytes: 0 };
+    this.codec = new Codec(terms.dialect, codecContext, this.#envelope.headroom);
+    this.inbox = new Inbox(context.config.limits, {
+      room: () => this.#resumeIfRoom(),
+      exhausted: () => (this.allowsHalfOpen ? undefined : this.close()),
+    });
+    this.outbox = new Outbox(link, this.#envelope, {
+      broken: (error) => this.fail(error),
+      advanced: () => this.#onProgress(),
+    });
+    if (commyard !== undefined) this.#startHeartbeat(commyard.heartbeatMs);
+  }
+
+  /** Tells the peer of the types that are registered from now on, and of `missed` ones. */
+  announceTypes(missed: readonly string[]): void {
+    if (this.#terms.peerTypes === undefined || this.#state !== "open") return;
+    const announce = (name: string): void => {
+      if (this.#state === "open") this.#post(KIND.type, name);
+    };
+    this.#stops.push(watchTypes(announce));
+    missed.forEach(announce);
+  }
+
+  /** Starts to close. `closed` says when that is done. */
+  close(): void {
+    if (this.#state === "open") this.#beginClosing(this.#cleanEnding("was closed"));
+  }
+
+  /** Resolves when the peer has all that was written. A peer that can is left free to write. */
+  async endWrites(): Promise<void> {
+    if (this.#state !== "open" || !this.#terms.halfClose) this.close();
+    else if (this.ending === undefined) {
+      this.ending = this.#cleanEnding("was ended for writing");
+      this.#writesConfirmed = deferred();
+      this.#startCloseDeadline();
+      this.#post(KIND.endOfWrites);
+    }
+    await Promise.race([this.closed.promise, (this.#writesConfirmed ?? this.closed).promise]);
+    if (this.unconfirmed) throw this.failure!.report();
+  }
+
+  /** The program gives up what is unsent, so that is no loss to report. */
+  abort(): void {
+    this.fail(this.#cleanEnding("was aborted").error);
+    this.unconfirmed = false;
+  }
+
+  admit(_frameCount: number, byteLength: number): void {
+    // Pausing only for a message lets a goodbye follow one that fills the inbox.
+    if (this.#state !== "open" || byteLength <= this.#envelope.controlBytes) return;
+    this.#announcedBytes = byteLength;
+    if (!this.inbox.admit(byteLength)) this.#intake.pause();
+  }
+
+  message(frames: readonly Frame[]): void {
+    if (this.#state !== "closed") {
+      const kind = this.#envelope.open(frames);
+      if (kind !== KIND.message) this.#onControl(kind, frames[0] as Uint8Array);
+      else if (this.#state === "open") this.#deliver(frames);
+      if (this.#writesConfirmed !== undefined) this.#onProgress();
+    }
+    this.#intake.drop(frames);
+  }
+
+  end(): void {
+    if (this.#state === "unlinking" || this.#state === "closed") return;
+    if (this.#hasGoodbye && !this.#peerSaidGoodbye) {
+      return void this.fail(new Error("the peer went away without closing"));
+    }
+    this.#drop(this.#cleanEnding("was closed by the peer"));
+  }
+
+  fail(cause: unknown): Ending {
+    const failure = new Ending(this.#explain(cause), false);
+    if (this.#state === "closed") return failure;
+    // A peer that has said goodbye reads no more, so nothing that it wanted can be lost.
+    if (!this.#peerSaidGoodbye) {
+      this.failure = failure;
+      const timedOut = failure.error.code === "ERR_CLOSE_TIMEOUT";
+      this.unconfirmed = timedOut || this.outbox.queuedBytes > 0 || !this.#envelope.allConfirmed;
+    }
+    this.#drop(failure);
+    return failure;
+  }
+
+  #deliver(borrowed: readonly Frame[]): void {
+    const byteLength = totalBytes(borrowed);
+    // Again, for links that learn a message's size only by receiving it.
+    this.#intake.admit(borrowed.length, Math.max(byteLength, this.#envelope.controlBytes + 1));
+    this.#intake.tookIn = true;
+    this.#announcedBytes = 0;
+    const frames = this.#intake.own(borrowed);
+    const decoding = new Decoding(this.codec.context, frames);
+    const message = this.codec.decode(frames, decoding);
+    const heldBytes = decoding.byteLength + decoding.heap.used;
+    this.messagesReceived += 1;
+    this.bytesReceived += byteLength;
+    if (!decoding.incomplete) return this.inbox.push(message, heldBytes);
+    this.inbox.reserve(message as Promise<unknown>, heldBytes, (error) => this.fail(error));
+  }
+
+  #onControl(kind: number, frame: Uint8Array): void {
+    if (kind === KIND.goodbye) {
+      this.#peerSaidGoodbye = true;
+      if (this.#state !== "open") return this.#onProgress();
+      const ending = this.#cleanEnding("was closed by the peer");
+      this.outbox.cancelUnstarted(ending);
+      this.#beginClosing(ending);
+    } else if (kind === KIND.takingIn) {
+      // One long send, or a backlog in the kernel, shows no progress on this side.
+      this.#closeDeadline?.refresh();
+    } else if (kind === KIND.type && this.#peerTypes.size < MAX_PEER_TYPES) {
+      const start = this.#envelope.controlBytes;
+      this.#peerTypes.add(asBuffer(frame).toString("latin1", start, start + MAX_TYPE_NAME_BYTES));
+    } else if (kind === KIND.endOfWrites && this.#state === "open") {
+      this.#post(KIND.heartbeat);
+      this.inbox.end(this.#cleanEnding("was closed by the peer"));
+    }
+  }
+
+  #resumeIfRoom(): void {
+    if (this.#state !== "open" || !this.#intake.paused) return;
+    if (this.inbox.admit(this.#announcedBytes)) this.#intake.resume();
+  }
+
+  #post(kind: number, text?: string): void {
+    this.outbox.post(encodingOf(this.#envelope.control(kind, text), this.codec.context, false));
+  }
+
+  #startHeartbeat(peerMs: number): void {
+    const intake = this.#intake;
+    const stop = startHeartbeat(this.#config, peerMs, {
+      beat: () => {
+        if (this.#state !== "open" || !this.outbox.idle) return;
+        this.#post(intake.tookIn ? KIND.takingIn : KIND.heartbeat);
+        intake.tookIn = false;
+      },
+      heard: () => {
+        const heard = intake.heard || intake.paused || this.#state !== "open";
+        intake.heard = false;
+        return heard;
+      },
+      expire: () => {
+        const message =
+          `Nothing came from ${this.peerName} for ${this.#config.heartbeat.timeout} ms: it is ` +
+          "frozen or unreachable. If it may block its event loop that long, raise heartbeat.timeout.";
+        this.fail(new CommError("ERR_PEER_TIMEOUT", message));
+      },
+    });
+    this.#stops.push(stop);
+  }
+
+  #beginClosing(ending: Ending): void {
+    this.#state = "closing";
+    this.ending ??= ending;
+    this.inbox.end(ending);
+    this.#startCloseDeadline();
+    if (this.#hasGoodbye) this.#post(KIND.goodbye);
+    if (this.#state === "closing") this.#intake.resume();
+    this.#onProgress();
+  }
+
+  /** Each sign of progress renews it. */
+  #startCloseDeadline(): void {
+    const timeoutMs = Math.min(this.#config.timeouts.close, MAX_DELAY_MS);
+    this.#closeDeadline ??= setTimeout(() => {
+      const message =
+        `${this.peerName} took no more messages for ${timeoutMs} ms while the comm was closing, ` +
+        "so some may be lost. Have the peer read, raise timeouts.close, or use abort().";
+      this.fail(new CommError("ERR_CLOSE_TIMEOUT", message));
+    }, timeoutMs).unref();
+  }
+
+  #onProgress(): void {
+    this.#closeDeadline?.refresh();
+    if (this.#closeDeadline === undefined || !this.outbox.idle) return;
+    if (this.#state === "open" && this.#envelope.allConfirmed) {
+      this.#stopCloseDeadline();
+      this.#writesConfirmed?.resolve();
+    } else if (this.#state === "closing" && (this.#peerSaidGoodbye || !this.#hasGoodbye)) {
+      this.#state = "unlinking";
+      void this.#unlink();
+    }
+  }
+
+  #stopCloseDeadline(): void {
+    clearTimeout(this.#closeDeadline);
+    this.#closeDeadline = undefined;
+  }
+
+  async #unlink(): Promise<void> {
+    // Later, since this may be inside one of the link's own calls.
+    await Promise.resolve();
+    try {
+      if (this.#state === "unlinking") await this.#link.close();
+      if (this.#state === "unlinking") this.#finish();
+    } catch (error) {
+      this.fail(error);
+    }
+  }
+
+  /** Ends at once. Pending writes reject, and reads get what has arrived. */
+  #drop(ending: Ending): void {
+    this.#state = "closed";
+    this.ending ??= ending;
+    this.#link.abort();
+    this.inbox.end(ending);
+    this.outbox.cancel(ending);
+    this.#finish();
+  }
+
+  #finish(): void {
+    this.#state = "closed";
+    this.#stopCloseDeadline();
+    for (const stop of this.#stops) stop();
+    this.closed.resolve();
+    this.onClosed();
+  }
+
+  #explain(cause: unknown): CommError {
+    return cause instanceof CommError && cause.code !== "ERR_ABORTED"
+      ? cause
+      : lostError(this.peerName, "", cause);
+  }
+
+  #cleanEnding(how: string): Ending {
+    const message = `The comm with ${this.peerName} ${how}. Connect again for a new one.`;
+    return new Ending(new CommError("ERR_COMM_CLOSED", message), true);
+  }
+}
+
+export function lostError(peerName: string, when: string, cause: unknown): CommError {
+  return new CommError(
+    "ERR_COMM_CLOSED",
+    `The comm with ${peerName} was lost${when}: ${messageOf(cause)}. Check the peer, then connect again.`,
+    { cause },
+  );
+}
