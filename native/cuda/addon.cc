@@ -3,12 +3,13 @@
 namespace {
 
 // Raise it, here and in packages/cuda/src/addon.ts, whenever a function changes.
-constexpr int kInterfaceVersion = 1;
+constexpr int kInterfaceVersion = 2;
 
 Napi::Object initialize(Napi::Env, Napi::Object exports) {
   exports["interfaceVersion"] = kInterfaceVersion;
   commyard::cuda::exportDeviceFunctions(exports);
   commyard::cuda::exportMemoryFunctions(exports);
+  commyard::cuda::exportIpcFunctions(exports);
   return exports;
 }
 

@@ -91,12 +91,6 @@ Napi::Value fromBlock(Napi::Env env, SharedBlock block) {
   return handle;
 }
 
-const SharedBlock& toBlock(Napi::Value value) {
-  const SharedBlock& block = *value.As<BlockHandle>().Data();
-  if (!block) throw Failure("This GPU memory has been released.", "ERR_BAD_ARGUMENT");
-  return block;
-}
-
 Napi::Value takeSync(Call call) {
   return fromBlock(call.Env(), Block::fromPool(toSize(call[0]), call[1].As<Napi::Boolean>()));
 }
@@ -173,6 +167,12 @@ void adjustMemoryPressure(Call call) {
 }
 
 }  // namespace
+
+const SharedBlock& toBlock(Napi::Value value) {
+  const SharedBlock& block = *value.As<BlockHandle>().Data();
+  if (!block) throw Failure("This GPU memory has been released.", "ERR_BAD_ARGUMENT");
+  return block;
+}
 
 void exportMemoryFunctions(Napi::Object exports) {
   const napi_env env = exports.Env();

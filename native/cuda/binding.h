@@ -5,12 +5,17 @@
 #include <functional>
 #include <vector>
 
+#include "block.h"
 #include "failure.h"
 
 namespace commyard::cuda {
 
 void exportDeviceFunctions(Napi::Object exports);
 void exportMemoryFunctions(Napi::Object exports);
+void exportIpcFunctions(Napi::Object exports);
+
+// The block behind one of JavaScript's handles. Throws if it has been released.
+const std::shared_ptr<Block>& toBlock(Napi::Value value);
 
 using Call = const Napi::CallbackInfo&;
 

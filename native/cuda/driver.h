@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -13,10 +14,12 @@ using Address = uint64_t;
 using ContextHandle = struct OpaqueContext*;
 using Stream = struct OpaqueStream*;
 using Event = struct OpaqueEvent*;
+using IpcHandle = std::array<uint8_t, 64>;
 
 constexpr Status kSuccess = 0;
 constexpr Status kOutOfMemory = 2;
 constexpr Status kNoDevice = 100;
+constexpr Status kAlreadyMapped = 208;
 constexpr Status kNotReady = 600;
 
 // The few entry points of libcuda that we call, so that building needs no toolkit.
@@ -59,6 +62,12 @@ class Driver {
   Status (*pointerAttribute)(void*, int, Address) = library_["cuPointerGetAttribute"];
   Status (*upload)(Address, const void*, size_t, Stream) = library_["cuMemcpyHtoDAsync_v2"];
   Status (*download)(void*, Address, size_t, Stream) = library_["cuMemcpyDtoHAsync_v2"];
+  Status (*copy)(Address to, Address from, size_t, Stream) = library_["cuMemcpyDtoDAsync_v2"];
+
+  Status (*addressRange)(Address*, size_t*, Address) = library_["cuMemGetAddressRange_v2"];
+  Status (*getIpcHandle)(IpcHandle*, Address) = library_["cuIpcGetMemHandle"];
+  Status (*openIpcHandle)(Address*, IpcHandle, unsigned) = library_["cuIpcOpenMemHandle_v2"];
+  Status (*closeIpcHandle)(Address) = library_["cuIpcCloseMemHandle"];
 
   Status (*createStream)(Stream*, unsigned) = library_["cuStreamCreate"];
   Status (*synchronize)(Stream) = library_["cuStreamSynchronize"];

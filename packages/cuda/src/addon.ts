@@ -39,6 +39,13 @@ interface Addon {
   orderAfterWork(block: Block, stream: bigint): void;
   workFinished(block: Block): boolean;
 
+  ticketOf(block: Block): Uint8Array;
+  /** Queues the copy as the block's work. False, and nothing done, until `mapTicket` has run. */
+  copyFromTicket(block: Block, ticket: Uint8Array): boolean;
+  mapTicket(ticket: Uint8Array): Promise<void>;
+  /** Unmaps what no copy has used since the last call. Gives whether any mapping is left. */
+  unmapIdleTickets(): Promise<boolean>;
+
   configurePool(initialBytes: number, maximumBytes: number | undefined): Promise<boolean>;
   trimPool(): Promise<void>;
   poolStatistics(): PoolStatistics;
@@ -46,7 +53,7 @@ interface Addon {
   adjustMemoryPressure(bytes: number): void;
 }
 
-const INTERFACE_VERSION = 1;
+const INTERFACE_VERSION = 2;
 
 let loaded: Addon | undefined;
 

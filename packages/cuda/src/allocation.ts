@@ -1,6 +1,7 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { abortedError, type DeviceFrame } from "@commyard/core/internal";
 import { addon, type Block } from "./addon.ts";
+import { mapTicket } from "./ipc.ts";
 
 /** Short kernels are caught at once; after this long a wait costs one poll per millisecond. */
 const EAGER_POLLING_MS = 1;
@@ -62,6 +63,27 @@ export class Allocation implements DeviceFrame {
   async fill(host: Uint8Array): Promise<void> {
     try {
       await addon().upload(this.block, host);
+    } catch (error) {
+      this.release();
+      throw error;
+    }
+  }
+
+  ticket(): Uint8Array | undefined {
+    try {
+      return addon().ticketOf(this.block);
+    } catch {
+      // Some platforms, such as Jetson, have no CUDA IPC. The caller stages the data instead.
+      return undefined;
+    }
+  }
+
+  /** As `fill`, from another process's GPU memory. */
+  async copyFrom(ticket: Uint8Array): Promise<void> {
+    try {
+      while (!addon().copyFromTicket(this.block, ticket)) await mapTicket(ticket);
+      this.#mayHaveWork = true;
+      await this.ready();
     } catch (error) {
       this.release();
       throw error;

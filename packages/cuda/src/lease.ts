@@ -26,6 +26,10 @@ export class Lease implements DeviceLease {
     return this.#allocation.download(host, this.#signalIfBusy());
   }
 
+  ticket(): Uint8Array | undefined {
+    return this.#allocation.ticket();
+  }
+
   release(): void {
     if (this.#released) return;
     this.#released = true;

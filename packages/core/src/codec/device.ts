@@ -60,6 +60,7 @@ function deviceFrameOf(array: DeviceArray, out: Encoding): Frame {
     ready.catch(() => {});
     (out.preparations ??= []).push(() => ready);
   }
+  lease.stage = () => fillStaging(lease, allocateStaging(lease, "noDeviceRoute", out), context);
   return lease;
 }
 
@@ -73,15 +74,28 @@ function obstacleToDirectSend(lease: DeviceLease, context: CodecContext): Stagin
 
 /** A host frame that is filled when the message's turn comes. */
 function stage(lease: DeviceLease, cause: StagingCause, out: Encoding): Uint8Array {
-  const { context } = out;
   if (lease.byteLength === 0) return new Uint8Array(0);
-  admitStaging(context, cause);
-  const host = context.pool.allocate(lease.byteLength);
-  out.holds.onRelease(() => returnLease(host.buffer));
+  const host = allocateStaging(lease, cause, out);
   (out.preparations ??= []).push(async () => {
-    await lease.copyTo(host);
-    context.stagedBytes += host.length;
+    await fillStaging(lease, host, out.context);
   });
+  return host;
+}
+
+function allocateStaging(lease: DeviceLease, cause: StagingCause, out: Encoding): Uint8Array {
+  admitStaging(out.context, cause);
+  const host = out.context.pool.allocate(lease.byteLength);
+  out.holds.onRelease(() => returnLease(host.buffer));
+  return host;
+}
+
+async function fillStaging(
+  lease: DeviceLease,
+  host: Uint8Array,
+  context: CodecContext,
+): Promise<Uint8Array> {
+  await lease.copyTo(host);
+  context.stagedBytes += host.length;
   return host;
 }
 

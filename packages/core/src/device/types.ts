@@ -2,6 +2,15 @@
 export interface DeviceFrame {
   readonly pointer: bigint;
   readonly byteLength: number;
+  /** Names the memory to another process on this host, if CUDA IPC can share it (1.1). */
+  ticket?(): Uint8Array | undefined;
+  /** Fills a frame from `allocateDevice` with the memory that the peer's ticket names (1.1). */
+  copyFrom?(ticket: Uint8Array): Promise<void>;
+  /**
+   * A host copy of an outgoing frame, for a peer that turns out unable to take it directly (1.1).
+   * It counts as staged, and is valid until the send settles.
+   */
+  stage?(): Promise<Uint8Array>;
 }
 
 /** The process-wide record of CUDA contexts, as a backend's initializer sees it. */
