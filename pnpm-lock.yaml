@@ -12,6 +12,7 @@ overrides:
   '@commyard/cuda': workspace:*
   '@commyard/dask': workspace:*
   '@commyard/rpc': workspace:*
+  '@commyard/shm': workspace:*
   '@commyard/tcp': workspace:*
   '@commyard/ucx-common': workspace:*
   '@commyard/ucx-legacy': workspace:*
@@ -43,6 +44,9 @@ importers:
       '@commyard/rpc':
         specifier: workspace:*
         version: link:packages/rpc
+      '@commyard/shm':
+        specifier: workspace:*
+        version: link:packages/shm
       '@commyard/tcp':
         specifier: workspace:*
         version: link:packages/tcp
@@ -249,6 +253,16 @@ importers:
         version: link:../core
 
   packages/rpc:
+    devDependencies:
+      '@commyard/core':
+        specifier: workspace:*
+        version: link:../core
+
+  packages/shm:
+    dependencies:
+      '@commyard/tcp':
+        specifier: workspace:*
+        version: link:../tcp
     devDependencies:
       '@commyard/core':
         specifier: workspace:*

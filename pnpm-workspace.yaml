@@ -21,6 +21,7 @@ overrides:
   "@commyard/cuda": workspace:*
   "@commyard/dask": workspace:*
   "@commyard/rpc": workspace:*
+  "@commyard/shm": workspace:*
   "@commyard/tcp": workspace:*
   "@commyard/ucx-common": workspace:*
   "@commyard/ucx-legacy": workspace:*

@@ -1,10 +1,10 @@
-# Builds commyard_ucx.node from ucx/ and commyard_cuda.node from cuda/. Neither links the library
-# it binds: both open it at run time. Runs under cmake-js in a checkout, and under plain CMake for
+# Builds commyard_NAME.node from each of ucx/, cuda/ and shm/. None links a library that it binds:
+# UCX and CUDA are opened at run time. Runs under cmake-js in a checkout, and under plain CMake for
 # `commyard build-native`.
 cmake_minimum_required(VERSION 3.15)
 project(commyard LANGUAGES CXX)
 
-set(COMMYARD_ADDONS "ucx;cuda" CACHE STRING "The addons to build, of those whose sources are here")
+set(COMMYARD_ADDONS "ucx;cuda;shm" CACHE STRING "The addons to build, of those whose sources are here")
 set(COMMYARD_NODE "node" CACHE STRING "The Node executable whose headers to use")
 set(UCX_PREFIX "" CACHE PATH "The folder that holds include/ucp; empty searches the system")
 option(COMMYARD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
@@ -85,3 +85,4 @@ endfunction()
 
 add_addon(ucx)
 add_addon(cuda)
+add_addon(shm)

@@ -10,7 +10,7 @@ import { main, say } from "./setup/run.mjs";
 if (process.env._PACOTE_NO_PREPARE_) {
   await main(async () => {
     compileTypeScript();
-    // tcp:// must install without them; the UCX and CUDA packages then name `commyard build-native`.
+    // tcp:// must install without them; the packages with addons then name `commyard build-native`.
     await buildAddons({ strict: false }).catch((error) => say(error.message));
     makePublishable("packages");
   });

@@ -15,7 +15,7 @@ import { main, say } from "./setup/run.mjs";
 import { setUpSecondUcx } from "./setup/ucx.mjs";
 import { root } from "./setup/workspace.mjs";
 
-const USAGE = `Usage: node scripts/setup.mjs [--tests] [--addon ucx|cuda] [--sanitize]
+const USAGE = `Usage: node scripts/setup.mjs [--tests] [--addon ucx|cuda|shm] [--sanitize]
 
 Installs the npm packages, compiles the TypeScript, finds or unpacks UCX and builds the addons.
 Finished work is skipped.
@@ -53,7 +53,7 @@ await main(async () => {
   });
   if (values.help) return console.log(USAGE);
   if (values.addon !== undefined && !Object.hasOwn(ADDONS, values.addon)) {
-    throw new Error(`--addon is ucx or cuda, not ${JSON.stringify(values.addon)}`);
+    throw new Error(`--addon is ucx, cuda or shm, not ${JSON.stringify(values.addon)}`);
   }
 
   installPackages();

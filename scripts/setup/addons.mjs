@@ -17,7 +17,7 @@ import { root, tool } from "./workspace.mjs";
 const native = join(root, "native");
 
 /** The package that ships each addon. */
-export const ADDONS = { ucx: "ucx-common", cuda: "cuda" };
+export const ADDONS = { ucx: "ucx-common", cuda: "cuda", shm: "shm" };
 
 function sourcesOf(addon) {
   const filesIn = (folder) =>
@@ -91,7 +91,7 @@ export async function buildAddons({
 } = {}) {
   const missing = missingToolchain();
   if (missing) {
-    say(`going on without the UCX and CUDA addons: ${missing}`);
+    say(`going on without the addons: ${missing}`);
     return undefined;
   }
   const ucx = setUpUcx();

@@ -12,6 +12,7 @@ const CORE = ["index.js", "backend.js", "internal.js"];
 const PACKAGES = {
   core: { entries: CORE, common: CORE },
   "ucx-common": { entries: ["index.js"], common: [] },
+  shm: { entries: ["index.js"], common: [] },
   tcp: { entries: ["index.js", "internal.js", "socket-file.js"], common: ["tcp.js"] },
   cluster: {
     // The last two are programs, which the launcher finds beside itself.

@@ -58,8 +58,8 @@ describe("the tarballs", () => {
     }
   });
 
-  test("carry an addon and its sources for UCX and CUDA, and nowhere else", () => {
-    const addons = { "ucx-common": "ucx", cuda: "cuda" };
+  test("carry an addon and its sources for UCX, CUDA and shm, and nowhere else", () => {
+    const addons = { "ucx-common": "ucx", cuda: "cuda", shm: "shm" };
     for (const name of Object.keys(packed)) {
       const [addon, files] = [addons[name], filesOf(name)];
       const binaries = addon ? [`prebuilds/${platformTag()}/commyard_${addon}.node`] : [];

@@ -12,8 +12,8 @@ export function addBuildNativeCommand(program: Command): void {
   const addons = new Argument("[addons...]", "what to build; by default each that is installed");
   const command = program
     .command("build-native")
-    .description("compile the UCX and CUDA addons for this machine")
-    .addArgument(addons.choices(["ucx", "cuda"]))
+    .description("compile the shm, UCX and CUDA addons for this machine")
+    .addArgument(addons.choices(["ucx", "cuda", "shm"]))
     .option("--ucx-prefix <folder>", "the UCX to build against and load (default: $UCX_HOME)")
     .addOption(jsonOption())
     .action(buildNative);

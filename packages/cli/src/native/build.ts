@@ -11,7 +11,11 @@ export interface BuiltAddon {
   readonly library?: string;
 }
 
-const INSTALL: Record<AddonName, string> = { ucx: "@commyard/ucxx", cuda: "@commyard/cuda" };
+const INSTALL: Record<AddonName, string> = {
+  ucx: "@commyard/ucxx",
+  cuda: "@commyard/cuda",
+  shm: "@commyard/shm",
+};
 
 function refuse(message: string): never {
   throw new CommError("ERR_BAD_ARGUMENT", message);
@@ -24,10 +28,10 @@ export async function* buildAddons(
   onStart: (addon: AddonName) => void,
 ): AsyncGenerator<BuiltAddon> {
   if (process.platform !== "linux") {
-    refuse(`The UCX and CUDA addons run on Linux only, and this is ${process.platform}.`);
+    refuse(`The addons run on Linux only, and this is ${process.platform}.`);
   }
-  // CUDA's comes first: it needs no headers, so a machine without UCX still gets it.
-  const wanted = new Set<AddonName>(named.length > 0 ? named : ["cuda", "ucx"]);
+  // UCX's comes last: only it needs headers, so a machine without them still gets the others.
+  const wanted = new Set<AddonName>(named.length > 0 ? named : ["shm", "cuda", "ucx"]);
   const packages = new Map<AddonName, string>();
   for (const addon of wanted) {
     const directory = packageOf(addon);

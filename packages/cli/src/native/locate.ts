@@ -5,12 +5,13 @@ import { fileURLToPath } from "node:url";
 import { CommError } from "@commyard/core";
 import { quote } from "@commyard/core/internal";
 
-export type AddonName = "ucx" | "cuda";
+export type AddonName = "ucx" | "cuda" | "shm";
 
 /** Chains of dependencies that end at each addon's package. pnpm shows only a chain's first. */
 const ROUTES: Record<AddonName, string[][]> = {
   ucx: [["ucxx", "ucx-common"], ["ucx-legacy", "ucx-common"], ["ucx-common"]],
   cuda: [["cuda"]],
+  shm: [["shm"]],
 };
 
 function resolvePackage(name: string, from: string): string | undefined {

@@ -20,7 +20,7 @@ const needs = ["@commyard/ucx-common"];
 export const FIRST_PARTY_BACKENDS: readonly FirstPartyBackend[] = [
   { name: "tcp", package: "@commyard/tcp", protocols: ["tcp", "tls", "unix"] },
   { name: "ws", package: "@commyard/ws", protocols: ["ws", "wss"], needs: ["@commyard/tcp"] },
-  { name: "shm", package: "@commyard/shm", protocols: ["shm"] },
+  { name: "shm", package: "@commyard/shm", protocols: ["shm"], needs: ["@commyard/tcp"] },
   { name: "ucxx", package: "@commyard/ucxx", protocols: ["ucx", "ucxx"], needs },
   { name: "ucx-legacy", package: "@commyard/ucx-legacy", protocols: ["ucx", "ucx-old"], needs },
 ];

@@ -1,0 +1,207 @@
+// The addon's functions. packages/shm/src/addon.ts describes each.
+#include <napi.h>
+
+#include <unordered_map>
+
+#include "shm/buffers.h"
+#include "shm/channel.h"
+#include "shm/sockets.h"
+#include "shm/v8_buffer.h"
+
+namespace commyard::shm {
+namespace {
+
+// Raise it, here and in packages/shm/src/addon.ts, whenever a function changes.
+constexpr int kInterfaceVersion = 1;
+
+using Call = const Napi::CallbackInfo&;
+
+Id ToId(Napi::Value value) { return value.As<Napi::Number>().Uint32Value(); }
+size_t ToSize(Napi::Value value) { return value.As<Napi::Number>().Int64Value(); }
+std::string ToText(Napi::Value value) { return value.As<Napi::String>(); }
+
+Bytes ToBytes(Napi::Value value) {
+  auto array = value.As<Napi::Uint8Array>();
+  return {array.Data(), array.ElementLength()};
+}
+
+uv_loop_t* LoopOf(Napi::Env env) {
+  uv_loop_t* loop = nullptr;
+  if (napi_get_uv_event_loop(env, &loop) != napi_ok) throw Napi::Error::New(env);
+  return loop;
+}
+
+// All that one thread has. JavaScript holds ids, so nothing here waits for the garbage collector.
+class Runtime {
+ public:
+  explicit Runtime(Call call)
+      : env_(call.Env()),
+        pump_(Napi::Persistent(call[0].As<Napi::Function>())),
+        shared_(Napi::Persistent(call[1].As<Napi::Object>())),
+        event(shared_.Get("event").As<Napi::Int32Array>().Data()),
+        outbox(ToBytes(shared_.Get("outbox"))),
+        poller(LoopOf(env_), ToBytes(shared_.Get("inbox")), [this] { return Pump(); }),
+        buffers(poller) {}
+
+  Id AddChannel(Descriptor socket, Napi::Value spin_ns) {
+    if (!socket) return 0;
+    auto channel = std::make_unique<Channel>(poller, std::move(socket), ToSize(spin_ns));
+    return channels.emplace(channel->id(), std::move(channel)).first->first;
+  }
+
+  Id AddRegion(std::shared_ptr<Region> region) {
+    regions.emplace(++last_region_, std::move(region));
+    return last_region_;
+  }
+
+  Channel& ChannelOf(Napi::Value id) const { return *channels.at(ToId(id)); }
+  const std::shared_ptr<Region>& RegionOf(Napi::Value id) const { return regions.at(ToId(id)); }
+
+ private:
+  // It uses the C interface, since no exception may unwind into libuv.
+  bool Pump() {
+    napi_handle_scope scope = nullptr;
+    if (napi_open_handle_scope(env_, &scope) != napi_ok) return false;
+    napi_value pump = nullptr, thrown = nullptr;
+    napi_get_reference_value(env_, pump_, &pump);
+    const bool ran = napi_make_callback(env_, nullptr, pump, pump, 0, nullptr, nullptr) == napi_ok;
+    bool threw = false;
+    if (!ran) napi_is_exception_pending(env_, &threw);
+    if (threw && napi_get_and_clear_last_exception(env_, &thrown) == napi_ok) {
+      napi_fatal_exception(env_, thrown);
+    }
+    napi_close_handle_scope(env_, scope);
+    return ran;
+  }
+
+  const Napi::Env env_;
+  const Napi::FunctionReference pump_;
+  const Napi::ObjectReference shared_;
+  Id last_region_ = 0;
+
+ public:
+  int32_t* const event;
+  const Bytes outbox;
+  Poller poller;
+  Buffers buffers;
+  std::unordered_map<Id, std::unique_ptr<Channel>> channels;
+  std::unordered_map<Id, std::unique_ptr<Listener>> listeners;
+  std::unordered_map<Id, std::shared_ptr<Region>> regions;
+};
+
+// Adds a function to `object`. A system error is thrown with a `code`, as Node's own are.
+template <typename Function>
+void Define(Napi::Object object, const char* name, Function function) {
+  auto translated = [function](Call call) -> Napi::Value {
+    try {
+      if constexpr (std::is_void_v<decltype(function(call))>) {
+        function(call);
+        return {};
+      } else {
+        return Napi::Value::From(call.Env(), function(call));
+      }
+    } catch (const Napi::Error&) {
+      throw;
+    } catch (const std::exception& failure) {
+      const Napi::Error error = Napi::Error::New(call.Env(), failure.what());
+      const auto* system = dynamic_cast<const std::system_error*>(&failure);
+      if (system != nullptr) error.Set("code", uv_err_name(-system->code().value()));
+      throw error;
+    }
+  };
+  object.Set(name, Napi::Function::New(object.Env(), translated, name));
+}
+
+void DefineSockets(Napi::Object api, Runtime* runtime) {
+  Define(api, "connect", [runtime](Call call) {
+    return runtime->AddChannel(Connect(ToText(call[0])), call[1]);
+  });
+  Define(api, "listen", [runtime](Call call) {
+    auto listener = std::make_unique<Listener>(runtime->poller, ToText(call[0]), ToId(call[1]));
+    return runtime->listeners.emplace(listener->id(), std::move(listener)).first->first;
+  });
+  Define(api, "accept", [runtime](Call call) {
+    return runtime->AddChannel(runtime->listeners.at(ToId(call[0]))->Accept(), call[1]);
+  });
+  Define(api, "close", [runtime](Call call) {
+    runtime->channels.erase(ToId(call[0]));
+    runtime->listeners.erase(ToId(call[0]));
+  });
+}
+
+void DefineChannels(Napi::Object api, Runtime* runtime) {
+  Define(api, "next", [runtime](Call) { return runtime->poller.Next(runtime->event); });
+  Define(api, "schedule", [runtime](Call) { runtime->poller.Schedule(); });
+  Define(api, "start", [runtime](Call call) { runtime->ChannelOf(call[0]).Start(); });
+  Define(api, "write",
+         [runtime](Call call) { return runtime->ChannelOf(call[0]).Write(ToBytes(call[1])); });
+  Define(api, "writeOutbox", [runtime](Call call) -> uint32_t {
+    const size_t length = std::min<size_t>(ToId(call[1]), runtime->outbox.length);
+    return runtime->ChannelOf(call[0]).Write({runtime->outbox.data, length});
+  });
+  Define(api, "shareRegion", [runtime](Call call) {
+    return runtime->AddRegion(runtime->ChannelOf(call[0]).ShareRegion(ToSize(call[1])));
+  });
+  Define(api, "mapPeerRegion", [runtime](Call call) {
+    return runtime->AddRegion(runtime->ChannelOf(call[0]).MapPeerRegion());
+  });
+  Define(api, "useRings", [runtime](Call call) { runtime->ChannelOf(call[0]).UseRings(); });
+  Define(api, "peerDied", [runtime](Call call) { return runtime->ChannelOf(call[0]).PeerDied(); });
+}
+
+void DefineRegions(Napi::Object api, Runtime* runtime) {
+  Define(api, "regionSize", [runtime](Call call) { return runtime->RegionOf(call[0])->size(); });
+  Define(api, "dropRegion", [runtime](Call call) { runtime->regions.erase(ToId(call[0])); });
+  Define(api, "populate", [runtime](Call call) {
+    return runtime->RegionOf(call[0])->Populate(ToSize(call[1]), ToSize(call[2]));
+  });
+  Define(api, "discard", [runtime](Call call) {
+    runtime->RegionOf(call[0])->Discard(ToSize(call[1]), ToSize(call[2]));
+  });
+  Define(api, "copyIn", [runtime](Call call) {
+    const Bytes from = ToBytes(call[2]);
+    uint8_t* to = runtime->RegionOf(call[0])->At(ToSize(call[1]), from.length);
+    std::copy_n(from.data, from.length, to);
+  });
+  Define(api, "copyOut", [runtime](Call call) {
+    const Bytes to = ToBytes(call[2]);
+    std::copy_n(runtime->RegionOf(call[0])->At(ToSize(call[1]), to.length), to.length, to.data);
+  });
+  Define(api, "makeBuffer", [runtime](Call call) {
+    return runtime->buffers.Make(call.Env(), BufferKind{ToId(call[0])}, ToId(call[1]),
+                                 runtime->RegionOf(call[2]), ToSize(call[3]), ToSize(call[4]));
+  });
+  Define(api, "detach", [runtime](Call call) {
+    runtime->buffers.Detach(call[0].As<Napi::ArrayBuffer>(), ToId(call[1]));
+  });
+}
+
+Napi::Object Open(Call call) {
+  Napi::Env env = call.Env();
+  auto* runtime = new Runtime(call);
+  env.AddCleanupHook([runtime] { delete runtime; });
+  const Napi::Object api = Napi::Object::New(env);
+  api.Set("collectorId", runtime->buffers.id());
+  api.Set("externalBuffers", CanMakeExternalBuffers(env));
+  api.Set("v8Buffers", CanMakeV8Buffers(env));
+  Define(api, "adjustExternalMemory", [](Call adjustment) {
+    const int64_t change = adjustment[0].As<Napi::Number>().Int64Value();
+    Napi::MemoryManagement::AdjustExternalMemory(adjustment.Env(), change);
+  });
+  DefineSockets(api, runtime);
+  DefineChannels(api, runtime);
+  DefineRegions(api, runtime);
+  return api;
+}
+
+Napi::Object Initialize(Napi::Env, Napi::Object exports) {
+  exports.Set("interfaceVersion", kInterfaceVersion);
+  Define(exports, "open", Open);
+  return exports;
+}
+
+}  // namespace
+}  // namespace commyard::shm
+
+using commyard::shm::Initialize;
+NODE_API_MODULE(commyard_shm, Initialize)

@@ -1,0 +1,86 @@
+#include "shm/buffers.h"
+
+#include <algorithm>
+#include <cstring>
+#include <mutex>
+
+#include "shm/v8_buffer.h"
+
+namespace commyard::shm {
+namespace {
+
+// Detaching may drop a hold at once, and JavaScript needs no news of that.
+thread_local Id detaching = 0;
+
+}  // namespace
+
+// V8 frees buffers on its own threads, and possibly after this one has ended.
+struct Buffers::Collected {
+  std::mutex mutex;
+  std::vector<Id> leases;
+  uv_async_t* wake = nullptr;
+};
+
+struct Buffers::Hold {
+  Hold(Id lease, std::shared_ptr<Region> region, std::shared_ptr<Collected> collected)
+      : lease(lease), region(std::move(region)), collected(std::move(collected)) {}
+
+  ~Hold() {
+    if (lease == detaching) return;
+    const std::lock_guard lock(collected->mutex);
+    if (collected->wake == nullptr) return;
+    collected->leases.push_back(lease);
+    uv_async_send(collected->wake);
+  }
+
+  const Id lease;
+  const std::shared_ptr<Region> region;
+  const std::shared_ptr<Collected> collected;
+};
+
+bool CanMakeExternalBuffers(napi_env env) {
+  static uint64_t probe;
+  napi_value buffer;
+  return napi_create_external_arraybuffer(env, &probe, 1, nullptr, nullptr, &buffer) == napi_ok;
+}
+
+Buffers::Buffers(Poller& poller)
+    : Source(poller, 0),
+      wake_(this, uv_async_init, poller.loop(),
+            +[](uv_async_t* wake) { static_cast<Buffers*>(wake->data)->Signal(); }),
+      collected_(std::make_shared<Collected>()) {
+  collected_->wake = wake_.get();
+}
+
+Buffers::~Buffers() {
+  const std::lock_guard lock(collected_->mutex);
+  collected_->wake = nullptr;
+}
+
+napi_value Buffers::Make(Napi::Env env, BufferKind kind, Id lease, std::shared_ptr<Region> region,
+                         size_t offset, size_t length) {
+  uint8_t* data = region->At(offset, length);
+  auto hold = std::make_shared<Hold>(lease, std::move(region), collected_);
+  if (kind == BufferKind::kNodeApi) {
+    return Napi::ArrayBuffer::New(env, data, length, [hold](Napi::Env, void*) {});
+  }
+  return MakeV8Buffer(data, length, kind == BufferKind::kV8Counted, std::move(hold));
+}
+
+void Buffers::Detach(Napi::ArrayBuffer buffer, Id lease) {
+  detaching = lease;
+  buffer.Detach();
+  detaching = 0;
+}
+
+int32_t Buffers::Poll(Bytes inbox) {
+  const std::lock_guard lock(collected_->mutex);
+  std::vector<Id>& leases = collected_->leases;
+  const size_t count = std::min(leases.size(), inbox.length / sizeof(Id));
+  if (count == 0) return kNothing;
+  std::memcpy(inbox.data, &leases[leases.size() - count], count * sizeof(Id));
+  leases.resize(leases.size() - count);
+  return count * sizeof(Id);
+}
+
+}  // namespace commyard::shm

@@ -1,0 +1,40 @@
+// ArrayBuffers over shared memory, and news of those that the garbage collector has taken.
+#pragma once
+
+#include <napi.h>
+
+#include <memory>
+
+#include "shm/poller.h"
+#include "shm/region.h"
+
+namespace commyard::shm {
+
+// How a buffer is made. packages/shm/src/addon.ts has the same values.
+enum class BufferKind : uint32_t { kNodeApi, kV8Counted, kV8Uncounted };
+
+// Electron, for one, forbids them.
+bool CanMakeExternalBuffers(napi_env env);
+
+// Reports the leases whose buffers are gone without `Detach`, as 32-bit numbers in the inbox.
+class Buffers : public Source {
+ public:
+  explicit Buffers(Poller& poller);
+  ~Buffers() override;
+
+  // The buffer keeps the region mapped, whatever becomes of its comm and its thread.
+  napi_value Make(Napi::Env env, BufferKind kind, Id lease, std::shared_ptr<Region> region,
+                  size_t offset, size_t length);
+  void Detach(Napi::ArrayBuffer buffer, Id lease);
+
+ private:
+  struct Collected;
+  struct Hold;
+
+  int32_t Poll(Bytes inbox) override;
+
+  Handle<uv_async_t> wake_;
+  const std::shared_ptr<Collected> collected_;
+};
+
+}  // namespace commyard::shm

@@ -1,0 +1,63 @@
+// A byte stream to the peer: a Unix socket at first, and two rings once both ends have agreed.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "shm/poller.h"
+#include "shm/ring.h"
+
+namespace commyard::shm {
+
+// Reports the bytes that arrive, kReady when a short write can go on, and at last kEnded or kBroken.
+class Channel : public Source {
+ public:
+  Channel(Poller& poller, Descriptor socket, uint64_t spin_ns);
+  ~Channel() override;
+
+  // Nothing is reported before this.
+  void Start() { Watch(); }
+  // Gives how many bytes were taken.
+  size_t Write(Bytes bytes);
+
+  // Makes this end's region. Its descriptor travels with the next write.
+  std::shared_ptr<Region> ShareRegion(size_t size);
+  // Maps the region whose descriptor the peer sent.
+  std::shared_ptr<Region> MapPeerRegion();
+  // From now on the socket carries only doorbells. Needs both regions.
+  void UseRings();
+
+  // True if the peer's process is gone, so that it uses no shared memory any more.
+  bool PeerDied() const;
+
+ private:
+  struct Rings {
+    RingWriter out;
+    RingReader in;
+  };
+
+  int32_t Poll(Bytes inbox) override;
+  bool Sleep() override;
+  int32_t PollRings(Bytes inbox);
+  int32_t PollSocket(Bytes inbox);
+  int32_t Finish(Event last);
+  size_t Send(Bytes bytes);
+  size_t Receive(Bytes into);
+  void RingDoorbell();
+  void Watch();
+
+  // Declared before `poll_`, which must stop watching the socket before it is closed.
+  Descriptor socket_;
+  Handle<uv_poll_t> poll_;
+  Descriptor file_to_send_, received_file_;
+  std::shared_ptr<Region> own_region_, peer_region_;
+  std::optional<Rings> rings_;
+  bool readable_ = false;
+  bool writable_ = false;
+  bool wants_room_ = false;
+  // The peer takes or sends no more. What it has already sent is still read.
+  bool disconnected_ = false;
+  bool finished_ = false;
+};
+
+}  // namespace commyard::shm

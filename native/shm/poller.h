@@ -1,0 +1,86 @@
+// Watches a thread's sources: by spinning just after activity, and through libuv when they are quiet.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "shm/system.h"
+
+namespace commyard::shm {
+
+using Id = uint32_t;
+
+// What a source reports. A positive value counts the bytes that it has put in the inbox.
+// packages/shm/src/addon.ts has the same values.
+enum Event : int32_t { kNothing = 0, kReady = -1, kEnded = -2, kBroken = -3 };
+
+struct Bytes {
+  uint8_t* data;
+  size_t length;
+};
+
+class Poller;
+
+class Source {
+ public:
+  Source(Poller& poller, uint64_t longest_spin_ns);
+  Source(const Source&) = delete;
+  virtual ~Source();
+
+  Id id() const { return id_; }
+
+ protected:
+  // Never blocks.
+  virtual int32_t Poll(Bytes inbox) = 0;
+  // Arranges for `Signal` to be called at the next event. False if that event has already come.
+  virtual bool Sleep() { return true; }
+
+  // Starts or prolongs the spin, since an answer may follow.
+  void Expect();
+  // Only for libuv's callbacks. It runs JavaScript, which may destroy this source.
+  void Signal();
+
+ private:
+  friend class Poller;
+
+  Poller& poller_;
+  const Id id_;
+  const uint64_t longest_spin_ns_;
+  uint64_t spin_ns_;
+  uint64_t quiet_since_ = 0;
+  bool awake_ = false;
+  bool active_ = false;
+};
+
+class Poller {
+ public:
+  // `pump` runs JavaScript, which calls `Next`. It returns false if the thread can run no more.
+  Poller(uv_loop_t* loop, Bytes inbox, std::function<bool()> pump);
+
+  uv_loop_t* loop() const { return loop_; }
+  // Makes `pump` run before the event loop next waits.
+  void Schedule();
+  // Waits briefly for an event, and gives its source. Gives 0 when the event loop is due a turn.
+  Id Next(int32_t* event);
+
+ private:
+  friend class Source;
+
+  void Turn();
+  Source* PollAll(uint64_t now, int32_t* event);
+
+  uv_loop_t* const loop_;
+  const Bytes inbox_;
+  const std::function<bool()> pump_;
+  Handle<uv_idle_t> idle_;
+  std::vector<Source*> awake_;
+  // The place in `awake_` after the last source with an event, so that none is starved.
+  size_t cursor_ = 0;
+  uint64_t turn_start_ = 0;
+  bool in_turn_ = false;
+  Id last_id_ = 0;
+};
+
+}  // namespace commyard::shm

@@ -1,0 +1,51 @@
+// One end's shared memory: a sealed memfd that both ends have mapped.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+
+#include "shm/system.h"
+
+namespace commyard::shm {
+
+// The start of every region, as docs/shared-memory.md lays it out. The peer can write anything
+// here at any time. Each word has two cache lines to itself, since processors fetch them in pairs.
+struct Header {
+  // Set while the owner promises to clear it before it closes the socket.
+  alignas(128) std::atomic<uint32_t> attached;
+  // Bytes that were put into, and taken from, the owner's ring, modulo 2^32.
+  alignas(128) std::atomic<uint32_t> written;
+  alignas(128) std::atomic<uint32_t> read;
+  // Set by an end that wants a doorbell when the other moves its counter.
+  alignas(128) std::atomic<uint32_t> reader_asleep;
+  alignas(128) std::atomic<uint32_t> writer_asleep;
+};
+
+constexpr size_t kHeaderBytes = 4096;
+
+class Region {
+ public:
+  // An empty file that can never change its size, and so can never cause SIGBUS by shrinking.
+  static Descriptor CreateFile(size_t size);
+
+  // Refuses any file that lacks that guarantee. The mapping needs no descriptor afterwards.
+  explicit Region(const Descriptor& file);
+  Region(const Region&) = delete;
+  ~Region();
+
+  size_t size() const { return size_; }
+  Header& header() const { return *reinterpret_cast<Header*>(start_); }
+  // Throws unless the whole range lies inside.
+  uint8_t* At(size_t offset, size_t length) const;
+  // Gets pages for a range in one call. False if the system has none to give.
+  bool Populate(size_t offset, size_t length) const;
+  // Gives the pages that lie wholly in a range back to the system, for both ends.
+  void Discard(size_t offset, size_t length) const;
+
+ private:
+  uint8_t* start_;
+  size_t size_;
+};
+
+}  // namespace commyard::shm

@@ -1,0 +1,53 @@
+#include "shm/sockets.h"
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+namespace commyard::shm {
+namespace {
+
+constexpr int kSocketFlags = SOCK_NONBLOCK | SOCK_CLOEXEC;
+
+// `attach` is bind or connect.
+Descriptor OpenSocket(const std::string& path, decltype(&connect) attach, const char* call) {
+  sockaddr_un address{};
+  address.sun_family = AF_UNIX;
+  if (path.size() >= sizeof(address.sun_path)) Fail(call, ENAMETOOLONG);
+  path.copy(address.sun_path, path.size());
+  Descriptor opened(socket(AF_UNIX, SOCK_STREAM | kSocketFlags, 0));
+  if (!opened) Fail("socket");
+  if (attach(opened.get(), reinterpret_cast<sockaddr*>(&address), sizeof(address)) != 0) Fail(call);
+  return opened;
+}
+
+}  // namespace
+
+Descriptor Connect(const std::string& path) { return OpenSocket(path, connect, "connect"); }
+
+Listener::Listener(Poller& poller, const std::string& path, int backlog)
+    : Source(poller, 0),
+      socket_(OpenSocket(path, bind, "bind")),
+      poll_(this, uv_poll_init, poller.loop(), socket_.get()) {
+  if (listen(socket_.get(), backlog) != 0) Fail("listen");
+  Watch();
+}
+
+Descriptor Listener::Accept() {
+  Descriptor accepted(accept4(socket_.get(), nullptr, nullptr, kSocketFlags));
+  if (accepted) return accepted;
+  if (errno != EAGAIN) Fail("accept");
+  Watch();
+  return accepted;
+}
+
+void Listener::Watch() {
+  uv_poll_start(poll_.get(), UV_READABLE, [](uv_poll_t* poll, int, int) {
+    // A connection that cannot be accepted, for lack of descriptors, must not spin the loop.
+    uv_poll_stop(poll);
+    auto* listener = static_cast<Listener*>(poll->data);
+    listener->ready_ = true;
+    listener->Signal();
+  });
+}
+
+}  // namespace commyard::shm

@@ -1,0 +1,76 @@
+import { loadAddon } from "@commyard/core/backend";
+
+/** Names a channel, a listener or a region in the addon. */
+export type Id = number;
+
+/** What `next` reports, besides a count of bytes in the inbox. */
+export const EVENT = { ready: -1, ended: -2, broken: -3 } as const;
+
+/** How a buffer is made, and whether V8 counts it towards its collections. */
+export const BUFFER = { nodeApi: 0, v8Counted: 1, v8Uncounted: 2 } as const;
+
+/** Memory that JavaScript and the addon both use, to keep calls between them short. */
+export interface Exchange {
+  readonly event: Int32Array;
+  readonly inbox: Uint8Array;
+  readonly outbox: Uint8Array;
+}
+
+/** One thread's functions of native/shm. A failed system call throws an error with a `code`. */
+export interface Native {
+  /** The source whose events list, as 32-bit numbers, the leases of collected buffers. */
+  readonly collectorId: Id;
+  readonly externalBuffers: boolean;
+  readonly v8Buffers: boolean;
+
+  /** Spins briefly for an event and gives its source, or 0. Only the pump may call it. */
+  next(): Id;
+  /** Makes the pump run before the event loop next waits. */
+  schedule(): void;
+
+  connect(path: string, spinNs: number): Id;
+  /** The listener reports `ready` once, and again only after `accept` has given 0. */
+  listen(path: string, backlog: number): Id;
+  accept(listener: Id, spinNs: number): Id;
+  /** Closes a channel or a listener, if it is still open. */
+  close(source: Id): void;
+
+  start(channel: Id): void;
+  /** Gives how many bytes were taken. After a short write the channel reports `ready`. */
+  write(channel: Id, bytes: Uint8Array): number;
+  writeOutbox(channel: Id, byteLength: number): number;
+  /** Makes this end's region. Its descriptor travels with the channel's next write. */
+  shareRegion(channel: Id, byteLength: number): Id;
+  mapPeerRegion(channel: Id): Id;
+  useRings(channel: Id): void;
+  peerDied(channel: Id): boolean;
+
+  regionSize(region: Id): number;
+  /** The region is unmapped once its channel and its buffers are gone too. */
+  dropRegion(region: Id): void;
+  /** Gets pages for a range. False if the system has none. */
+  populate(region: Id, offset: number, byteLength: number): boolean;
+  /** Gives back the pages that lie wholly in a range. */
+  discard(region: Id, offset: number, byteLength: number): void;
+  copyIn(region: Id, offset: number, from: Uint8Array): void;
+  copyOut(region: Id, offset: number, to: Uint8Array): void;
+
+  makeBuffer(kind: number, lease: number, region: Id, offset: number, length: number): ArrayBuffer;
+  detach(buffer: ArrayBuffer, lease: number): void;
+  adjustExternalMemory(change: number): void;
+}
+
+interface Addon {
+  open(pump: () => void, exchange: Exchange): Native;
+}
+
+export function openAddon(pump: () => void, exchange: Exchange): Native {
+  const addon = loadAddon<Addon>({
+    // This file runs from dist/bundle.
+    packageDirectory: new URL("../..", import.meta.url),
+    name: "commyard_shm",
+    interfaceVersion: 1,
+    exports: ["open"],
+  });
+  return addon.open(pump, exchange);
+}

@@ -1,0 +1,98 @@
+import { clearTimeout, setTimeout } from "node:timers";
+import {
+  type Backend,
+  type BackendContext,
+  CommError,
+  type Link,
+  type LinkRequest,
+} from "@commyard/core/backend";
+import { dialSocketFile, listenAtSocketFile } from "@commyard/tcp/internal/socket-file";
+import type { Id } from "./addon.ts";
+import { Leases } from "./leases.ts";
+import { type LinkOptions, ShmLink } from "./link.ts";
+import { Runtime } from "./runtime.ts";
+import { settingsOf } from "./settings.ts";
+
+/** How long a listener rests after it could not accept. The connection waits in the backlog. */
+const ACCEPT_RETRY_MS = 100;
+
+let thread: Pick<LinkOptions, "runtime" | "leases"> | undefined;
+
+export function initialize({ config, warn }: BackendContext): Backend {
+  if (process.platform !== "linux") {
+    throw new CommError(
+      "ERR_BACKEND_UNAVAILABLE",
+      `shm:// runs on Linux only, and this is ${process.platform}. Use unix:// or tcp://.`,
+    );
+  }
+  settingsOf(config);
+  if (thread === undefined) {
+    const runtime = new Runtime();
+    thread = { runtime, leases: new Leases(runtime) };
+  }
+  const { runtime, leases } = thread;
+  const { native } = runtime;
+  const optionsOf = (request: LinkRequest): LinkOptions => {
+    return { runtime, leases, warn, settings: settingsOf(request.config) };
+  };
+
+  return {
+    async dial(request) {
+      const options = optionsOf(request);
+      return dialSocketFile(request.location, (path) => {
+        const channel = native.connect(path, spinNs(options));
+        return new ShmLink(channel, { localLocation: "", peerLocation: path }, options);
+      });
+    },
+
+    async listen(request, accept, drop) {
+      const options = optionsOf(request);
+      return listenAtSocketFile(request.location, (bindPath, path) => {
+        const listener = native.listen(bindPath, request.config.socketBacklog);
+        const locations = { localLocation: path, peerLocation: "" };
+        const link = (channel: Id): Link => new ShmLink(channel, locations, options);
+        return serve(listener, options, (channel) => accept(link(channel)), drop);
+      });
+    },
+
+    describe() {
+      const buffers = native.v8Buffers && settingsOf(config).v8Buffers ? "V8" : "Node-API";
+      return { buffers: native.externalBuffers ? buffers : "copied" };
+    },
+  };
+}
+
+function spinNs({ settings }: LinkOptions): number {
+  return settings.spin * 1e6;
+}
+
+/** Accepts connections until the result is called. */
+function serve(
+  listener: Id,
+  options: LinkOptions,
+  accept: (channel: Id) => void,
+  drop: (error: unknown) => void,
+): () => void {
+  const { runtime } = options;
+  let retry: NodeJS.Timeout | undefined;
+  let failing = false;
+  const acceptWaiting = (): void => {
+    try {
+      while (runtime.handlers.has(listener)) {
+        const channel = runtime.native.accept(listener, spinNs(options));
+        if (channel === 0) return;
+        failing = false;
+        accept(channel);
+      }
+    } catch (error) {
+      retry = setTimeout(acceptWaiting, ACCEPT_RETRY_MS).unref();
+      if (!failing) drop(error);
+      failing = true;
+    }
+  };
+  runtime.handlers.set(listener, acceptWaiting);
+  return () => {
+    clearTimeout(retry);
+    runtime.close(listener);
+  };
+}

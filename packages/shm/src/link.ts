@@ -1,0 +1,245 @@
+import type {
+  BackendContext,
+  Frame,
+  Link,
+  LinkDescription,
+  LinkReceiver,
+  LinkUpgrade,
+} from "@commyard/core/backend";
+import { EVENT, type Id } from "./addon.ts";
+import { type DeviceEvents, DeviceIntake } from "./device.ts";
+import { Flow } from "./flow.ts";
+import type { Leases } from "./leases.ts";
+import { SharedMemory } from "./memory.ts";
+import { Output } from "./output.ts";
+import { type Arrival, Parser, type ParserEvents } from "./parser.ts";
+import type { Runtime } from "./runtime.ts";
+import { Sender } from "./sender.ts";
+import type { Settings } from "./settings.ts";
+import { type Agreement, Sharing } from "./sharing.ts";
+import { RECORD, violation, WIRE_VERSION } from "./wire.ts";
+
+export interface LinkOptions {
+  readonly runtime: Runtime;
+  readonly leases: Leases;
+  readonly settings: Settings;
+  readonly warn: BackendContext["warn"];
+}
+
+type Locations = Pick<LinkDescription, "localLocation" | "peerLocation">;
+
+/** One shm:// connection. It starts on the socket alone, and shares memory after the handshake. */
+export class ShmLink implements Link, ParserEvents, DeviceEvents {
+  readonly memory: SharedMemory;
+  readonly upgrade: LinkUpgrade;
+  readonly #options: LinkOptions;
+  readonly #channel: Id;
+  readonly #flow = new Flow();
+  readonly #output: Output;
+  readonly #sharing: Sharing;
+  #description: LinkDescription;
+  #receiver!: LinkReceiver;
+  #sender: Sender | undefined;
+  #parser: Parser | undefined;
+  /** Messages that came during a pause. Those before `#nextParked` have been delivered. */
+  #parked: Arrival[] = [];
+  #nextParked = 0;
+  #rejectUpgrade: ((error: Error) => void) | undefined;
+  #paused = false;
+  #ended = false;
+
+  constructor(channel: Id, locations: Locations, options: LinkOptions) {
+    const { runtime, leases, settings } = options;
+    const output = new Output(runtime, channel, this.#flow);
+    this.#options = options;
+    this.#channel = channel;
+    this.#output = output;
+    this.#sharing = new Sharing(runtime.native, channel, output);
+    this.#description = { ...locations, transports: ["unix"] };
+    this.memory = new SharedMemory(runtime.native, leases, settings, (id) => output.release(id));
+    this.upgrade = { offer: { shm: WIRE_VERSION }, complete: (offer) => this.#share(offer) };
+  }
+
+  start(receiver: LinkReceiver): void {
+    if (this.#ended) return receiver.fail(new Error("the link was aborted"));
+    const { runtime } = this.#options;
+    this.#receiver = receiver;
+    this.#sender = new Sender(this.#output, this.#flow, this.memory, receiver);
+    const device = new DeviceIntake(receiver, this.#output, this);
+    const { inbox } = runtime;
+    this.#parser = new Parser(
+      { inbox, receiver, flow: this.#flow, memory: this.memory, device },
+      this,
+    );
+    runtime.handlers.set(this.#channel, (event) => this.#onEvent(event));
+    runtime.native.start(this.#channel);
+  }
+
+  send(frames: readonly Uint8Array[], transfer = false): Promise<void> | undefined {
+    return this.#sender!.send(frames, transfer);
+  }
+
+  sendDevice(frames: readonly Frame[], transfer = false): Promise<void> | undefined {
+    return this.#sender!.send(frames, transfer);
+  }
+
+  pause(): void {
+    this.#paused = true;
+  }
+
+  resume(): void {
+    this.#paused = false;
+    while (!this.#paused && this.#deliverParked());
+  }
+
+  /** What is written stays readable in the peer's socket or mapping, whatever becomes of this end. */
+  async close(): Promise<void> {
+    try {
+      await this.#sender!.drain();
+    } finally {
+      this.abort();
+    }
+  }
+
+  abort(): void {
+    if (this.#ended) return;
+    this.#ended = true;
+    const { runtime } = this.#options;
+    const failure = new Error("the connection has ended");
+    const peerDied = runtime.native.peerDied(this.#channel);
+    runtime.close(this.#channel);
+    this.#output.stop();
+    this.#sender?.stop(failure);
+    if (this.#parser !== undefined) this.#parser.stopped = true;
+    this.#sharing.abandon();
+    this.#rejectUpgrade?.(failure);
+    for (const { lent } of this.#parked.splice(0).slice(this.#nextParked)) {
+      for (const buffer of lent) this.memory.recycle(buffer);
+    }
+    this.memory.close(peerDied);
+  }
+
+  describe(): LinkDescription {
+    return this.#description;
+  }
+
+  message(arrival: Arrival): void {
+    if (!this.#paused) return this.#deliver(arrival);
+    const { buffer } = this.#options.runtime.inbox;
+    const frames = arrival.frames.map((frame) =>
+      ArrayBuffer.isView(frame) && frame.buffer === buffer ? Buffer.from(frame) : frame,
+    );
+    this.#parked.push({ ...arrival, frames });
+  }
+
+  signal(kind: number, value: number): void {
+    switch (kind) {
+      case RECORD.release:
+        return this.memory.releasedByPeer(value);
+      case RECORD.credit:
+        this.#flow.credited(value);
+        return this.#sender!.wake();
+      case RECORD.ask:
+        this.#flow.asked();
+        this.#receiver.progress();
+        return this.#output.flushSoon();
+      case RECORD.region:
+        return this.#sharing.onRegion(value);
+      case RECORD.ready:
+        return this.#sharing.onReady(value === 1);
+      case RECORD.copied:
+        this.#sender!.onCopied(value === 1);
+        return this.routed(value === 1 ? undefined : "the peer cannot map this end's GPU memory");
+      default:
+        throw violation(`it sent a record of the unknown kind ${kind}`);
+    }
+  }
+
+  routed(obstacle?: string): void {
+    const { transports, details } = this.#description;
+    if (obstacle !== undefined) {
+      const cudaIpc = details?.cudaIpc ?? `off: ${obstacle}`;
+      this.#description = { ...this.#description, details: { ...details, cudaIpc } };
+    } else if (!transports.includes("cuda_ipc")) {
+      this.#description = { ...this.#description, transports: [...transports, "cuda_ipc"] };
+    }
+  }
+
+  failed(error: unknown): void {
+    this.abort();
+    this.#receiver.fail(error);
+  }
+
+  #onEvent(event: number): void {
+    try {
+      if (event > 0) this.#parser!.push(event);
+      else if (event === EVENT.ready) {
+        this.#output.resume();
+        this.#sender!.wake();
+      } else this.#onEnd(event);
+    } catch (error) {
+      this.failed(error);
+    }
+  }
+
+  /** What has arrived is delivered first, paused or not. */
+  #onEnd(event: number): void {
+    while (this.#deliverParked());
+    if (event === EVENT.broken) throw violation("a ring's counters are out of range");
+    if (!this.#parser!.betweenRecords) throw new Error("it ended in the middle of a message");
+    this.abort();
+    this.#receiver.end();
+  }
+
+  /** Returns whether there was a message. */
+  #deliverParked(): boolean {
+    const arrival = this.#parked[this.#nextParked];
+    if (arrival === undefined) return false;
+    // Dropping the delivered half at once keeps each step cheap, however many wait.
+    if (++this.#nextParked * 2 >= this.#parked.length) {
+      this.#parked.splice(0, this.#nextParked);
+      this.#nextParked = 0;
+    }
+    this.#deliver(arrival);
+    return true;
+  }
+
+  #deliver({ frames, lent, cost }: Arrival): void {
+    const receiver = this.#receiver;
+    for (const buffer of lent) receiver.lend?.(buffer);
+    receiver.message(frames);
+    // Beneath a layer that was written for contract 1.0, core has copied the frames.
+    if (receiver.lend === undefined) for (const buffer of lent) this.memory.recycle(buffer);
+    this.#flow.taken(cost);
+    if (this.#flow.creditDue) this.#output.flushSoon();
+  }
+
+  #share(peerOffer: unknown): Promise<void> {
+    return new Promise((resolve, reject) => {
+      if (this.#ended) throw new Error("the connection has ended");
+      const settle = (agreement: Agreement): void => resolve(this.#adopt(agreement));
+      const version = (peerOffer as { shm?: unknown } | null | undefined)?.shm;
+      this.#rejectUpgrade = reject;
+      if (typeof version !== "number") settle({ obstacle: "the peer did not offer it" });
+      else this.#sharing.begin(this.#options.settings.arenaSize, settle);
+    });
+  }
+
+  #adopt(agreement: Agreement): void {
+    if ("obstacle" in agreement) {
+      const { obstacle } = agreement;
+      this.#description = { ...this.#description, details: { sharedMemory: `off: ${obstacle}` } };
+      return this.#options.warn({
+        code: "COMMYARD_SHM_UNAVAILABLE",
+        subject: obstacle,
+        message:
+          `A shm:// comm copies everything through its socket, because ${obstacle}. Check the ` +
+          'limits on descriptors and address space, or set "require: shared-memory" to refuse it.',
+      });
+    }
+    const { ownRegion, peerRegion, rings } = agreement;
+    this.memory.attach(ownRegion, peerRegion);
+    const details = { sharedMemory: "on", records: rings ? "ring" : "socket" };
+    this.#description = { ...this.#description, transports: ["shm"], details };
+  }
+}

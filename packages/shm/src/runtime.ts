@@ -1,0 +1,41 @@
+import { type Id, type Native, openAddon } from "./addon.ts";
+
+const BOX_BYTES = 64 * 1024;
+
+/** Routes the addon's events to their owners. A thread has one, for all its comms. */
+export class Runtime {
+  readonly native: Native;
+  /** The bytes of the latest event. The peer cannot reach them, so they are safe to parse. */
+  readonly inbox = Buffer.allocUnsafeSlow(BOX_BYTES);
+  /** Where records are put together. Each user empties it before it returns. */
+  readonly outbox = Buffer.allocUnsafeSlow(BOX_BYTES);
+  readonly outboxWords = new DataView(this.outbox.buffer);
+  /** A handler must not throw. */
+  readonly handlers = new Map<Id, (event: number) => void>();
+  readonly #event = new Int32Array(1);
+  readonly #deferred: (() => void)[] = [];
+  #pumping = false;
+
+  constructor() {
+    const { inbox, outbox } = this;
+    this.native = openAddon(() => this.#pump(), { event: this.#event, inbox, outbox });
+  }
+
+  /** Runs `task` once the program's code has paused, and before this thread waits for anything. */
+  defer(task: () => void): void {
+    if (this.#deferred.push(task) === 1 && !this.#pumping) this.native.schedule();
+  }
+
+  close(source: Id): void {
+    this.handlers.delete(source);
+    this.native.close(source);
+  }
+
+  /** The wait happens inside this call, so that a message does not pay for entering JavaScript. */
+  #pump(): void {
+    while (this.#deferred.length > 0) this.#deferred.pop()!();
+    const source = this.native.next();
+    this.#pumping = source !== 0;
+    this.handlers.get(source)?.(this.#event[0]!);
+  }
+}

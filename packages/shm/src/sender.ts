@@ -1,0 +1,181 @@
+import { setImmediate } from "node:timers/promises";
+import type { DeviceFrame, Frame, LinkReceiver } from "@commyard/core/backend";
+import { costOf, type Flow } from "./flow.ts";
+import type { Lease } from "./leases.ts";
+import type { Part, SharedMemory } from "./memory.ts";
+import type { Output } from "./output.ts";
+import { LENT_BYTES, PLACE, RECORD, type Reference, violation } from "./wire.ts";
+
+/** Work that yields whatever it must wait for, and so needs no promise when it never waits. */
+type Steps = Generator<Promise<unknown>, void>;
+
+const MAX_RECORD_VALUE = 2 ** 32 - 1;
+
+/** Turns a link's messages into records, one message at a time. */
+export class Sender {
+  readonly #output: Output;
+  readonly #flow: Flow;
+  readonly #memory: SharedMemory;
+  readonly #receiver: LinkReceiver;
+  #wake: (() => void) | undefined;
+  #failure: Error | undefined;
+  /** What became of the latest `device` record. */
+  #gpuFrames: "offered" | "copied" | "refused" = "refused";
+
+  constructor(output: Output, flow: Flow, memory: SharedMemory, receiver: LinkReceiver) {
+    this.#output = output;
+    this.#flow = flow;
+    this.#memory = memory;
+    this.#receiver = receiver;
+  }
+
+  send(frames: readonly Frame[], transfer: boolean): Promise<void> | undefined {
+    if (this.#failure !== undefined) return Promise.reject(this.#failure);
+    let byteLength = 0;
+    for (const frame of frames) byteLength += frame.byteLength;
+    const cost = costOf(byteLength);
+    if (frames.length > 1 || !this.#flow.allows(cost)) {
+      return this.#run(this.#sendParts([...frames], transfer, cost));
+    }
+    this.#flow.spend(cost);
+    this.#write(frames);
+    this.#output.flush();
+    return this.drain();
+  }
+
+  /** Waits until all that was written is with the peer. Returns nothing if it already is. */
+  drain(): Promise<void> | undefined {
+    return this.#output.drained ? undefined : this.#run(this.#until(() => this.#output.drained));
+  }
+
+  /** Something that a send may be waiting for has happened. */
+  wake(): void {
+    this.#wake?.();
+    this.#wake = undefined;
+  }
+
+  onCopied(copied: boolean): void {
+    if (this.#gpuFrames !== "offered")
+      throw violation("it copied GPU frames that were not offered");
+    this.#gpuFrames = copied ? "copied" : "refused";
+    this.wake();
+  }
+
+  stop(failure: Error): void {
+    this.#failure = failure;
+    this.wake();
+  }
+
+  *#sendParts(parts: Part[], transfer: boolean, cost: number): Steps {
+    const given: Lease[] = transfer ? this.#memory.giveAway(parts) : [];
+    try {
+      // The first frame is parsed, so it stays in the stream, where the peer gets a private copy.
+      for (let index = 1; index < parts.length; index++) {
+        const part = parts[index]!;
+        if (ArrayBuffer.isView(part) && part.length >= LENT_BYTES) {
+          parts[index] = yield* this.#copyIn(part);
+        }
+      }
+      if (!this.#flow.allows(cost)) {
+        this.#output.signal(RECORD.ask, 0);
+        yield* this.#until(() => this.#flow.allows(cost));
+      }
+      if (parts.some(isOnDevice)) yield* this.#offerDeviceFrames(parts);
+      this.#flow.spend(cost);
+      this.#write(parts);
+    } finally {
+      for (const lease of given) this.#memory.end(lease);
+    }
+    this.#output.flush();
+    if (!this.#output.drained) yield* this.#until(() => this.#output.drained);
+  }
+
+  /** Has the peer copy the GPU frames, or else replaces them with host copies. */
+  *#offerDeviceFrames(parts: Part[]): Steps {
+    const frames = parts.filter(isOnDevice).filter((frame) => frame.byteLength > 0);
+    const tickets = ticketsOf(frames);
+    this.#gpuFrames = "refused";
+    if (tickets !== undefined && frames.length > 0) {
+      this.#output.words(RECORD.device, frames.length);
+      for (const [index, ticket] of tickets.entries()) {
+        this.#output.bytes(ticket);
+        this.#output.uint64(frames[index]!.byteLength);
+      }
+      this.#output.flush();
+      this.#gpuFrames = "offered";
+      yield* this.#until(() => this.#gpuFrames !== "offered");
+    }
+    for (const [index, part] of parts.entries()) {
+      if (!isOnDevice(part)) continue;
+      const { byteLength } = part;
+      if (byteLength === 0) parts[index] = new Uint8Array(0);
+      else if (this.#gpuFrames === "refused") parts[index] = yield* this.#stage(part);
+      else parts[index] = { place: PLACE.device, block: 0, offset: 0, byteLength };
+    }
+  }
+
+  *#stage(frame: DeviceFrame): Generator<Promise<unknown>, Part> {
+    if (frame.stage === undefined) throw new Error("the peer cannot take forwarded GPU memory");
+    let host!: Uint8Array;
+    yield frame.stage().then((copy) => (host = copy));
+    return host.length < LENT_BYTES ? host : yield* this.#copyIn(host);
+  }
+
+  /** Gives the frame itself, for the stream, when the arena has no room. */
+  *#copyIn(frame: Uint8Array): Generator<Promise<void>, Part> {
+    this.#receiver.copied?.(frame.length);
+    const copying = this.#memory.copyIn(frame);
+    for (;;) {
+      const step = copying.next();
+      if (step.done) return step.value ?? frame;
+      // No heartbeat can be sent during a send, so this shows the peer that this end is alive.
+      this.#output.signal(RECORD.ask, 0);
+      yield setImmediate();
+    }
+  }
+
+  #write(parts: readonly Part[]): void {
+    const output = this.#output;
+    if (parts.length === 1 && parts[0]!.byteLength <= MAX_RECORD_VALUE) {
+      output.words(RECORD.frame, parts[0]!.byteLength);
+      return output.bytes(parts[0] as Uint8Array);
+    }
+    output.words(RECORD.message, parts.length);
+    for (const part of parts) {
+      const reference = ArrayBuffer.isView(part) ? undefined : (part as Reference);
+      output.words(reference?.place ?? PLACE.inline, reference?.block ?? 0);
+      output.uint64(reference?.offset ?? 0);
+      output.uint64(part.byteLength);
+    }
+    for (const part of parts) if (ArrayBuffer.isView(part)) output.bytes(part);
+  }
+
+  *#until(condition: () => boolean): Steps {
+    while (!condition()) yield new Promise<void>((resolve) => (this.#wake = resolve));
+  }
+
+  #run(steps: Steps): Promise<void> | undefined {
+    const first = steps.next();
+    return first.done ? undefined : this.#finish(first.value, steps);
+  }
+
+  async #finish(firstWait: Promise<unknown>, steps: Steps): Promise<void> {
+    for (let wait: Promise<unknown> | void = firstWait; wait !== undefined;) {
+      const failure: unknown = await wait.then(
+        () => this.#failure,
+        (error: unknown) => error,
+      );
+      wait = (failure === undefined ? steps.next() : steps.throw(failure)).value;
+    }
+  }
+}
+
+function isOnDevice(part: Part): part is DeviceFrame {
+  return "pointer" in part;
+}
+
+/** Gives nothing if CUDA cannot share one of the frames. */
+function ticketsOf(frames: readonly DeviceFrame[]): Uint8Array[] | undefined {
+  const tickets = frames.map((frame) => frame.ticket?.());
+  return tickets.every((ticket) => ticket !== undefined) ? tickets : undefined;
+}

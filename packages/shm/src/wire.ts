@@ -1,0 +1,63 @@
+// The numbers of the wire, which docs/shared-memory.md specifies.
+import { CommError } from "@commyard/core/backend";
+
+export const WIRE_VERSION = 1;
+
+/** A record starts with two 32-bit words: one of these kinds, and a value. */
+export const RECORD = {
+  frame: 1,
+  message: 2,
+  release: 3,
+  credit: 4,
+  ask: 5,
+  region: 6,
+  ready: 7,
+  device: 8,
+  copied: 9,
+} as const;
+export const HEADER_BYTES = 8;
+
+/** The bits of a `region` record's value. */
+export const REGION_HAS = { file: 1, ring: 2 } as const;
+
+/** Where a frame of a `message` record lies. */
+export const PLACE = { inline: 0, sender: 1, receiver: 2, device: 3 } as const;
+export const DESCRIPTOR_BYTES = 24;
+export const TICKET_BYTES = 88;
+
+/** A frame that is not in the stream. */
+export interface Reference {
+  readonly place: number;
+  /** The number that the region's owner gave the block. */
+  readonly block: number;
+  readonly offset: number;
+  readonly byteLength: number;
+}
+
+/** Any typed array can view a frame that starts at a multiple of this. */
+export const FRAME_ALIGNMENT = 8;
+/** A shorter frame is quicker to copy than to lend, and `release` passes over it. */
+export const LENT_BYTES = 16 * 1024 + 1;
+
+export const REGION_HEADER_BYTES = 4096;
+export const RING_BYTES = 256 * 1024;
+export const MAX_ARENA_BYTES = 64 * 2 ** 30;
+
+export function uint32(bytes: Uint8Array, at: number): number {
+  return (
+    (bytes[at]! | (bytes[at + 1]! << 8) | (bytes[at + 2]! << 16) | (bytes[at + 3]! << 24)) >>> 0
+  );
+}
+
+/** Inexact beyond 2^53, which is far past every limit. */
+export function uint64(bytes: Uint8Array, at: number): number {
+  return uint32(bytes, at) + uint32(bytes, at + 4) * 2 ** 32;
+}
+
+export function violation(reason: string): CommError {
+  return new CommError(
+    "ERR_PROTOCOL",
+    `The peer broke the shm:// wire: ${reason}. Check that both ends use shm://, and that ` +
+      "nothing else writes to their shared memory.",
+  );
+}
