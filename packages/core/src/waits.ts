@@ -42,7 +42,7 @@ export function onAbort(signal: AbortSignal | undefined, handler: () => void): (
   const handlers = abortHandlers.get(signal) ?? new Set();
   if (handlers.size === 0) {
     abortHandlers.set(signal, handlers);
-    signal.addEventListener("abort", runAbortHandlers);
+    signal.addEventListener("abort", runAbortHandlers, { once: true });
   }
   handlers.add(handler);
   return () => {

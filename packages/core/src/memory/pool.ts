@@ -34,6 +34,10 @@ export class BufferPool implements Lender<ArrayBuffer> {
     return pool;
   }
 
+  get freeBytes(): number {
+    return this.#freeBytes;
+  }
+
   /** Uninitialised bytes, on lease, at the start of an ArrayBuffer that nothing else views. */
   allocate(byteLength: number): Buffer {
     const frame = this.#reuse(byteLength, byteLength * MAX_SLACK) ?? this.#fresh(byteLength);

@@ -1,12 +1,17 @@
 import type { Settings } from "../config/index.ts";
 import type { CallSettings } from "../dial/route.ts";
 import { checkOptions, type Rule, RULES } from "../options.ts";
+import { areOfferable } from "../session/features.ts";
 import { MAX_DELAY_MS } from "../waits.ts";
 import { changedKeys } from "./setting-keys.ts";
 import type { ConnectOptions, ListenOptions } from "./types.ts";
 
+const FEATURES: Rule = [
+  'an object of up to 2 KiB of JSON values, with no name that starts with "core."',
+  areOfferable,
+];
 const INITIALIZE = { protocol: RULES.checkedLater, config: RULES.object, signal: RULES.signal };
-const CALL = { ...INITIALIZE, handshakeTimeoutMs: RULES.duration, features: RULES.object };
+const CALL = { ...INITIALIZE, handshakeTimeoutMs: RULES.duration, features: FEATURES };
 
 const OPTIONS = {
   createRegistry: {

@@ -2,12 +2,13 @@ import type { Dialect } from "../codec/dialects/table.ts";
 import { daskDialect } from "../codec/dialects/dask.ts";
 import { markedDialect } from "../codec/dialects/marked.ts";
 import { shapedDialect, taggedDialect } from "../codec/dialects/tagged.ts";
-import { CommError, quote } from "../errors.ts";
+import { packMsgpack } from "../codec/msgpack/plain.ts";
+import { isRecord } from "../options.ts";
 import type { Greeting } from "./greeting.ts";
 
 export type Features = Readonly<Record<string, unknown>>;
 
-const CORE_PREFIX = "core.";
+const MAX_FEATURE_BYTES = 2048;
 
 /** What two ends have agreed on. docs/wire.md says what each feature means. */
 export interface Terms {
@@ -20,12 +21,18 @@ export interface Terms {
   readonly features: Features;
 }
 
-export function offeredFeatures(programs: Features, typeNames: readonly string[]): Features {
-  const reserved = Object.keys(programs).find((name) => name.startsWith(CORE_PREFIX));
-  if (reserved !== undefined) {
-    const message = `The feature name ${quote(reserved)} is commyard's own. Choose another prefix.`;
-    throw new CommError("ERR_BAD_ARGUMENT", message);
+/** Whether a program may offer these. The rest of the handshake's 8 KiB is core's and the link's. */
+export function areOfferable(features: unknown): boolean {
+  if (!isRecord(features) || Object.keys(features).some((name) => name.startsWith("core.")))
+    return false;
+  try {
+    return packMsgpack(features).length <= MAX_FEATURE_BYTES;
+  } catch {
+    return false;
   }
+}
+
+export function offeredFeatures(programs: Features, typeNames: readonly string[]): Features {
   return {
     ...programs,
     "core.receipts": 1,

@@ -13,6 +13,7 @@ const SLICED_TEXT_BYTES = 128;
 const WINDOW_BYTES = 1024;
 /** An input this short has too few strings to pay for a window. */
 const SHORT_INPUT_BYTES = 256;
+/** A longer string is counted before it is made, since it alone might not fit the heap. */
 const LONG_TEXT_BYTES = 4096;
 
 const float = new DataView(new ArrayBuffer(8));
@@ -119,7 +120,12 @@ export class Input {
     if (length > constants.MAX_STRING_LENGTH) {
       throw tooMany("bytes in one string", constants.MAX_STRING_LENGTH);
     }
-    const ascii = length > LONG_TEXT_BYTES && isAscii(this.bytes.subarray(start, this.at));
+    if (length <= LONG_TEXT_BYTES) {
+      const text = this.#decode("utf8", start, this.at);
+      this.#heap.charge(HEAP_COST.string + (text.length === length ? length : 2 * text.length));
+      return text;
+    }
+    const ascii = isAscii(this.bytes.subarray(start, this.at));
     this.#heap.charge(HEAP_COST.string + (ascii ? length : 2 * length));
     return this.#decode(ascii ? "latin1" : "utf8", start, this.at);
   }

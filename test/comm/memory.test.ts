@@ -1,0 +1,210 @@
+import { release } from "@commyard/core";
+import { describe, expect, test } from "vitest";
+import { BufferPool } from "../../packages/core/src/memory/pool.ts";
+import { plainPeer } from "../dask/plain-peer.ts";
+import { KiB, MiB, pair, runProgram, trip } from "./support.ts";
+
+const transfer = { transfer: true };
+const filled = (size, byte) => new Uint8Array(size).fill(byte);
+const isAll = (bytes, size, byte) => bytes.length === size && bytes.every((it) => it === byte);
+
+describe.each(["inproc://", "tcp://127.0.0.1:0"])("a transfer over %s", (address) => {
+  test("detaches large and allocated buffers at once, even if the write has to wait", async () => {
+    const [near, far] = await pair(address, { config: { limits: { receiveQueue: 1 } } });
+    const sizes = [0, 100, 20 * KiB, 8 * MiB, 8 * MiB, 8 * MiB, 100 * KiB];
+    const writes = sizes.map((size, index) => {
+      const allocated = new Uint8Array(near.allocate(size)).fill(index);
+      const [own, small] = [filled(40 * KiB, index), filled(10, index)];
+      const halves = [own.subarray(0, 20 * KiB), own.subarray(20 * KiB)];
+      const write = near.write({ allocated, halves, small }, transfer);
+      expect([allocated.length, own.length, small.length]).toEqual([0, 0, 10]);
+      return write;
+    });
+    for (const [index, size] of sizes.entries()) {
+      const { allocated, halves } = await far.read();
+      expect(isAll(allocated, size, index) && isAll(halves[1], 20 * KiB, index)).toBe(true);
+    }
+    await Promise.all(writes);
+  });
+
+  test("sends a received buffer on", async () => {
+    const [near, far] = await pair(address);
+    const received = await trip(near, far, filled(MiB, 3));
+    const back = await trip(far, near, received, transfer);
+    expect([received.length, isAll(back, MiB, 3)]).toEqual([0, true]);
+  });
+
+  test("leaves a buffer alone until an earlier write has read it", async () => {
+    const [[near, far], [other, otherFar]] = [await pair(address), await pair(address)];
+    const shared = filled(16 * MiB, 9);
+    const writes = [near.write(shared), other.write(shared, transfer)];
+    const received = await Promise.all([far.read(), otherFar.read(), ...writes]);
+    expect(received.slice(0, 2).map((bytes) => isAll(bytes, 16 * MiB, 9))).toEqual([true, true]);
+    expect(shared.length).toBe(0);
+  });
+});
+
+test("a write that is refused takes nothing away", async () => {
+  const [near] = await pair("inproc://", { config: { limits: { messageSize: MiB } } });
+  const data = filled(600 * KiB, 1);
+  await expect(near.write({ data, bad: Symbol() }, transfer)).rejects.toMatchObject({
+    code: "ERR_UNSENDABLE",
+  });
+  await expect(near.write([data, data], transfer)).rejects.toMatchObject({
+    code: "ERR_MESSAGE_TOO_LARGE",
+  });
+  await expect(near.write(data, { transfer: [data.buffer] })).rejects.toMatchObject({
+    code: "ERR_BAD_ARGUMENT",
+  });
+  expect(data.length).toBe(600 * KiB);
+});
+
+test("memory that cannot be detached is sent as without a transfer", async () => {
+  const [near, far] = await pair();
+  const memories = [new SharedArrayBuffer(64 * KiB), new WebAssembly.Memory({ initial: 1 }).buffer];
+  const views = memories.map((memory) => new Uint8Array(memory).fill(4));
+  const received = await trip(near, far, views, transfer);
+  expect([...received, ...views].every((bytes) => isAll(bytes, 64 * KiB, 4))).toBe(true);
+});
+
+test("a transfer to a Dask peer arrives whole, in shards", async () => {
+  const { comm, readFrames } = await plainPeer({ shard: 20_000 });
+  const data = filled(50_000, 5);
+  await comm.write(data, transfer);
+  expect(data.length).toBe(0);
+  expect(isAll(Buffer.concat((await readFrames()).slice(2)), 50_000, 5)).toBe(true);
+});
+
+test("allocated memory never shows a message of another comm", async () => {
+  const [[near, far], [other]] = [await pair(), await pair()];
+  release(await trip(near, far, filled(333 * KiB, 0xee)));
+  expect(isAll(new Uint8Array(other.allocate(333 * KiB)), 333 * KiB, 0)).toBe(true);
+  for (const size of [-1, 1.5, "8"]) expect(() => other.allocate(size)).toThrow(/whole number/);
+});
+
+test("stats count messages, bytes, and what is queued at either end", async () => {
+  const [near, far] = await pair("inproc://", { config: { limits: { receiveQueue: 1 } } });
+  const writes = [1, 2, 3].map((byte) => near.write(filled(100 * KiB, byte)));
+  await writes[0];
+  expect(near.stats.queuedBytes).toBeGreaterThan(200 * KiB);
+  expect(far.stats.queuedBytes).toBeGreaterThan(100 * KiB);
+  await Promise.all([...writes, ...writes.map(() => far.read())]);
+  const { bytesSent } = near.stats;
+  expect(bytesSent - 300 * KiB).toBeLessThan(100);
+  expect(near.stats).toMatchObject({ messagesSent: 3, messagesReceived: 0, queuedBytes: 0 });
+  expect(far.stats).toMatchObject({
+    messagesReceived: 3,
+    bytesReceived: bytesSent,
+    queuedBytes: 0,
+  });
+  expect(far.stats.copiedBytes).toBe(300 * KiB);
+});
+
+test("limits.total-receive-queue bounds all comms together, and blocks none that is read", async () => {
+  const config = { limits: { totalReceiveQueue: MiB } };
+  const pairs = [];
+  for (let count = 0; count < 8; count++) pairs.push(await pair("inproc://", {}, { config }));
+  const writes = pairs.flatMap(([near]) =>
+    [1, 2, 3].map((byte) => near.write(filled(400 * KiB, byte))),
+  );
+  const held = () => pairs.reduce((sum, [, far]) => sum + far.stats.queuedBytes, 0);
+  await new Promise(setImmediate);
+  expect(held()).toBeGreaterThanOrEqual(MiB);
+  for (const [, far] of pairs.toReversed()) {
+    for (const byte of [1, 2, 3]) {
+      expect(held()).toBeLessThan(MiB + 500 * KiB);
+      expect((await far.read())[0]).toBe(byte);
+    }
+  }
+  await Promise.all(writes);
+});
+
+describe("the pool", () => {
+  /** Gives how many of the sizes took fresh memory, and the most that the pool held. */
+  function cycle(sizes) {
+    const pool = new BufferPool(1024 * MiB);
+    let fresh = 0;
+    let mostHeld = 0;
+    for (const size of sizes) {
+      const before = pool.freeBytes;
+      const frame = pool.allocate(size);
+      if (frame[0] !== 0xa5 || pool.freeBytes === before) fresh++;
+      frame[0] = 0xa5;
+      pool.recycle(frame.buffer);
+      mostHeld = Math.max(mostHeld, pool.freeBytes);
+    }
+    return { fresh, mostHeld };
+  }
+
+  test("keeps no more than a few buffers of sizes that keep growing", () => {
+    const sizes = Array.from({ length: 150 }, (_, index) => 10e6 + index * 50_000);
+    expect(cycle(sizes).mostHeld).toBeLessThan(4 * sizes.at(-1));
+  });
+
+  test("serves sizes that come in turn", () => {
+    const sizes = Array.from({ length: 10 }, () => [MiB, 20 * MiB, 60 * MiB, 100 * KiB]).flat();
+    expect(cycle(sizes).fresh).toBe(4);
+  });
+});
+
+test("whatever its values, a message that would overflow the heap costs only its comm", async () => {
+  const program = `
+    import net from "node:net";
+    import { once } from "node:events";
+    import { connect } from "@commyard/core";
+    const hex = (text) => Buffer.from(text, "hex");
+    const counted = (type, count) => Buffer.concat([hex(type), hex(count.toString(16).padStart(8, 0))]);
+    const list = (count, item) => Buffer.concat([counted("dd", count), Buffer.alloc(count * item.length, item)]);
+    const text = (value) => Buffer.concat([counted("db", Buffer.byteLength(value)), Buffer.from(value)]);
+    const distinct = (count, each) => {
+      const bytes = Buffer.alloc(count * each.length, each);
+      for (let at = 0; at < count; at++) bytes.writeUInt32BE(at, at * each.length + 1);
+      return bytes;
+    };
+    const bodies = {
+      strings: () => list(70_000, text("x".repeat(1000))),
+      "wide strings": () => list(40_000, text("漢" + "x".repeat(1000))),
+      "one string": () => Buffer.concat([counted("db", 6e7), Buffer.alloc(6e7, "漢" + "x".repeat(997))]),
+      map: () => Buffer.concat([counted("df", 15e5), distinct(15e5, hex("ce0000000000"))]),
+      set: () => Buffer.concat([hex("82a75f5f5365745f5fc3a761732d6c697374"), counted("dd", 3e6), distinct(3e6, hex("ce00000000"))]),
+      "sparse objects": () => list(20_000, hex("81a43130323300")),
+      buffers: () => list(1e6, hex("c400")),
+      lists: () => list(3e6, hex("90")),
+    };
+    const framed = (body) => Buffer.concat([Buffer.from(BigUint64Array.of(0n, 1n, BigInt(body.length)).buffer), body]);
+    const greeting = Buffer.from("\\x82\\xabcompression\\xc0\\xafpickle-protocol\\x05", "latin1");
+    for (const [name, body] of Object.entries(bodies)) {
+      const server = net.createServer((socket) => {
+        socket.on("error", () => {}).resume().write(framed(greeting));
+        socket.write(framed(body()));
+      });
+      await once(server.listen(0, "127.0.0.1"), "listening");
+      const comm = await connect("tcp://127.0.0.1:" + server.address().port);
+      console.log(name, await comm.read().then(() => "arrived", (error) => error.code));
+      comm.abort();
+      server.close();
+    }`;
+  const lines = (await runProgram(program, ["--max-old-space-size=64"])).split("\n");
+  expect(lines).toHaveLength(8);
+  expect(lines.filter((line) => !line.endsWith("ERR_MESSAGE_TOO_LARGE"))).toEqual([]);
+});
+
+test("a message is refused for what the program holds on the heap, but not for its garbage", async () => {
+  const program = `
+    import { connect, listen } from "@commyard/core";
+    const message = Array(24_000).fill("x".repeat(1000));
+    const listener = await listen("inproc://", async (comm) => {
+      for await (const _ of comm) await comm.write(message);
+    });
+    const comm = await connect(listener.contactAddress);
+    const fetch = () => comm.write(0).then(() => comm.read());
+    for (let count = 0; count < 6; count++) await fetch().then(() => {});
+    const kept = [];
+    try {
+      while (kept.length < 6) kept.push(await fetch());
+    } catch (error) {
+      console.log(error.code, kept.length > 0);
+    }
+    await listener.close();`;
+  expect(await runProgram(program, ["--max-old-space-size=64"])).toBe("ERR_MESSAGE_TOO_LARGE true");
+});
