@@ -52,3 +52,16 @@ test.each([
     stderr: expect.stringMatching(message),
   });
 });
+
+test("lists each file that was read, and each that was passed over", async () => {
+  const elsewhere = new Application();
+  const env = {
+    COMMYARD_SITE_CONFIG: elsewhere.write("site.yaml", "shard: 1MB"),
+    COMMYARD_CONFIG: elsewhere.write("job.yaml", "interface: lo"),
+  };
+  const { stdout, stderr } = await config(["--changed"], env);
+  expect(stdout).toMatch(
+    /read +\S+site.yaml +the site's\n +read +\S+job.yaml .*\n +passed over +\S+commyard.yaml +\S+job.yaml/,
+  );
+  expect(stderr).toMatch(/commyard.yaml is not read.*ucx.nvlink, ucx.environment.rndv-thresh/);
+});

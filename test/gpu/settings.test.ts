@@ -133,3 +133,26 @@ test("NVLink without a pool warns", async () => {
   expect(codesOf(unpooled)).toContain("COMMYARD_NVLINK_WITHOUT_POOL");
   expect(codesOf(pooled)).not.toContain("COMMYARD_NVLINK_WITHOUT_POOL");
 });
+
+test("each backend records the context that it found or made", async () => {
+  const { result } = await inChild(
+    async ({ core, cuda }) => {
+      const recordOf = async (registry, protocol) => {
+        const { declaration } = await registry.judge(protocol);
+        return (await registry.cudaContextsOf(declaration)).map(({ origin }) => origin);
+      };
+      const registry = core.createRegistry();
+      const commyard = { name: "gpu", contract: "^1.0.0", protocols: ["gpu"] };
+      registry.register(commyard, {
+        initialize: async () => (await cuda.ensureContext(), { dial() {}, listen() {} }),
+      });
+      const records = [];
+      for (const name of ["inproc", "gpu", "tcp", "inproc"]) {
+        records.push(await recordOf(registry, name));
+      }
+      return records;
+    },
+    { env: twoGpus },
+  );
+  expect(result).toEqual([[], ["made"], ["found"], []]);
+});

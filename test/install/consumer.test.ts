@@ -85,7 +85,16 @@ describe.each([
       import { type Comm, connect } from "@commyard/core";
       export const comm: Promise<Comm> = connect("tcp://127.0.0.1:1", { timeoutMs: 1 });
       // @ts-expect-error
-      connect("tcp://127.0.0.1:1", { timeoutMs: "soon" });`;
+      connect("tcp://127.0.0.1:1", { timeoutMs: "soon" });
+
+      import type { Config } from "@commyard/core/backend";
+      declare module "@commyard/core/backend" {
+        interface PluginConfig { pigeon: { flockSize: number } }
+      }
+      export const read = ({ plugins, ucx }: Config): number => plugins.pigeon.flockSize + ucx.spin;
+      connect("pigeon://", { config: { plugins: { pigeon: { flockSize: 2 }, other: { a: 1 } } } });
+      // @ts-expect-error
+      connect("pigeon://", { config: { plugins: { pigeon: { flockSize: true } } } });`;
     application.write("tsconfig.json", {
       compilerOptions: {
         strict: true,

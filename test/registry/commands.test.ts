@@ -4,7 +4,9 @@ import { fileURLToPath } from "node:url";
 import { type CommHandler, listen } from "@commyard/core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import type { Application } from "../support/application.ts";
+import { createAuthority } from "../support/certificates.ts";
 import { python } from "../support/deps.ts";
+import { fakeCudaEnv } from "../support/fake-cuda.ts";
 import { linkedApplication, overTcp } from "./plugin-package.ts";
 import { closedAfterTest, coded, echo, justClosedPort, rawServer } from "./support.ts";
 
@@ -121,7 +123,7 @@ describe("doctor", () => {
         finding("fast://", { status: "ok", facts: { library: "made up" } }),
         finding("ucxx", {
           status: "note",
-          fix: expect.stringContaining("npm install @commyard/ucxx"),
+          fix: expect.stringContaining("commyard-ucxx-"),
         }),
       ]),
     );
@@ -145,7 +147,7 @@ describe("doctor", () => {
     });
     const { status, stdout } = await commyard(application, "doctor", "frail", "tcp");
     expect(stdout).toMatch(
-      /failed +frail:.*killed by SIGKILL while echoing a large message[^]*not permitted\n +Fix: Try UCX_TLS=\^cma\.\n +ok +tcp:/,
+      /failed +frail:.*killed by SIGKILL while echoing a large message[^]*not permitted\n[^]* +Fix: Try UCX_TLS=\^cma\.\n +ok +tcp:/,
     );
     expect(status).toBe(1);
   });
@@ -177,5 +179,47 @@ describe("doctor", () => {
     expect(await failures("--interface", "nosuch0")).toMatchObject([
       { section: "Interfaces", code: "ERR_BAD_CONFIG" },
     ]);
+  });
+
+  test("shows every mistake in a file", async () => {
+    const application = linkedApplication();
+    application.write("commyard.yaml", "shard: big\ntimeouts:\n  conect: 1s\n");
+    const { findings } = await json(application, "doctor", "inproc");
+    expect(findings.filter(({ status }) => status === "failed")).toMatchObject([
+      { summary: expect.stringMatching(/"big" for shard.*commyard.yaml:1/) },
+      { summary: expect.stringMatching(/commyard.yaml:3.*timeouts.connect/) },
+    ]);
+  });
+
+  test("fails when no protocol has the transports that require asks for", async () => {
+    const source = overTcp().replace('library: "made up"', 'transports: ["rail_0"]');
+    const application = linkedApplication({
+      fast: { source, manifest: { transports: { rails: ["rail_*"] } } },
+    });
+    const requiring = (name: string) =>
+      json(application, "doctor", "fast", "--set", `require=${name}`);
+    expect(await requiring("rails")).toMatchObject({ status: 0 });
+    const { status, findings } = await requiring("infiniband");
+    expect(findings.at(-1)).toMatchObject({ subject: "require", code: "ERR_TRANSPORT_REQUIRED" });
+    expect(status).toBe(1);
+  });
+
+  test("warns of a certificate that is about to expire", async () => {
+    const authority = createAuthority();
+    onTestFinished(authority.remove);
+    const application = linkedApplication();
+    const [soon, late] = [3, 90].map((days) => authority.issue(`for-${days}`, { days }).cert);
+    application.write("commyard.json", { tls: { cert: soon, worker: { cert: late } } });
+    const { findings } = await json(application, "doctor", "inproc");
+    expect(findings.filter(({ section }) => section === "Certificates")).toMatchObject([
+      { subject: "tls.cert", status: "warning", summary: expect.stringContaining("in 2 days") },
+      { subject: "tls.worker.cert", status: "ok" },
+    ]);
+  });
+
+  test("shows the CUDA context that a backend made", async () => {
+    const env = { ...fakeCudaEnv({ gpus: [{ gib: 16 }] }), COMMYARD_CUDA__CREATE_CONTEXT: "true" };
+    const { stdout } = await linkedApplication().run(process.execPath, [BIN, "doctor", "tcp"], env);
+    expect(stdout).toMatch(/ok +tcp:\/\/.*\n +CUDA context: made on GPU-/);
   });
 });

@@ -331,3 +331,46 @@ describe("picking the scheme", () => {
     expect(listener.contactAddress).toMatch(/^fabric:\/\/127\.0\.0\.1:[1-9]/);
   });
 });
+
+describe("what Dask leaves unused", () => {
+  const TLS = "DASK_DISTRIBUTED__COMM__TLS__";
+  function under(env: Record<string, string>) {
+    const registry = bareRegistry({}, env);
+    addSpy(registry, { name: "tcp" });
+    addSpy(registry, { name: "tls", encrypted: true, config: { tls: "request" } });
+    addSpy(registry, { name: "ucx", config: ["ucx", "cuda"] });
+    return registry;
+  }
+
+  test.each([
+    ["DASK_UCX__TCP", "True"],
+    ["DASK_DISTRIBUTED__COMM__UCX__NVLINK", "maybe"],
+    ["DASK_DISTRIBUTED__RMM__POOL_SIZE", "plenty"],
+    [`${TLS}MIN_VERSION`, "1.1"],
+    [`${TLS}CLIENT__CERT`, "me.pem"],
+    [`${TLS}CA_FILE`, "ca.pem"],
+  ])("%s=%s gives tcp and a warning", async (name, value) => {
+    const warnings = watchWarnings();
+    const listener = await closedAfterTest(under({ [name]: value }).listen(ANY_PORT, echo));
+    expect(listener.listenAddress).toMatch(/^tcp:/);
+    expect(warnings).toMatchObject([{ message: expect.stringContaining(name) }]);
+  });
+
+  test("a bad value still stops the protocol that reads it", async () => {
+    watchWarnings();
+    const registry = under({ DASK_DISTRIBUTED__COMM__UCX__NVLINK: "maybe" });
+    await expect(registry.listen(`ucx://${ANY_PORT}`, echo)).rejects.toEqual(
+      coded("ERR_BAD_CONFIG", '"maybe" for ucx.nvlink'),
+    );
+  });
+
+  test.each([
+    { [`${TLS}CA_FILE`]: "ca.pem", [`${TLS}CLIENT__CERT`]: "me.pem" },
+    { [`${TLS}CA_FILE`]: "ca.pem", COMMYARD_TLS__CERT: "me.pem" },
+    { [`${TLS}CA_FILE`]: "ca.pem", DASK_DISTRIBUTED__COMM__REQUIRE_ENCRYPTION: "True" },
+    { COMMYARD_TLS__CLIENT__CERT: "me.pem" },
+  ])("%j still means tls", async (env) => {
+    watchWarnings();
+    expect(await under(env).resolve()).toMatchObject({ protocol: "tls" });
+  });
+});

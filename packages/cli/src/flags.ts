@@ -79,9 +79,8 @@ export async function openRegistry(flags: SettingsFlags): Promise<BackendRegistr
 
 /** The variables under which a child process has the same settings as `openRegistry` gives. */
 export async function childEnvironment(flags: SettingsFlags): Promise<NodeJS.ProcessEnv> {
-  const { optionsToEnvironment } = await import("@commyard/core/internal");
-  const { pluginSettings } = (await openRegistry(flags)).catalog;
-  return { ...environmentFrom(flags), ...optionsToEnvironment(optionsFrom(flags), pluginSettings) };
+  const registry = await openRegistry(flags);
+  return { ...environmentFrom(flags), ...registry.variablesFor(optionsFrom(flags)) };
 }
 
 /** Reads a `--timeout` such as `500ms` or `2m`, giving milliseconds. A bare number is seconds. */

@@ -30,7 +30,7 @@ const DERIVED_FROM: Readonly<Record<string, readonly string[]>> = {
 export function addConfigCommand(program: Command): void {
   const command = program
     .command("config")
-    .description("show each effective setting and where it came from")
+    .description("show each effective setting, where it came from, and the files that were read")
     .argument("[key]", "only this key or section, such as timeouts")
     .option("--changed", "leave out the defaults")
     .addOption(jsonOption())
@@ -39,12 +39,14 @@ export function addConfigCommand(program: Command): void {
 }
 
 async function showConfig(key: string | undefined, flags: ConfigFlags): Promise<void> {
-  const all = (await openRegistry(flags)).settings;
+  const registry = await openRegistry(flags);
+  registry.catalog.searchAll();
+  const all = registry.settings;
   const selected = all.entries(key);
   const settings = selected.filter(({ isSet }) => isSet || !flags.changed);
   const isAboutUcx = selected.some((entry) => entry.key.startsWith("ucx."));
   const ucxVariables = isAboutUcx ? findUcxVariables(all.entries("ucx")) : [];
-  if (flags.json) return printJson({ settings, ucxVariables });
+  if (flags.json) return printJson({ settings, files: all.files, ucxVariables });
 
   const rows = settings.map((entry) => {
     const winner = ucxVariables.find(({ overrides }) => overrides.includes(entry.key));
@@ -56,6 +58,9 @@ async function showConfig(key: string | undefined, flags: ConfigFlags): Promise<
     ];
   });
   print(rows.length > 0 ? formatTable([["key", "value", "source"], ...rows]) : "Nothing is set.");
+  const files = all.files.map(({ file, status, reason }) => [status, file, reason]);
+  print(files.length === 0 ? "\nNo settings file was found." : "\nFiles, weakest first:");
+  if (files.length > 0) print(formatTable(files, { indent: "  " }));
   if (ucxVariables.length === 0) return;
   print("\nThese variables reach UCX directly, and beat the ucx keys:");
   print(

@@ -12,6 +12,8 @@ export interface Finding {
   readonly fix?: string | undefined;
   readonly code?: string | undefined;
   readonly facts?: Facts | undefined;
+  /** For a protocol: the CUDA context that its backend found or made when it started. */
+  readonly cudaContext?: string | undefined;
 }
 
 export interface DoctorContext {

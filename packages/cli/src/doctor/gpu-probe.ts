@@ -38,7 +38,7 @@ function failure(subject: string, error: unknown): Finding {
 async function inspect(protocols: readonly string[]): Promise<void> {
   const cuda = (await registry.catalog.importPackage("@commyard/cuda")) as Cuda | undefined;
   if (cuda === undefined) {
-    const fix = 'To send GPU memory, run "npm install @commyard/cuda".';
+    const fix = registry.catalog.installAdvice("@commyard/cuda");
     return report({ subject: "gpu", status: "note", summary: "not installed", fix });
   }
   let version;
@@ -107,9 +107,10 @@ async function testTransfer(cuda: Cuda, subject: string): Promise<Finding> {
     if (stagedBytes === 0) {
       return { subject, status: "ok", summary: `echoed GPU memory directly, over ${over}` };
     }
+    const forbidsStaging = new BackendRegistry().settings.config.require.includes("no-staging");
     return {
       subject,
-      status: "warning",
+      status: forbidsStaging ? "failed" : "warning",
       summary: `echoed GPU memory through the host, over ${over}, which is far slower`,
       fix: 'Use a UCX built for CUDA ("ucx_info -d" lists cuda_ipc), and keep cuda_ipc in UCX_TLS.',
     };

@@ -1,9 +1,5 @@
-import {
-  defectOf,
-  FIRST_PARTY_BACKENDS,
-  listInterfaces,
-  resolveInterface,
-} from "@commyard/core/internal";
+import { resolveInterface } from "@commyard/core/backend";
+import { listInterfaces } from "@commyard/core/internal";
 import type { Check } from "./finding.ts";
 
 export const applicationCheck: Check = {
@@ -22,6 +18,11 @@ export const applicationCheck: Check = {
           fix: "Correct the file: backends are found through it.",
         };
 
+    registry.catalog.searchAll();
+    for (const { file, status, reason } of registry.settings.files) {
+      const summary = `${file}, ${status} (${reason})`;
+      yield { subject: "file", status: status === "read" ? "ok" : "note", summary };
+    }
     const set = registry.settings.entries().filter(({ isSet }) => isSet);
     yield {
       subject: "settings",
@@ -40,18 +41,19 @@ export const backendsCheck: Check = {
     const { declarations } = registry.catalog;
     for (const declaration of declarations) {
       const { name: subject, label, protocols } = declaration;
-      const defect = await defectOf(declaration);
+      const defect = await registry.defectOf(declaration);
       const schemes = [...protocols.keys()].map((scheme) => `${scheme}://`).join(" ");
       yield defect === undefined
         ? { subject, status: "ok", summary: `${label} offers ${schemes}` }
         : { subject, status: "failed", summary: `${defect}.`, code: "ERR_BACKEND_UNAVAILABLE" };
     }
-    for (const backend of FIRST_PARTY_BACKENDS) {
-      if (declarations.some(({ name }) => name === backend.name)) continue;
-      const schemes = backend.protocols.map((scheme) => `${scheme}://`).join(" ");
-      const fix = `For ${schemes}, run "npm install ${backend.package}".`;
-      yield { subject: backend.name, status: "note", summary: "not installed", fix };
+    for (const { name, protocols, package: packageName } of registry.catalog.absentBackends) {
+      const schemes = protocols.map((scheme) => `${scheme}://`).join(" ");
+      const fix = registry.catalog.installAdvice(packageName);
+      yield { subject: name, status: "note", summary: `not installed; it offers ${schemes}`, fix };
     }
+    const types = registry.catalog.contributions.all("valueTypes").flatMap(({ names }) => names);
+    if (types.length > 0) yield { subject: "value types", status: "ok", summary: types.join(", ") };
   },
 };
 

@@ -17,6 +17,7 @@ export interface ProbeOutcome {
   /** What was under way at the end. */
   readonly step: string;
   readonly facts: Facts;
+  readonly cudaContext: string | undefined;
   readonly warnings: readonly { readonly code: string; readonly message: string }[];
   /** The end of what the probes wrote. */
   readonly output: string;
@@ -39,6 +40,7 @@ export async function runProbes(
   const warnings: { code: string; message: string }[] = [];
   let step = "starting Node";
   let facts: Facts = {};
+  let cudaContext: string | undefined;
   let output = "";
   let timer: NodeJS.Timeout | undefined;
 
@@ -46,7 +48,7 @@ export async function runProbes(
     timer = setTimeout(end, timeoutMs, { kind: "lost", how: `hung for ${timeoutMs} ms` });
     const onReport = (report: ProbeReport) => {
       if (report.kind === "step") step = report.step;
-      else if (report.kind === "facts") facts = report.facts;
+      else if (report.kind === "facts") ({ facts, cudaContext } = report);
       else if (report.kind === "warning") warnings.push(report);
       else if (report.kind === "listening") launch("dial", [report.address]);
       else if (report.kind === "passed") end(report);
@@ -72,7 +74,14 @@ export async function runProbes(
   });
 
   clearTimeout(timer);
-  const outcome = { ending, step, facts, warnings: [...warnings], output: output.trim() };
+  const outcome = {
+    ending,
+    step,
+    facts,
+    cudaContext,
+    warnings: [...warnings],
+    output: output.trim(),
+  };
   await Promise.all(
     children.map((child) => stop(child, ending.kind === "lost" ? 0 : EXIT_GRACE_MS)),
   );

@@ -26,7 +26,11 @@ async function start(): Promise<void> {
   const verdict = await registry.judge(protocol);
   if ("error" in verdict) throw verdict.error;
   const backend = await registry.start(verdict.declaration);
-  await report({ kind: "facts", facts: backend.describe?.() ?? {} });
+  const contexts = (await registry.cudaContextsOf(verdict.declaration))?.map(
+    ({ origin, uuid, name }) => `${origin} on ${uuid} (${name})`,
+  );
+  const cudaContext = contexts && (contexts.join(", ") || "none");
+  await report({ kind: "facts", facts: backend.describe?.() ?? {}, cudaContext });
 }
 
 async function echo(comm: Comm): Promise<void> {

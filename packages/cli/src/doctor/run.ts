@@ -9,6 +9,7 @@ import {
   type SettingsFlags,
 } from "../flags.ts";
 import { describeFailure, oneLine, print, printJson } from "../output.ts";
+import { certificatesCheck } from "./certificates.ts";
 import type { Check, DoctorContext, Finding } from "./finding.ts";
 import { gpuCheck } from "./gpu.ts";
 import { applicationCheck, backendsCheck, interfacesCheck } from "./installation.ts";
@@ -22,6 +23,7 @@ const CHECKS: readonly Check[] = [
   applicationCheck,
   backendsCheck,
   interfacesCheck,
+  certificatesCheck,
   gpuCheck,
   selfTestCheck,
 ];
@@ -31,7 +33,8 @@ export async function runDoctor(protocols: readonly string[], flags: DoctorFlags
   subscribe("commyard:warning", (warning) => warnings.push(warning as Warning));
   const context: DoctorContext = {
     registry: await openRegistry(flags),
-    env: await childEnvironment(flags),
+    // Settings that cannot be read become findings, and then no child is started.
+    env: await childEnvironment(flags).catch(() => process.env),
     protocols: protocols.length === 0 ? [] : (parseProtocols(protocols) ?? []),
     timeoutMs: await parseTimeout(flags.timeout),
   };
@@ -46,12 +49,15 @@ export async function runDoctor(protocols: readonly string[], flags: DoctorFlags
     try {
       for await (const finding of check.run(context)) record(finding);
     } catch (error) {
-      const { code, message } = describeFailure(error);
       // A bad setting stops every check that needs the settings, in the same words.
-      if (findings.some(({ summary }) => summary === message)) {
-        record({ subject: "skipped", status: "note", summary: "Mend the failure above first." });
-      } else {
+      const fresh = mistakesIn(error)
+        .map(describeFailure)
+        .filter(({ message }) => !findings.some(({ summary }) => summary === message));
+      for (const { code, message } of fresh) {
         record({ subject: check.title.toLowerCase(), status: "failed", summary: message, code });
+      }
+      if (fresh.length === 0) {
+        record({ subject: "skipped", status: "note", summary: "Mend the failure above first." });
       }
     }
     for (const { code, message } of warnings.splice(0)) {
@@ -68,11 +74,21 @@ export async function runDoctor(protocols: readonly string[], flags: DoctorFlags
   if (!ok) process.exitCode = 1;
 }
 
-function printFinding({ subject, status, summary, code, fix, facts = {} }: Finding): void {
+function mistakesIn(error: unknown): unknown[] {
+  const { cause } = Object(error) as { cause?: unknown };
+  return cause instanceof AggregateError ? cause.errors : [error];
+}
+
+function printFinding(finding: Finding): void {
+  const { subject, status, summary, code, fix, facts = {}, cudaContext } = finding;
   const detail = (text: string) => print(`${" ".repeat(13)}${oneLine(text)}`);
   const tag = code === undefined ? "" : ` [${code}]`;
   print(`  ${status.padEnd(7)}  ${oneLine(`${subject}: ${summary}${tag}`)}`);
-  for (const [name, value] of Object.entries(facts))
-    detail(`${name}: ${[value].flat().join(", ")}`);
+  for (const [name, value] of Object.entries(facts)) {
+    const items = [value].flat();
+    const areSentences = items.some((item) => String(item).includes(" "));
+    for (const line of areSentences ? items : [items.join(", ")]) detail(`${name}: ${line}`);
+  }
+  if (cudaContext !== undefined) detail(`CUDA context: ${cudaContext}`);
   if (fix !== undefined) detail(`Fix: ${fix}`);
 }

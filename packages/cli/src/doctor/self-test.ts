@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { certificateKey, type Choice, listInterfaces } from "@commyard/core/internal";
 import type { Check, DoctorContext, Finding } from "./finding.ts";
 import { type ProbeOutcome, runProbes } from "./probe-pair.ts";
+import { judgeRequired } from "./required.ts";
 
 /** They arise because every protocol is tested under the same settings. */
 const EXPECTED_WARNINGS = ["COMMYARD_SETTING_UNUSED"];
@@ -18,6 +19,7 @@ export const selfTestCheck: Check = {
     const protocols =
       context.protocols.length > 0 ? context.protocols : [...offered, ...configured];
     const warned = new Set<string>();
+    const transports = new Map<string, string[]>();
 
     for (const protocol of new Set(protocols)) {
       const subject = `${protocol}://`;
@@ -39,13 +41,19 @@ export const selfTestCheck: Check = {
       }
 
       const outcome = await selfTest(verdict, context);
-      yield { subject, ...judgeOutcome(outcome, verdict) };
+      const { ending, facts, cudaContext } = outcome;
+      yield { subject, ...judgeOutcome(outcome, verdict), cudaContext };
+      if (ending.kind === "passed") {
+        const available = [...ending.transports, facts.transports ?? []].flat();
+        transports.set(protocol, [...new Set(available)]);
+      }
       for (const { code, message } of outcome.warnings) {
         if (EXPECTED_WARNINGS.includes(code) || warned.has(message)) continue;
         warned.add(message);
         yield { subject, status: "warning", summary: message, code };
       }
     }
+    yield* judgeRequired(transports, context);
   },
 };
 

@@ -9,6 +9,7 @@ import { decodeGreeting, encodeGreeting, type Greeting } from "../session/greeti
 import { Handshake } from "../session/handshake.ts";
 import { Intake } from "../session/intake.ts";
 import { lostError } from "../session/session.ts";
+import { missingTransports } from "../transports.ts";
 import { bounded } from "../waits.ts";
 import { LinkComm, SESSION } from "./comm.ts";
 import type { Comm } from "./types.ts";
@@ -99,14 +100,10 @@ function handshakeTimeout(peerName: string, timeoutMs: number): CommError {
 }
 
 function checkRequiredTransports(link: Link, peerName: string, context: CommContext): void {
-  const { config, transportFamilies: families = {} } = context;
-  const names = config.require.filter((name) => name !== "no-staging");
-  if (names.length === 0) return;
+  const { config, transportFamilies } = context;
+  if (config.require.length === 0) return;
   const { transports } = link.describe();
-  const missing = names.filter((name) => {
-    const family = Object.hasOwn(families, name) ? families[name] : undefined;
-    return !transports.some((used) => used === name.replaceAll("-", "_") || family?.test(used));
-  });
+  const missing = missingTransports(config.require, transports, transportFamilies);
   if (missing.length === 0) return;
   throw new CommError(
     "ERR_TRANSPORT_REQUIRED",

@@ -148,3 +148,14 @@ test("the stock default-scheme is not a choice of protocol", () => {
 test("a broken file that may hold comm keys is an error, as it is to Dask", () => {
   expect(refusalOf({ files: { [USER_FILE]: "distributed:\n  comm: {" } })).toMatch(/yaml:\d/);
 });
+
+test.each([
+  ["a list that closes under its key", "  worker:\n    preload: [\n      a,\n    ]"],
+  ["a map at the margin", "  worker: {\nlifetime: 1\n}"],
+  ["quoted text that runs on at the margin", '  admin:\n    log-format: "a\nb"'],
+])("a file with %s is read, as Dask reads it", (_, other) => {
+  const files = { [USER_FILE]: `distributed:\n${other}\n  comm:\n    socket-backlog: 010` };
+  const settings = settingsIn({ files });
+  expect(settings.config.socketBacklog).toBe(8);
+  expect(settings.sourceOf("socket-backlog")).toMatch(/distributed.yaml:[67] /);
+});

@@ -257,3 +257,20 @@ describe("a backend's own keys", () => {
     expect(refusalOf({ plugins: { pigeon } })).toMatch(/backend "pigeon" declares/);
   });
 });
+
+test("what Kubernetes sets for a Service is not a setting", () => {
+  const warnings = collectWarnings();
+  const links = ["", "_TLS", "_UCX", "_SCHEDULER"].flatMap((service) =>
+    Object.entries({
+      PORT: "tcp://127.0.0.1:8786",
+      SERVICE_HOST: "127.0.0.1",
+      SERVICE_PORT: "8786",
+      SERVICE_PORT_COMM: "8786",
+      PORT_8786_TCP: "tcp://127.0.0.1:8786",
+      PORT_8786_TCP_ADDR: "127.0.0.1",
+    }).map(([name, value]) => [`COMMYARD${service}_${name}`, value]),
+  );
+  const env = { ...Object.fromEntries(links), COMMYARD_PORT_RANGE: "9000-9001" };
+  expect(settingsIn({ env }).config.portRange).toEqual({ first: 9000, last: 9001 });
+  expect(warnings).toEqual([]);
+});

@@ -19,9 +19,9 @@ export interface Application {
   readonly tool: Package | undefined;
   /** The other packages whose code was running when the registry was made. */
   readonly callers: readonly Package[];
-  /** The projects, workspaces or global prefixes in which it, its tool and core are installed. */
+  /** The projects, workspaces or global prefixes in which it, core and the command are installed. */
   readonly installations: readonly string[];
-  /** The folders of the tool and of core, beside which a package manager puts their siblings. */
+  /** The folders of core and of the command, beside which a package manager puts their siblings. */
   readonly lookUpFrom: readonly string[];
 }
 
@@ -50,6 +50,8 @@ export function findApplication(root?: string): Application {
       : (running.findLast((one) => !isTool(one) && one.folder !== entry?.folder) ??
         (home === undefined && coreProject !== undefined ? readPackage(coreProject) : undefined));
 
+  // What is installed beside a test runner or a process manager is not the application's.
+  const installed = [isFirstPartyName(tool?.json.name) ? tool : undefined, core];
   const anchors = distinct([home, program]);
   const folders = [folder ?? home?.folder ?? start, ...(program ? [program.folder] : [])];
   const workspaces = folders.map(workspaceAbove);
@@ -60,8 +62,8 @@ export function findApplication(root?: string): Application {
     anchors: anchors.length > 0 ? anchors : [{ folder: start, json: {} }],
     tool,
     callers: running.filter((one) => one !== core && (folder === undefined || isTool(one))),
-    installations: unique([...workspaces, installationOf(tool), coreProject]),
-    lookUpFrom: unique([tool, core].map((one) => installationOf(one) && one?.folder)),
+    installations: unique([...workspaces, ...installed.map(installationOf)]),
+    lookUpFrom: unique(installed.map((one) => installationOf(one) && one?.folder)),
   };
 }
 

@@ -15,7 +15,7 @@ import {
   exportOf,
 } from "./declaration.ts";
 import { allPackages, type Found, nearbyPackages, packagesAt } from "./discovery.ts";
-import { CUDA_PACKAGE } from "./first-party.ts";
+import { CUDA_PACKAGE, FIRST_PARTY_BACKENDS, type FirstPartyBackend } from "./first-party.ts";
 import { installAdvice } from "./install-advice.ts";
 import { findPackage, importPackage, type Package } from "./packages.ts";
 
@@ -69,6 +69,17 @@ export class Catalog {
     return `Looked in the dependencies of ${folders}, and in plugin-path (${path}).`;
   }
 
+  /** commyard's own backends that are not there. A library's package of the same name does not count. */
+  get absentBackends(): FirstPartyBackend[] {
+    const present = this.declarations.filter(({ reach }) => reach === "asked");
+    return FIRST_PARTY_BACKENDS.filter(({ name }) => !present.some((one) => one.name === name));
+  }
+
+  /** How to install one of commyard's own packages in this application, as a sentence. */
+  installAdvice(name: string): string {
+    return installAdvice(name, this.application);
+  }
+
   register(manifest: unknown, source: unknown): Declaration {
     const declaration = declareInCode(manifest, source, [...this.#registered.keys()]);
     this.#registered.set(declaration.name, declaration);
@@ -109,8 +120,7 @@ export class Catalog {
           return this.gpuMemory().load();
         }
         if (chosen === undefined) {
-          const advice = installAdvice(CUDA_PACKAGE, this.application);
-          throw new Error(`${CUDA_PACKAGE} is not installed. ${advice}`);
+          throw new Error(`${CUDA_PACKAGE} is not installed. ${this.installAdvice(CUDA_PACKAGE)}`);
         }
         const provider = exportOf(await chosen.load(), "provider");
         if (provider !== undefined) return provider as CudaProvider;

@@ -3,6 +3,7 @@ import type { Comm, CommHandler, Listener } from "../comm/types.ts";
 import {
   type ConfigOptions,
   loadSettings,
+  optionsToEnvironment,
   pluginsWantedBy,
   type Settings,
 } from "../config/index.ts";
@@ -21,6 +22,7 @@ import {
   type Route,
 } from "../dial/route.ts";
 import { CommError } from "../errors.ts";
+import { missingTransports } from "../transports.ts";
 import { findApplication } from "./application.ts";
 import { Catalog } from "./catalog.ts";
 import {
@@ -34,7 +36,7 @@ import {
 } from "./conflicts.ts";
 import type { Declaration } from "./declaration.ts";
 import { checkCallOptions, settingsForCall } from "./options.ts";
-import { type Choice, judge, searchFor, type Verdict } from "./resolver.ts";
+import { type Choice, defectOf, judge, searchFor, type Verdict } from "./resolver.ts";
 import { RunningBackends, type Started } from "./running.ts";
 import { checkEncryption, parseProtocols, schemesFor } from "./scheme.ts";
 import { changedKeys } from "./setting-keys.ts";
@@ -100,6 +102,21 @@ export class BackendRegistry implements Registry {
     if (config !== undefined) this.catalog.provide({ ...pluginsWantedBy(config), path: [] });
     return this.settings.with(config);
   }
+
+  /** The `COMMYARD_*` variables that give a child process this `config`. */
+  variablesFor(config: ConfigOptions): Record<string, string> {
+    this.catalog.provide(pluginsWantedBy(config));
+    this.settings.with(config);
+    return optionsToEnvironment(config, this.catalog.pluginSettings);
+  }
+
+  /** The names in the `require` setting that a comm over these transports would not meet. */
+  missingTransports(transports: readonly string[]): string[] {
+    const families = this.catalog.contributions.transportFamilies;
+    return missingTransports(this.settings.config.require, transports, families);
+  }
+
+  readonly defectOf = defectOf;
 
   register(manifest: unknown, module: unknown): void {
     this.catalog.register(manifest, module);

@@ -5,7 +5,6 @@ import { CommError, type CommErrorCode, quote } from "../errors.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Declaration } from "./declaration.ts";
 import { FIRST_PARTY_BACKENDS, isBuiltInScheme } from "./first-party.ts";
-import { installAdvice } from "./install-advice.ts";
 import type { ProtocolTerms } from "./manifest.ts";
 import type { Candidate, Resolution } from "./types.ts";
 
@@ -84,16 +83,14 @@ export async function judge(
 ): Promise<Verdict> {
   const declarations = catalog.declarations.filter((declaration) => declaration !== layer);
   const claims = claimsTo(protocol, declarations);
-  const absent = FIRST_PARTY_BACKENDS.filter(
-    ({ name, protocols }) =>
-      protocols.includes(protocol) &&
-      !declarations.some((known) => known.name === name && known.reach === "asked"),
-  ).map(({ name, package: packageName }) => ({
-    backend: name,
-    package: packageName,
-    status: "absent" as const,
-    reason: `${packageName} is not installed`,
-  }));
+  const absent = catalog.absentBackends
+    .filter(({ protocols }) => protocols.includes(protocol))
+    .map(({ name, package: packageName }) => ({
+      backend: name,
+      package: packageName,
+      status: "absent" as const,
+      reason: `${packageName} is not installed`,
+    }));
 
   const pinKey = `backends.${protocol}`;
   const chosen = pinOf(protocol, settings);
@@ -134,7 +131,7 @@ export async function judge(
       ? [
           `${[pinned, missing.reason].filter(Boolean).join(", but ")}.`,
           catalog.placesSearched,
-          installAdvice(missing.package, catalog.application),
+          catalog.installAdvice(missing.package),
           ...unasked.map((claim) => `${howToAsk(claim)}.`),
           "In a bundle, register() it",
         ]

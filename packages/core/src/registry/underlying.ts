@@ -3,7 +3,6 @@ import { CommError, quote } from "../errors.ts";
 import type { Catalog } from "./catalog.ts";
 import type { Declaration } from "./declaration.ts";
 import { FIRST_PARTY_BACKENDS, isBuiltInScheme } from "./first-party.ts";
-import { installAdvice } from "./install-advice.ts";
 import { defectOf, judge } from "./resolver.ts";
 import type { Underlying } from "./running.ts";
 
@@ -39,8 +38,7 @@ export async function findUnderlying(
     return { declaration, schemeFor: (scheme) => (protocols.has(scheme) ? scheme : usual) };
   }
   if (known !== undefined) {
-    const advice = installAdvice(known.package, catalog.application);
-    throw refuse(`${known.package} is not installed. ${advice}`);
+    throw refuse(`${known.package} is not installed. ${catalog.installAdvice(known.package)}`);
   }
   const verdict = await judge(name, catalog, settings(), layer);
   if ("error" in verdict) throw refuse(`no backend has that name. ${verdict.error.message}`);
