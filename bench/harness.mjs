@@ -2,6 +2,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 
+export * from "../packages/cli/dist/bench/hand-over.js";
 export * from "../packages/cli/dist/bench/measure.js";
 export * from "../packages/cli/dist/bench/mix.js";
 export * from "../packages/cli/dist/bench/pair.js";

@@ -15,7 +15,7 @@ const USAGE = `Usage: npm run bench -- [flags]
 With no choice of subjects or workloads and no baseline, it measures everything and rewrites the
 figures in docs/.
 
-  --mix             the round-trip mix and first-small, on tcp://, ucx:// and Node's own three
+  --mix             the round-trip mix and first-small, on tcp, ucx, shm and Node's own three
   --subjects LIST   only these. "tcp" means tcp://, and "node" is node:net, node:net+json and fork
   --only REGEX      only the subjects whose names match
   --workloads LIST  only these, by name or group
@@ -71,7 +71,7 @@ function checkNames(flag, names, known) {
 /** commyard's subjects come first, then the Node peers, then the rest. */
 function pickSubjects(all, flags) {
   const known = all.map(({ name }) => name);
-  const names = (flags.subjects ?? (flags.mix ? "tcp,ucx,node" : undefined))
+  const names = (flags.subjects ?? (flags.mix ? "tcp,ucx,shm,node" : undefined))
     ?.split(",")
     .flatMap((name) => (name === "node" ? NODE : name))
     .map((name) => (!known.includes(name) && known.includes(`${name}://`) ? `${name}://` : name));

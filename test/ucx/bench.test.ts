@@ -14,7 +14,7 @@ const bench = (args, env = {}) =>
   );
 const SHORT = ["--quick", "--rounds", "1", "--sizes", "64KiB"];
 
-test("--json has every figure for tcp, ucx and the Node peers", async () => {
+test("--json has every figure for tcp, ucx, shm and the Node peers", async () => {
   const { code, stdout } = await bench([...SHORT, "--json"]);
   const { results, unavailable } = JSON.parse(stdout);
   expect([code, unavailable]).toEqual([0, []]);
@@ -22,6 +22,7 @@ test("--json has every figure for tcp, ucx and the Node peers", async () => {
     "node:net",
     "tcp",
     "ucx",
+    "shm",
     "node:net+json",
     "fork",
   ]);
@@ -32,14 +33,16 @@ test("--json has every figure for tcp, ucx and the Node peers", async () => {
       expect(figures[key].median).toBeGreaterThan(0);
     }
   }
+  const handsOver = results.filter(({ figures }) => figures["p50Us@hand-over-8MiB"]?.median > 0);
+  expect(handsOver.map(({ name }) => name)).toEqual(["tcp", "ucx", "shm"]);
 });
 
-test("without UCX it measures tcp and says how to get UCX", async () => {
+test("without UCX it measures the others and says how to get UCX", async () => {
   const { code, stdout } = await bench([...SHORT, "--workloads", "bulk"], {
     COMMYARD_UCX__LIBRARY: "/no/such/libucp.so.0",
   });
   expect(code).toBe(0);
-  expect(stdout).toMatch(/node:net +fork +tcp\n/);
+  expect(stdout).toMatch(/node:net +fork +tcp +shm\n/);
   expect(stdout).toMatch(/ucx was not measured: .*UCX is not installed.*conda install/);
 });
 

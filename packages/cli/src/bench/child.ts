@@ -1,4 +1,5 @@
 // One end of a benchmark, which does what its parent asks.
+import { handOver, type Touch } from "./hand-over.ts";
 import type { MixName } from "./mix.ts";
 import type { Channel, Subject, SubjectModule } from "./subject.ts";
 import { bandwidth, oneWayRate, roundTrips, sendOnce, serve, type TripLimit } from "./traffic.ts";
@@ -22,6 +23,7 @@ const actions = {
     roundTrips(channels.slice(0, count), kind, limit),
   oneWayRate: (ms: number) => oneWayRate(channels[0]!, ms),
   bandwidth: (bytes: number, ms: number) => bandwidth(channels[0]!, bytes, ms),
+  handOver: (bytes: number, touch: Touch, ms: number) => handOver(channels[0]!, bytes, touch, ms),
   sendOnce: (bytes: number) => sendOnce(channels[0]!, bytes),
   usage() {
     const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();

@@ -12,6 +12,11 @@ export interface Channel {
   read(): Promise<Message>;
   /** Says that a received message's large buffers are no longer needed. */
   done?(message: Message): void;
+  /** Present where a buffer can be given away. */
+  readonly transfer?: {
+    allocate(bytes: number): ArrayBuffer;
+    write(message: Message): Promise<void>;
+  };
   /** What carries the bytes, for the report. */
   readonly transports?: readonly string[];
 }
@@ -72,4 +77,8 @@ export class Mailbox {
     }
     return Promise.resolve(message);
   };
+}
+
+export function corrupted(): Error {
+  return new Error("a message came back different from how it was sent");
 }

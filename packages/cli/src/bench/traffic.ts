@@ -1,8 +1,9 @@
 // The loops that run inside a subject's two processes.
 import { randomFillSync } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
+import { handBack, type Parcel } from "./hand-over.ts";
 import { messagesOf, type MixName, type Request, TEXT } from "./mix.ts";
-import { BULK_MARK, type Channel } from "./subject.ts";
+import { BULK_MARK, type Channel, corrupted } from "./subject.ts";
 
 const STAMPS = 16;
 
@@ -21,6 +22,8 @@ export async function serve(channel: Channel): Promise<void> {
     } else if (message.op === "echo-large") {
       await channel.write(message);
       channel.done?.(message);
+    } else if (message.op === "hand-over") {
+      await handBack(channel, message as Parcel);
     } else if (message.op === "count") {
       if (message.id === counted && message.text === TEXT) counted += 1;
     } else if (message.op === "total") {
@@ -152,8 +155,4 @@ export function bulkPayload(length: number): Uint8Array {
 
 function ends(bytes: Uint8Array): number {
   return bytes.length + 256 * bytes[0]! + bytes.at(-1)!;
-}
-
-export function corrupted(): Error {
-  return new Error("a message came back different from how it was sent");
 }

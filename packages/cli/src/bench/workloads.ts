@@ -1,4 +1,5 @@
 // What can be measured on a pair of processes, and the figures that each measurement gives.
+import type { Touch } from "./hand-over.ts";
 import { MIX, type MixName } from "./mix.ts";
 import type { Pair } from "./pair.ts";
 
@@ -92,6 +93,22 @@ export function bulk(bytes: number): Workload {
     slow: bytes >= SLOW_BYTES,
     run: async ({ client }, ms) => ({
       [metric.key]: (await client.call("bandwidth", bytes, ms)).gbPerSecond,
+    }),
+  };
+}
+
+export function handOverWorkload(bytes: number, touch: Touch): Workload {
+  const size = bandwidthMetric(bytes).label;
+  const group = touch === "all" ? "hand-over-all" : "hand-over";
+  const name = `${group}-${size.replace(" ", "")}`;
+  const key = `p50Us@${name}`;
+  return {
+    name,
+    group,
+    metrics: [{ key, label: `${size} transferred`, unit: "µs", better: "lower" }],
+    slow: bytes >= SLOW_BYTES,
+    run: async ({ client }, ms) => ({
+      [key]: (await client.call("handOver", bytes, touch, ms)) ?? Number.NaN,
     }),
   };
 }

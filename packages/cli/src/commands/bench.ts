@@ -26,14 +26,16 @@ interface BenchFlags extends SettingsFlags, JsonFlag {
 const FULL = { sizes: "64KiB,1MiB,64MiB,256MiB", rounds: 5, stepMs: 100, warmUpMs: 500 };
 const QUICK = { sizes: "1MiB,64MiB", rounds: 3, stepMs: 50, warmUpMs: 200 };
 const CUDA = { ...FULL, sizes: "1MiB,64MiB,1GiB", rounds: 3, stepMs: 500 };
+const QUICK_PROTOCOLS = ["tcp", "ucx", "shm"];
+const HANDED_OVER_BYTES = 2 ** 23;
 const MAX_BYTES = 2 ** 31;
 
 export function addBenchCommand(program: Command): void {
   const command = program
     .command("bench")
     .description("measure a mix of messages on each protocol, beside node:net and fork")
-    .option("--quick", "a short run of tcp and ucx")
-    .option("--workloads <list>", "only these, by name or group: mix, first, rate, bulk")
+    .option("--quick", "a short run of tcp, ucx and shm")
+    .option("--workloads <list>", "only these, by name or group: mix, first, rate, bulk, hand-over")
     .option("--sizes <list>", `payload sizes for bandwidth (default: ${FULL.sizes})`)
     .option(
       "--rounds <n>",
@@ -42,7 +44,10 @@ export function addBenchCommand(program: Command): void {
     )
     .option("--no-release", "leave received buffers to the garbage collector")
     .addOption(
-      new Option("--memory <kind>", `where payloads live; cuda measures ucx at ${CUDA.sizes}`)
+      new Option(
+        "--memory <kind>",
+        `where payloads live; cuda measures ucx and shm at ${CUDA.sizes}`,
+      )
         .choices(["host", "cuda"])
         .default("host"),
     )
@@ -66,7 +71,8 @@ async function bench(flags: BenchFlags): Promise<void> {
   const registry = await openRegistry(flags);
   const asked = flags.protocol === undefined ? undefined : registry.settings.config.protocol;
   const protocols =
-    asked ?? (flags.quick ? ["tcp", "ucx"] : onGpu ? ["ucx"] : await installedProtocols(registry));
+    asked ??
+    (flags.quick ? QUICK_PROTOCOLS : onGpu ? ["ucx", "shm"] : await installedProtocols(registry));
 
   const addresses = new Map<string, string>();
   for (const protocol of protocols) {
@@ -114,8 +120,8 @@ async function installedProtocols(registry: BackendRegistry): Promise<string[]> 
 
 async function pickWorkloads(flags: BenchFlags, sizes: readonly number[]): Promise<Workload[]> {
   const { quote } = await import("@commyard/core/backend");
-  const { covers, standardWorkloads } = await import("../bench/workloads.ts");
-  const all = standardWorkloads(sizes);
+  const { covers, handOverWorkload, standardWorkloads } = await import("../bench/workloads.ts");
+  const all = [...standardWorkloads(sizes), handOverWorkload(HANDED_OVER_BYTES, "ends")];
   const known = new Set(all.flatMap(({ group, name }) => [group, name]));
   const asked = flags.workloads?.split(",").map((name) => name.trim());
   for (const name of asked?.filter((it) => !known.has(it)) ?? []) {

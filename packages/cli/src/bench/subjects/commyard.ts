@@ -16,6 +16,13 @@ export async function open(options: CommyardOptions): Promise<Subject> {
     write: (message) => comm.write(message),
     read: () => comm.read<Message>(),
     ...(options.release && { done: release }),
+    // A baseline may be older than `allocate`.
+    ...(typeof comm.allocate === "function" && {
+      transfer: {
+        allocate: (bytes) => comm.allocate(bytes),
+        write: (message) => comm.write(message, { transfer: true }),
+      },
+    }),
     transports: comm.info.transports,
   });
   return {

@@ -1,8 +1,8 @@
 import { type Comm, CommError, connect, listen, release } from "@commyard/core";
 import { defaultRegistry } from "@commyard/core/internal";
 import type * as Cuda from "@commyard/cuda";
-import type { Message, Subject } from "../subject.ts";
-import { type Bandwidth, bulkPayload, corrupted } from "../traffic.ts";
+import { corrupted, type Message, type Subject } from "../subject.ts";
+import { type Bandwidth, bulkPayload } from "../traffic.ts";
 
 /** Untimed trips let the pools grow and the peers map each other's memory. */
 const WARM_UP_MS = 100;
