@@ -1,35 +1,34 @@
 #pragma once
 
 #include <string>
-#include <utility>
-#include <vector>
 
 #include "ucx/library.h"
 #include "ucx/support.h"
 
 namespace commyard {
 
-// UCX settings, named without the UCX_ prefix.
-using Settings = std::vector<std::pair<std::string, std::string>>;
+// UCP's settings as the environment and UCX's own files have them, one UCX_NAME=value to a line.
+std::string printConfig();
 
 class Context : Pinned {
  public:
-  explicit Context(const Settings& settings);
+  // `settings` are named without UCX_. `features` is a mask of UCP_FEATURE_* bits.
+  Context(const Settings& settings, uint64_t features);
   ~Context() { ucx.ucp_cleanup(handle_); }
 
   ucp_context_h handle() const { return handle_; }
-  bool SupportsCuda() const;
+  bool supportsCuda() const;
   // False only if the settings turned UCX's registration cache off.
-  bool caches_registrations() const { return caches_registrations_; }
+  bool cachesRegistrations() const { return cachesRegistrations_; }
   // UCX's own account of its transports and devices.
-  std::string Describe() const;
+  std::string describe() const;
 
   // The unfinished sends and receives of all its workers.
   int operations = 0;
 
  private:
   ucp_context_h handle_ = nullptr;
-  bool caches_registrations_ = true;
+  bool cachesRegistrations_ = true;
 };
 
 }  // namespace commyard

@@ -10,7 +10,7 @@ using Id = int64_t;
 // The same numbers are in packages/ucx-common/src/native/addon.ts.
 enum class EventKind {
   kCompleted = 0,  // id: the request; value: its status
-  kInbox = 1,      // id: the endpoint; value: the bytes received
+  kMessage = 1,    // id: the endpoint; value: the bytes that its standing receive took
   kFailed = 2,     // id: the endpoint; value: the status
   kAccepted = 3,   // id: the listener; value: the new endpoint, or a negative status
 };

@@ -3,6 +3,7 @@
 
 #include <ucp/api/ucp.h>
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -16,8 +17,8 @@ namespace commyard {
   X(ucp_request_free) X(ucp_stream_recv_nbx) X(ucp_stream_send_nbx) X(ucp_tag_msg_recv_nbx)    \
   X(ucp_tag_probe_nb) X(ucp_tag_recv_nbx) X(ucp_tag_send_nbx) X(ucp_worker_arm)                \
   X(ucp_worker_create) X(ucp_worker_destroy) X(ucp_worker_get_address) X(ucp_worker_get_efd)   \
-  X(ucp_worker_progress) X(ucp_worker_release_address) X(ucs_status_string)    \
-  X(ucp_tag_send_sync_nbx)
+  X(ucp_worker_progress) X(ucp_worker_release_address) X(ucs_status_string)                    \
+  X(ucp_tag_send_sync_nbx) X(ucp_config_print)
 
 struct Library {
 #define COMMYARD_DECLARE(name) decltype(&::name) name = nullptr;
@@ -26,10 +27,10 @@ struct Library {
   std::string path;
   unsigned major = 0, minor = 0, release = 0;
 
-  bool AtLeast(unsigned wanted_minor) const { return major > 1 || minor >= wanted_minor; }
+  bool atLeast(unsigned wantedMinor) const { return major > 1 || minor >= wantedMinor; }
 };
 
-// Valid once LoadLibrary has returned. It never changes after that.
+// Valid once loadLibrary has returned. It never changes after that.
 extern Library ucx;
 
 // `code` becomes the JavaScript error's code.
@@ -45,11 +46,11 @@ struct UcxError : std::runtime_error {
   ucs_status_t status;
 };
 
-inline void Check(const char* operation, ucs_status_t status) {
+inline void check(const char* operation, ucs_status_t status) {
   if (status != UCS_OK) throw UcxError(operation, status);
 }
 
 // Opens `file`, unless some thread has opened a libucp before: a process can have only one.
-void LoadLibrary(const std::string& file);
+void loadLibrary(const std::string& file, std::optional<bool> socketGuard);
 
 }  // namespace commyard

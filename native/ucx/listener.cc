@@ -2,32 +2,42 @@
 
 namespace commyard {
 
-Listener::Listener(std::shared_ptr<Worker> worker, const SocketAddress& address, Adopt adopt)
-    : worker_(std::move(worker)), id_(worker_->progress().NextId()), adopt_(std::move(adopt)) {
+Listener::Listener(std::shared_ptr<Worker> worker, const SocketAddress& address,
+                   int patienceSeconds, Adopt adopt)
+    : worker_(std::move(worker)), id_(worker_->poller().nextId()), adopt_(std::move(adopt)) {
   ucp_listener_params_t params{};
   params.field_mask = UCP_LISTENER_PARAM_FIELD_SOCK_ADDR | UCP_LISTENER_PARAM_FIELD_CONN_HANDLER;
   params.sockaddr = {address.get(), address.length()};
   params.conn_handler.arg = this;
   params.conn_handler.cb = [](ucp_conn_request_h request, void* self) {
-    static_cast<Listener*>(self)->Accept(request);
+    static_cast<Listener*>(self)->accept(request);
   };
-  worker_->Touch();
-  Check("listening", ucx.ucp_listener_create(worker_->handle(), &params, &handle_));
+  worker_->touch();
+  const uv_async_cb report = [](uv_async_t* async) {
+    auto& self = *static_cast<Listener*>(async->data);
+    self.worker_->poller().post(EventKind::kAccepted, self.id_, kNoDescriptorsStatus);
+  };
+  refused_ = openUvHandle<uv_async_t>(this, uv_async_init, worker_->poller().loop(), report);
+  ucs_status_t status = UCS_OK;
+  guard_.emplace(
+      patienceSeconds, [this] { uv_async_send(refused_.get()); },
+      [&] { status = ucx.ucp_listener_create(worker_->handle(), &params, &handle_); });
+  check("listening", status);
 }
 
 Listener::~Listener() {
   ucx.ucp_listener_destroy(handle_);
-  worker_->Touch();
+  worker_->touch();
 }
 
-SocketAddress Listener::BoundAddress() const {
+SocketAddress Listener::boundAddress() const {
   ucp_listener_attr_t attributes{};
   attributes.field_mask = UCP_LISTENER_ATTR_FIELD_SOCKADDR;
-  Check("querying the listener", ucx.ucp_listener_query(handle_, &attributes));
+  check("querying the listener", ucx.ucp_listener_query(handle_, &attributes));
   return {attributes.sockaddr};
 }
 
-void Listener::Accept(ucp_conn_request_h request) noexcept {
+void Listener::accept(ucp_conn_request_h request) noexcept {
   ucp_ep_params_t params{};
   params.field_mask = UCP_EP_PARAM_FIELD_CONN_REQUEST | UCP_EP_PARAM_FIELD_FLAGS;
   params.conn_request = request;
@@ -43,7 +53,7 @@ void Listener::Accept(ucp_conn_request_h request) noexcept {
     outcome = error.status;
   } catch (const std::bad_alloc&) {
   }
-  worker_->progress().Post(EventKind::kAccepted, id_, outcome);
+  worker_->poller().post(EventKind::kAccepted, id_, outcome);
 }
 
 }  // namespace commyard

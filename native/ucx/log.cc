@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <cstdarg>
 #include <cstdio>
-#include <cstdlib>
+#include <cstring>
+#include <utility>
 
 namespace commyard {
 namespace {
@@ -20,29 +21,37 @@ constexpr size_t kLines = 8;
 
 // Plain data, since UCX also logs from its destructors, after this thread's have run.
 thread_local char lines[kLines][400];
-thread_local size_t line_count = 0;
+thread_local size_t lineCount = 0;
+thread_local PoolFailure poolFailure = PoolFailure::kNone;
+Verdict verdict = kStop;
 
-Verdict OnLog(const char*, unsigned, const char*, int level, const void*, const char* format,
+Verdict onLog(const char*, unsigned, const char*, int level, const void*, const char* format,
               va_list arguments) {
   if (level != kError && level != kWarning) return kContinue;
-  std::vsnprintf(lines[line_count++ % kLines], sizeof(lines[0]), format, arguments);
-  return kStop;
+  char* line = lines[lineCount++ % kLines];
+  std::vsnprintf(line, sizeof(lines[0]), format, arguments);
+  if (std::strstr(line, "Failed to allocate memory pool") != nullptr) {
+    poolFailure = std::strstr(line, "mm_recv_desc") ? PoolFailure::kQueueBuffers : PoolFailure::kOther;
+  }
+  return verdict;
 }
 
 }  // namespace
 
-void CaptureLog(void* library) {
-  if (std::getenv("UCX_LOG_LEVEL") != nullptr || std::getenv("UCX_LOG_FILE") != nullptr) return;
+void captureLog(void* library, bool alsoPrint) {
+  verdict = alsoPrint ? kContinue : kStop;
   auto push = reinterpret_cast<void (*)(Handler)>(dlsym(library, "ucs_log_push_handler"));
-  if (push != nullptr) push(OnLog);
+  if (push != nullptr) push(onLog);
 }
 
-std::vector<std::string> TakeLog() {
+PoolFailure takePoolFailure() { return std::exchange(poolFailure, PoolFailure::kNone); }
+
+std::vector<std::string> takeLog() {
   std::vector<std::string> taken;
-  for (size_t index = line_count - std::min(line_count, kLines); index < line_count; ++index) {
+  for (size_t index = lineCount - std::min(lineCount, kLines); index < lineCount; ++index) {
     taken.emplace_back(lines[index % kLines]);
   }
-  line_count = 0;
+  lineCount = 0;
   return taken;
 }
 

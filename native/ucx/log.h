@@ -6,10 +6,16 @@
 
 namespace commyard {
 
-// Keeps them for TakeLog instead, unless the user has configured UCX's log.
-void CaptureLog(void* library);
+// Keeps them for takeLog. With `alsoPrint` they go on to UCX's own log.
+void captureLog(void* library, bool alsoPrint);
+
+// When one of its memory pools cannot grow, UCX drops what arrives and says so only in its log.
+enum class PoolFailure { kNone, kQueueBuffers, kOther };
+
+// The last one on this thread since it last asked.
+PoolFailure takePoolFailure();
 
 // The latest lines that this thread's calls caused since it last asked.
-std::vector<std::string> TakeLog();
+std::vector<std::string> takeLog();
 
 }  // namespace commyard

@@ -13,25 +13,25 @@ constexpr uintptr_t kWorthwhile = 256 << 10, kHugePage = 2 << 20;
 constexpr uintptr_t kMaxPopulated = 2 << 20;
 constexpr int kPopulateWrite = 23;  // Linux 5.14; older kernels refuse it, at no harm.
 
-uintptr_t RoundDown(uintptr_t address, uintptr_t unit) { return address & ~(unit - 1); }
+uintptr_t roundDown(uintptr_t address, uintptr_t unit) { return address & ~(unit - 1); }
 
-void Advise(uintptr_t start, uintptr_t end, uintptr_t unit, int advice) {
-  start = RoundDown(start + unit - 1, unit);
-  end = RoundDown(end, unit);
+void advise(uintptr_t start, uintptr_t end, uintptr_t unit, int advice) {
+  start = roundDown(start + unit - 1, unit);
+  end = roundDown(end, unit);
   if (start < end) madvise(reinterpret_cast<void*>(start), end - start, advice);
 }
 
 }  // namespace
 
-void PrepareFreshPages(void* data, size_t length) {
+void prepareFreshPages(void* data, size_t length) {
   if (length < kWorthwhile) return;
   static const auto page = static_cast<uintptr_t>(sysconf(_SC_PAGESIZE));
   const auto start = reinterpret_cast<uintptr_t>(data);
   unsigned char resident = 0;
-  auto* middle = reinterpret_cast<void*>(RoundDown(start + length / 2, page));
+  auto* middle = reinterpret_cast<void*>(roundDown(start + length / 2, page));
   if (mincore(middle, page, &resident) != 0 || (resident & 1) != 0) return;
-  if (length > kMaxPopulated) Advise(start, start + length, kHugePage, MADV_HUGEPAGE);
-  else Advise(start, start + length, page, kPopulateWrite);
+  if (length > kMaxPopulated) advise(start, start + length, kHugePage, MADV_HUGEPAGE);
+  else advise(start, start + length, page, kPopulateWrite);
 }
 
 }  // namespace commyard

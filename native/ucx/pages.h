@@ -6,6 +6,6 @@
 namespace commyard {
 
 // Makes the first write to this memory cheaper. Costs one system call if it has been used before.
-void PrepareFreshPages(void* data, size_t length);
+void prepareFreshPages(void* data, size_t length);
 
 }  // namespace commyard

@@ -6,9 +6,9 @@
 namespace commyard {
 namespace {
 
-thread_local Runtime* this_threads_runtime = nullptr;
+thread_local Runtime* thisThreadsRuntime = nullptr;
 
-uv_loop_t* LoopOf(Napi::Env env) {
+uv_loop_t* loopOf(Napi::Env env) {
   uv_loop_t* loop = nullptr;
   NAPI_THROW_IF_FAILED(env, napi_get_uv_event_loop(env, &loop), nullptr);
   return loop;
@@ -19,59 +19,59 @@ uv_loop_t* LoopOf(Napi::Env env) {
 // exit handler, so the CUDA driver is still there for UCX to call.
 struct ClearAtExit {
   ~ClearAtExit() {
-    if (this_threads_runtime != nullptr) this_threads_runtime->Clear();
+    if (thisThreadsRuntime != nullptr) thisThreadsRuntime->clear();
   }
 };
 
 }  // namespace
 
-Runtime::Runtime(Napi::Env env, Napi::Function on_events, Napi::Float64Array buffer)
+Runtime::Runtime(Napi::Env env, Napi::Function onEvents, Napi::Float64Array buffer)
     : env_(env),
-      on_events_(Napi::Persistent(on_events)),
-      buffer_owner_(Napi::Persistent(buffer)),
+      onEvents_(Napi::Persistent(onEvents)),
+      bufferOwner_(Napi::Persistent(buffer)),
       buffer_(buffer.Data()),
       capacity_(buffer.ElementLength() / 3),
-      progress_(LoopOf(env), [this] { Deliver(); }) {
-  [[maybe_unused]] thread_local const ClearAtExit clear_at_exit;
-  this_threads_runtime = this;
+      poller_(loopOf(env), [this] { deliver(); }) {
+  [[maybe_unused]] thread_local const ClearAtExit clearAtExit;
+  thisThreadsRuntime = this;
 }
 
 Runtime::~Runtime() {
-  this_threads_runtime = nullptr;
-  Clear();
+  thisThreadsRuntime = nullptr;
+  clear();
 }
 
-void Runtime::Clear() {
+void Runtime::clear() {
   listeners.clear();
   endpoints.clear();
   // One worker's aborted sends may wait for another's, so all let go before any is destroyed.
-  for (const auto& [id, worker] : workers) worker->Drain();
-  for (const auto& worker : retired_) worker->Drain();
+  for (const auto& [id, worker] : workers) worker->drain();
+  for (const auto& worker : retired_) worker->drain();
   workers.clear();
   retired_.clear();
   contexts.clear();
 }
 
-void Runtime::CloseWorker(Id id) {
+void Runtime::closeWorker(Id id) {
   auto entry = workers.extract(id);
-  if (entry.empty() || entry.mapped()->CanBeDestroyed()) return;
-  entry.mapped()->Retire();
+  if (entry.empty() || entry.mapped()->canBeDestroyed()) return;
+  entry.mapped()->retire();
   retired_.push_back(std::move(entry.mapped()));
 }
 
-Id Runtime::Adopt(std::unique_ptr<Endpoint> endpoint) {
+Id Runtime::adopt(std::unique_ptr<Endpoint> endpoint) {
   const Id id = endpoint->id();
   endpoints.emplace(id, std::move(endpoint));
   return id;
 }
 
-size_t Runtime::NextEvents() {
-  FinishEvents();
-  return progress_.AwaitEvents() ? WriteEvents() : 0;
+size_t Runtime::nextEvents() {
+  finishEvents();
+  return poller_.awaitEvents() ? writeEvents() : 0;
 }
 
-size_t Runtime::WriteEvents() {
-  const std::vector<Event>& events = progress_.events();
+size_t Runtime::writeEvents() {
+  const std::vector<Event>& events = poller_.events();
   written_ = std::min(capacity_, events.size());
   double* slot = buffer_;
   for (size_t index = 0; index < written_; ++index) {
@@ -83,25 +83,25 @@ size_t Runtime::WriteEvents() {
 }
 
 // By this time a reply to a message is already on its way.
-void Runtime::FinishEvents() {
+void Runtime::finishEvents() {
   if (written_ == 0) return;
-  const std::vector<Event>& events = progress_.events();
+  const std::vector<Event>& events = poller_.events();
   for (size_t index = 0; index < written_; ++index) {
-    if (events[index].kind != EventKind::kInbox) continue;
+    if (events[index].kind != EventKind::kMessage) continue;
     const auto found = endpoints.find(events[index].id);
-    if (found != endpoints.end()) found->second->RefillInbox();
+    if (found != endpoints.end()) found->second->repostStandingReceive();
   }
-  progress_.Delivered(std::exchange(written_, 0));
-  retired_.remove_if([](const auto& worker) { return worker->CanBeDestroyed(); });
+  poller_.delivered(std::exchange(written_, 0));
+  retired_.remove_if([](const auto& worker) { return worker->canBeDestroyed(); });
 }
 
-void Runtime::Deliver() {
-  const size_t count = WriteEvents();
+void Runtime::deliver() {
+  const size_t count = writeEvents();
   // The C interface: no exception may unwind into libuv, and a stopping thread refuses calls.
   napi_handle_scope scope = nullptr;
   napi_value callback = nullptr, argument = nullptr, thrown = nullptr;
   if (napi_open_handle_scope(env_, &scope) == napi_ok) {
-    napi_get_reference_value(env_, on_events_, &callback);
+    napi_get_reference_value(env_, onEvents_, &callback);
     napi_create_uint32(env_, static_cast<uint32_t>(count), &argument);
     if (napi_make_callback(env_, nullptr, callback, callback, 1, &argument, nullptr) != napi_ok) {
       bool pending = false;
@@ -112,7 +112,7 @@ void Runtime::Deliver() {
     }
     napi_close_handle_scope(env_, scope);
   }
-  FinishEvents();
+  finishEvents();
 }
 
 }  // namespace commyard

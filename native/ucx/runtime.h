@@ -16,7 +16,7 @@ namespace commyard {
 template <typename Pointer>
 class Table : public std::unordered_map<Id, Pointer> {
  public:
-  const Pointer& Get(Id id) const {
+  const Pointer& get(Id id) const {
     const auto found = this->find(id);
     if (found == this->end()) throw std::invalid_argument("the UCX object is closed");
     return found->second;
@@ -25,32 +25,32 @@ class Table : public std::unordered_map<Id, Pointer> {
 
 class Runtime : Pinned {
  public:
-  // Events are written to `buffer` as (kind, id, value), and `on_events` gets their count.
-  Runtime(Napi::Env env, Napi::Function on_events, Napi::Float64Array buffer);
+  // Events are written to `buffer` as (kind, id, value), and `onEvents` gets their count.
+  Runtime(Napi::Env env, Napi::Function onEvents, Napi::Float64Array buffer);
   ~Runtime();
 
-  Progress& progress() { return progress_; }
-  // While `on_events` or its microtasks run: waits briefly for more events, and gives their count.
-  size_t NextEvents();
-  Id Adopt(std::unique_ptr<Endpoint> endpoint);
+  Poller& poller() { return poller_; }
+  // While `onEvents` or its microtasks run: waits briefly for more events, and gives their count.
+  size_t nextEvents();
+  Id adopt(std::unique_ptr<Endpoint> endpoint);
   // Destroys it now, or as soon as that is safe.
-  void CloseWorker(Id id);
+  void closeWorker(Id id);
   // Closes every UCX object, calling no JavaScript.
-  void Clear();
+  void clear();
 
  private:
-  void Deliver();
-  size_t WriteEvents();
-  void FinishEvents();
+  void deliver();
+  size_t writeEvents();
+  void finishEvents();
 
   Napi::Env env_;
-  Napi::FunctionReference on_events_;
-  Napi::Reference<Napi::Float64Array> buffer_owner_;
+  Napi::FunctionReference onEvents_;
+  Napi::Reference<Napi::Float64Array> bufferOwner_;
   double* buffer_;
   size_t capacity_;
   // How many of the oldest events are in the buffer.
   size_t written_ = 0;
-  Progress progress_;
+  Poller poller_;
   std::list<std::shared_ptr<Worker>> retired_;
 
  public:

@@ -11,8 +11,13 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <utility>
+#include <vector>
 
 namespace commyard {
+
+// Names and their values.
+using Settings = std::vector<std::pair<std::string, std::string>>;
 
 // For objects whose address UCX or libuv holds.
 class Pinned {
@@ -39,7 +44,7 @@ using UvHandle = std::unique_ptr<Handle, CloseUvHandle>;
 
 // The handle does not keep the process alive.
 template <typename Handle, typename Init, typename... Arguments>
-UvHandle<Handle> OpenUvHandle(void* owner, Init init, uv_loop_t* loop, Arguments... arguments) {
+UvHandle<Handle> openUvHandle(void* owner, Init init, uv_loop_t* loop, Arguments... arguments) {
   auto handle = std::make_unique<Handle>();
   if (const int error = init(loop, handle.get(), arguments...)) {
     throw std::runtime_error(uv_strerror(error));
@@ -51,7 +56,7 @@ UvHandle<Handle> OpenUvHandle(void* owner, Init init, uv_loop_t* loop, Arguments
 
 // What `print` writes to the stream it is given.
 template <typename Print>
-std::string Printed(Print print) {
+std::string printed(Print print) {
   char* text = nullptr;
   size_t length = 0;
   FILE* stream = open_memstream(&text, &length);
@@ -66,7 +71,7 @@ struct SocketAddress {
   sockaddr_storage storage{};
 
   // `host` is numeric, so this never asks a name server.
-  static SocketAddress Parse(const std::string& host, unsigned port) {
+  static SocketAddress parse(const std::string& host, unsigned port) {
     addrinfo hints{};
     hints.ai_flags = AI_NUMERICHOST | AI_NUMERICSERV;
     hints.ai_socktype = SOCK_STREAM;
@@ -87,7 +92,7 @@ struct SocketAddress {
   }
 
   // "host:port" or "[host]:port"; empty if the address is not known.
-  std::string Location() const {
+  std::string location() const {
     char host[NI_MAXHOST], port[NI_MAXSERV];
     if (getnameinfo(get(), length(), host, sizeof(host), port, sizeof(port),
                     NI_NUMERICHOST | NI_NUMERICSERV) != 0) {

@@ -3,24 +3,33 @@
 #include <memory>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "ucx/context.h"
-#include "ucx/progress.h"
+#include "ucx/poller.h"
 
 namespace commyard {
 
+class Endpoint;
+
+inline void freeIfRequest(ucs_status_ptr_t result) {
+  if (UCS_PTR_IS_PTR(result)) ucx.ucp_request_free(result);
+}
+
 // An operation that UCX has not finished. JavaScript keeps its memory alive until the event.
 struct Request {
-  enum Kind { kSend, kReceive, kStream, kInbox };
+  enum Kind { kSend, kReceive, kStream, kStanding };
 
   Worker* worker;
   Id endpoint;
   Kind kind;
   // The length that a receive must have exactly.
   size_t length = 0;
-  bool on_device = false;
-  // An inbox outlives JavaScript's interest in it, so its request keeps the memory alive.
+  bool onDevice = false;
+  // A standing receive outlives JavaScript's interest in it, so it keeps its own memory alive.
   std::shared_ptr<void> owner = nullptr;
+  // The tag that a receive must get exactly.
+  ucp_tag_t tag = 0;
   Id id = 0;
   void* handle = nullptr;
 };
@@ -28,62 +37,67 @@ struct Request {
 // A UCP worker, its unfinished requests, and the policy for when it may sleep.
 class Worker : Pinned {
  public:
-  Worker(std::shared_ptr<Context> context, Progress& progress, uint64_t spin_ns);
+  Worker(std::shared_ptr<Context> context, Poller& poller, uint64_t spinNs);
   // Whatever is unfinished completes as cancelled.
   ~Worker();
 
   ucp_worker_h handle() const { return handle_.get(); }
-  Progress& progress() const { return progress_; }
-  std::string Address() const;
+  Poller& poller() const { return poller_; }
+  std::string address() const;
 
   // Call after giving UCX work: an armed worker must be progressed and armed again.
-  void Touch();
-  bool Poll();
+  void touch();
+  bool poll();
   // Returns whether the worker went to sleep.
-  bool RestIfQuiet(uint64_t now);
+  bool restIfQuiet(uint64_t now);
 
   // UCX keeps the record's address, so it is made before the call. Hand the call's result to
-  // Submitted, which gives 0 if it is done, a negative status, or the id of the coming event.
-  Request* Prepare(const Request& request);
-  int64_t Submitted(Request* request, ucs_status_ptr_t result);
-  static void Complete(Request* request, void* handle, ucs_status_t status, size_t length);
+  // submitted, which gives 0 if it is done, a negative status, or the id of the coming event.
+  Request* prepare(const Request& request);
+  int64_t submitted(Request* request, ucs_status_ptr_t result);
+  static void complete(Request* request, void* handle, ucs_status_t status, size_t length);
   // Receives that have begun to match go on.
-  void CancelReceives(Id endpoint);
+  void cancelReceives(Id endpoint);
+  // Tags belong to the worker, which would keep unreceived messages for as long as it lives.
+  void dropUnexpected(ucp_tag_t tag, ucp_tag_t mask);
 
   // With a registration cache, UCX ends an aborted send only when no other transfer uses its memory,
   // and then touches the send's worker. So that worker must outlive the context's other transfers.
-  bool CanBeDestroyed() const;
+  bool canBeDestroyed() const;
   // Its unfinished sends no longer keep the process alive.
-  void Retire();
+  void retire();
   // Polls until UCX has nothing more to do, or a bounded number of times.
-  void Drain();
+  void drain();
+
+  std::unordered_set<Endpoint*> endpoints;
 
  private:
-  void Wake();
-  void SleepUntilTimer(uint64_t milliseconds);
-  uint64_t SpinBudget() const;
-  void Count(const Request& request, int change);
+  bool progress();
+  void wake();
+  void sleepUntilTimer(uint64_t milliseconds);
+  uint64_t spinBudget() const;
+  void count(const Request& request, int change);
 
   std::shared_ptr<Context> context_;
-  Progress& progress_;
+  Poller& poller_;
   std::unique_ptr<ucp_worker, void (*)(ucp_worker_h)> handle_;
   UvHandle<uv_poll_t> poll_;
   UvHandle<uv_timer_t> timer_;
   std::unordered_map<Id, std::unique_ptr<Request>> requests_;
   // The record of the call in progress, kept for the next one if UCX finishes at once.
   std::unique_ptr<Request> prepared_;
-  bool completed_in_call_ = false;
-  bool retired_ = false;
-  int sends_ = 0, transfers_ = 0, device_transfers_ = 0;
+  bool completedInCall_ = false;
+  bool retired_ = false, lacksQueueBuffer_ = false;
+  int sends_ = 0, transfers_ = 0, deviceTransfers_ = 0;
 
-  const uint64_t spin_ns_;
-  bool awake_ = false, touched_ = false, tried_arming_ = false;
+  const uint64_t spinNs_;
+  bool awake_ = false, touched_ = false, triedArming_ = false;
   // A poll has found nothing since the worker woke, so whatever comes now is the spin's gain.
   bool spun_ = false;
-  uint64_t last_work_ = 0;
+  uint64_t lastWork_ = 0;
   // Sleeps in a row that were longer than the spin, which therefore was wasted.
-  unsigned wasted_spins_ = 0;
-  uint64_t stall_ms_ = 0;
+  unsigned wastedSpins_ = 0;
+  uint64_t stallMs_ = 0;
 };
 
 }  // namespace commyard

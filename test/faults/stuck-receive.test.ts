@@ -8,7 +8,7 @@ import { Runtime } from "../../packages/ucx-common/src/native/runtime.ts";
 import { descriptorLayout } from "../../packages/ucx-common/src/wire/dask-layout.ts";
 import { DaskWire } from "../../packages/ucx-common/src/wire/dask-wire.ts";
 import {
-  BATCH_HEADER_BYTES,
+  batchHeaderBytes,
   Bytes,
   planRecord,
   writeRecord,
@@ -18,10 +18,11 @@ import { FastWire } from "../../packages/ucx-common/src/wire/fast-wire.ts";
 setFlagsFromString("--expose-gc");
 const collectGarbage: () => void = runInNewContext("gc");
 const [ENDPOINT, STUCK, RESET, FRAME_BYTES] = [1, 2, -25, 2 ** 20];
+const FAST = { numbered: true, sharesMemory: true };
 
 /** An addon that has `arrived` to give, and never completes the receive after those. */
 function stuckAddon(arrived: Buffer[]) {
-  const state = { inbox: new Uint8Array(0), frame: undefined as WeakRef<Uint8Array> | undefined };
+  const state = { batch: new Uint8Array(0), frame: undefined as WeakRef<Uint8Array> | undefined };
   let emit!: (...event: number[]) => void;
   const addon = {
     start(onEvents: (count: number) => void, events: Float64Array) {
@@ -33,8 +34,8 @@ function stuckAddon(arrived: Buffer[]) {
       else state.frame = new WeakRef(into);
       return next === undefined ? STUCK : 0;
     },
-    openInbox: (_endpoint: number, _lane: number, inbox: Uint8Array<ArrayBuffer>) =>
-      (state.inbox = inbox),
+    openStandingReceive: (_endpoint: number, _lane: number, batch: Uint8Array<ArrayBuffer>) =>
+      (state.batch = batch),
     statusText: () => "Connection reset",
     cancelReceives() {},
     close() {},
@@ -59,12 +60,12 @@ test.each(["dask", "fast"])(
     const wire =
       kind === "dask"
         ? new DaskWire(endpoint, host, descriptorLayout, "ucxx")
-        : new FastWire(endpoint, host);
+        : new FastWire(endpoint, host, FAST);
     endpoint.onFailure = (error) => wire.peerLost(error);
     if (kind === "fast") {
       const record = planRecord([new Uint8Array(FRAME_BYTES)]);
-      writeRecord(record, new Bytes(state.inbox), BATCH_HEADER_BYTES);
-      emit(EVENT.inbox, ENDPOINT, BATCH_HEADER_BYTES + record.byteLength);
+      writeRecord(record, new Bytes(state.batch), batchHeaderBytes(FAST));
+      emit(EVENT.message, ENDPOINT, batchHeaderBytes(FAST) + record.byteLength);
     }
     await expect.poll(() => state.frame?.deref()?.length).toBe(FRAME_BYTES);
 

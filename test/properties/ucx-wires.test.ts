@@ -4,14 +4,17 @@ import fc from "fast-check";
 import { describe, test } from "vitest";
 import { LANE } from "../../packages/ucx-common/src/native/endpoint.ts";
 import {
-  descriptorLayout,
-  multiBufferLayout,
-} from "../../packages/ucx-common/src/wire/dask-layout.ts";
-import { Bytes } from "../../packages/ucx-common/src/wire/fast-format.ts";
-import { FastReceiver } from "../../packages/ucx-common/src/wire/fast-receiver.ts";
+  BUFFER_BYTES,
+  BulkSender,
+  EAGER_BYTES,
+  MAX_UNMATCHED_BUFFERS,
+} from "../../packages/ucx-common/src/wire/bulk-sender.ts";
+import { descriptorLayout } from "../../packages/ucx-common/src/wire/dask-layout.ts";
 import { FastSender } from "../../packages/ucx-common/src/wire/fast-sender.ts";
+import { FastWire } from "../../packages/ucx-common/src/wire/fast-wire.ts";
 import { decodeRecord, encodeRecord } from "../../packages/ucx-common/src/wire/peer-info.ts";
 import { badFraming } from "../../packages/ucx-common/src/wire/wire.ts";
+import { multiBufferLayout } from "../../packages/ucxx/src/multi-buffer.ts";
 import { edited, edits, frames, mayRefuse, Recorder, runs, WIRE_REFUSALS } from "./support.ts";
 
 /** As in UCX, a receive takes the next message, which must have exactly its length. */
@@ -46,6 +49,10 @@ describe.each([
     );
   });
 
+  test("reads its own close", async () => {
+    assert.equal(await read(layout.announceClose()), undefined);
+  });
+
   test("fuzz: damage gives a plan, a close or a protocol error", async () => {
     await fc.assert(
       fc.asyncProperty(plans, fc.nat(), edits, (sent, which, changes) => {
@@ -74,7 +81,8 @@ test("fuzz: an opening record gives its tags, and nothing once it is damaged", (
   );
 });
 
-describe("the fast wire", () => {
+describe.each([1, 2])("version %i of the fast wire", (version) => {
+  const options = { numbered: version >= 2, sharesMemory: false };
   const messages = fc.array(frames, { minLength: 1, maxLength: 12 });
 
   async function send(sent: Buffer[][]) {
@@ -87,7 +95,7 @@ describe("the fast wire", () => {
         );
       },
     };
-    const sender = new FastSender(endpoint as never, assert.ifError);
+    const sender = new FastSender(endpoint as never, options, assert.ifError);
     sender.credit(Infinity);
     for (const parts of sent) await sender.send(parts);
     await sender.end();
@@ -103,25 +111,25 @@ describe("the fast wire", () => {
       host.paused = pauses[recorder.messages.length] ?? false;
       keep(parts);
     };
+    let outcome: unknown;
+    recorder.end = () => (outcome = "ended");
+    recorder.fail = (error) => (outcome = error);
+    let buffer!: Uint8Array;
     const endpoint = {
       receive: async (_lane: number, into: Uint8Array) => into.set(take(bulk, into.length)),
+      openStandingReceive: (_lane: number, into: Uint8Array) => (buffer = into),
+      onMessage(_length: number) {},
+      send() {},
     };
-    let outcome: unknown;
-    const receiver = new FastReceiver(endpoint as never, host, {
-      took() {},
-      ended: () => (outcome = "ended"),
-      failed: (error) => (outcome = error),
-    });
-    // One buffer takes every batch, as the inbox does.
-    const inbox = new Bytes(new Uint8Array(2 ** 16));
-    for (const batch of batches) {
-      inbox.array.set(batch);
-      receiver.take(inbox, batch.length);
-      inbox.array.fill(0xee);
+    const wire = new FastWire(endpoint as never, host, options);
+    for (const batch of batches.filter(({ length }) => length <= buffer.length)) {
+      buffer.set(batch);
+      endpoint.onMessage(batch.length);
+      buffer.fill(0xee);
     }
     do {
       host.paused = false;
-      receiver.resume();
+      wire.resume();
       await turn();
     } while (host.paused && outcome === undefined);
     return { messages: recorder.messages, outcome };
@@ -136,6 +144,26 @@ describe("the fast wire", () => {
         });
       }),
       runs(300),
+    );
+  });
+
+  test.runIf(options.numbered).each([
+    ["lost", (batches: Buffer[], at: number) => batches.splice(at, 1)],
+    ["repeated", (batches: Buffer[], at: number) => batches.splice(at, 0, batches[at])],
+    [
+      "overtaken",
+      (batches: Buffer[], at: number) => batches.splice(at, 2, batches[at + 1], batches[at]),
+    ],
+  ])("a batch that is %s is an error, after only what came before it", async (_name, spoil) => {
+    await fc.assert(
+      fc.asyncProperty(messages, fc.nat(), async (sent, which) => {
+        const lanes = await send(sent);
+        spoil(lanes.batches, which % (lanes.batches.length - 1));
+        const { messages: received, outcome } = await receive(lanes, []);
+        assert.match(String(outcome), /lost, repeated or reordered/);
+        assert.deepEqual(received, sent.slice(0, received.length));
+      }),
+      runs(100),
     );
   });
 
@@ -154,4 +182,31 @@ describe("the fast wire", () => {
       runs(1000),
     );
   });
+});
+
+test("bulk frames never fill more buffers than a peer that does not receive has spare", async () => {
+  const sizes = fc.array(fc.integer({ min: 1, max: 2 * EAGER_BYTES }), { minLength: 1 });
+  await fc.assert(
+    fc.asyncProperty(fc.array(sizes), async (messages) => {
+      let held = 0;
+      const sent: number[] = [];
+      const send = (_lane: number, { byteLength }: { byteLength: number }) => {
+        sent.push(byteLength);
+        held += byteLength > EAGER_BYTES ? 1 : Math.ceil(byteLength / BUFFER_BYTES);
+        assert.ok(held <= MAX_UNMATCHED_BUFFERS);
+        return undefined;
+      };
+      const sendConfirmed = async (lane: number, frame: { byteLength: number }) => {
+        send(lane, frame);
+        await turn();
+        held = 0;
+      };
+      const sender = new BulkSender({ send, sendConfirmed }, true);
+      for (const message of messages) {
+        await sender.send(message.map((byteLength) => ({ byteLength, pointer: 0n })));
+      }
+      assert.deepEqual(sent, messages.flat());
+    }),
+    runs(100),
+  );
 });

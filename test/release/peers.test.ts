@@ -27,7 +27,7 @@ afterAll(async () => {
 });
 
 const ucxWays = (scheme) => [
-  { way: `${scheme} with shared memory`, scheme, sharesMemory: true },
+  { way: `${scheme} with shared memory offered`, scheme },
   { way: `${scheme} without shared memory`, scheme, config: { ucx: { sharedMemory: false } } },
   { way: `${scheme} on Dask's wire`, scheme, config: { ucx: { fastWire: false } } },
 ];
@@ -49,7 +49,7 @@ describe.for([
   ["current", "released"],
 ] as const)("a %s listener and a %s dialler", ([listens, dials]) => {
   test.for(WAYS)("exchange every value and close cleanly over $way", async (way) => {
-    const { scheme, config = {}, sharesMemory = false } = way;
+    const { scheme, config = {} } = way;
     const at = scheme === "unix" ? "unix://" : `${scheme}://127.0.0.1:0`;
     const address = await nodes[listens].run(`return talk.open(at, config)`, { at, config });
     const ends = await Promise.all([
@@ -58,7 +58,8 @@ describe.for([
     ]);
     for (const { peer, details } of ends) {
       expect(peer).toBe("commyard");
-      expect(details.sharedMemory === "on").toBe(sharesMemory);
+      // The released UCX backends can lose messages in shared memory, so it is declined.
+      expect(details.sharedMemory).not.toBe("on");
     }
   });
 

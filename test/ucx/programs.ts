@@ -20,13 +20,25 @@ const PRELUDE = `
   };
 `;
 
-/** Starts a module's source, and gives the first value that it reports. It ends with the test. */
-export async function runProgram(source: string, env: Record<string, string> = {}) {
-  const child = spawn(
+/**
+ * Starts a module's source, and gives the first value that it reports. It ends with the test.
+ * `launcher` is a command to run Node under.
+ */
+export async function runProgram(
+  source: string,
+  env: Record<string, string> = {},
+  launcher: string[] = [],
+) {
+  const [command, ...args] = [
+    ...launcher,
     process.execPath,
-    ["--no-warnings", "--input-type=module", "--eval", PRELUDE + source],
-    { cwd: repositoryRoot, env: { ...process.env, ...env } },
-  );
+    "--no-warnings",
+    "--input-type=module",
+  ];
+  const child = spawn(command, [...args, "--eval", PRELUDE + source], {
+    cwd: repositoryRoot,
+    env: { ...process.env, ...env },
+  });
   onTestFinished(() => void child.kill("SIGKILL"));
   let errors = "";
   child.stderr.on("data", (text) => (errors += text));
@@ -42,3 +54,36 @@ export async function startEcho(address: string, env: Record<string, string> = {
   const source = `report(await listen(${JSON.stringify(address)}, echo));`;
   return (await runProgram(source, env)).contactAddress as string;
 }
+
+/** Source for an expression: a child of the program that runs `source`, has IPC, and ends with it. */
+export function forked(source: string): string {
+  const whole = `${PRELUDE} process.on("disconnect", () => process.exit()); ${source}`;
+  return `process.getBuiltinModule("node:child_process").spawn(
+    process.execPath,
+    ["--no-warnings", "--input-type=module", "--eval", ${JSON.stringify(whole)}],
+    { stdio: ["ignore", "ignore", "inherit", "ipc"] },
+  )`;
+}
+
+/** Source that gives a program `addon`, and `rawEndpoint(address)` to play a peer of another make. */
+export const RAW_UCX = `
+  import { loadAddon } from "@commyard/core/backend";
+  await initialize({ protocol: "ucxx" });
+  const addon = loadAddon({
+    packageDirectory: "packages/ucx-common", name: "commyard_ucx", interfaceVersion: 2, exports: [],
+  });
+  const runtime = addon[Symbol.for("commyard.ucx-runtime.v2")];
+  const worker = addon.createWorker(addon.createContext([["TLS", "tcp"], ["RNDV_THRESH", "8192"]], 49).id, 0);
+  const rawEndpoint = (address) => {
+    const id = addon.connect(worker, "127.0.0.1", Number(address.split(":").at(-1)));
+    return {
+      id,
+      send: (lane, bytes) => runtime.track(addon.send(id, lane, bytes, bytes.length), bytes),
+      async receive(lane, length) {
+        const bytes = Buffer.alloc(length);
+        await runtime.track(addon.receive(id, lane, bytes, length), bytes);
+        return bytes;
+      },
+    };
+  };
+`;

@@ -1,48 +1,52 @@
 import net from "node:net";
+import { clearTimeout, setTimeout } from "node:timers";
 import {
   type Backend,
-  type BackendContext,
   CommError,
   type Config,
   type Link,
   type LinkListener,
   type LinkRequest,
+  messageOf,
   parseHostPort,
 } from "@commyard/core/backend";
-import { Engine } from "./engine.ts";
-import type { Dialect, Generation } from "./generation.ts";
+import { untilAborted } from "@commyard/core/internal";
+import type { Engine } from "./engine.ts";
+import { describeHostChanges } from "./host-process.ts";
 import { UcxLink } from "./link.ts";
+import { STATUS, statusOf } from "./native/addon.ts";
 import { Endpoint } from "./native/endpoint.ts";
-import { type DaskLayout, descriptorLayout, multiBufferLayout } from "./wire/dask-layout.ts";
-import { greetAsDialer, greetAsListener } from "./wire/peer-info.ts";
+import { checkDescriptors, outOfDescriptors } from "./native/shortage.ts";
+import type { DaskLayout } from "./wire/dask-layout.ts";
+import { type Dialect, greetAsDialer } from "./wire/peer-info.ts";
 
-const STATUS = { busy: -15, unsupported: -22, notConnected: -24 };
 /** How long a dial waits for the listener's record before it asks the peer's kernel instead. */
 const PROBE_AFTER_MS = 100;
 
-/** Starts UCX for one of the two backends. */
-export async function startUcxBackend(
-  generation: Generation,
-  context: BackendContext,
-): Promise<Backend> {
-  return new UcxBackend(await Engine.start(generation, context), generation, context);
+/** A listener speaks first, so unlike a dialer it cannot adapt to its peer. */
+export interface ListenerDialect {
+  readonly name: Dialect;
+  /** Exchanges opening records with a new client, and opens the lanes that they name. */
+  greet(endpoint: Endpoint): Promise<void>;
 }
 
-class UcxBackend implements Backend {
+/** Dials and listens on one engine. */
+export class UcxBackend implements Backend {
   readonly #engine: Engine;
-  readonly #generation: Generation;
-  readonly #context: BackendContext;
+  readonly #dialect: ListenerDialect;
+  readonly #layoutFor: (config: Config) => DaskLayout;
 
-  constructor(engine: Engine, generation: Generation, context: BackendContext) {
+  constructor(engine: Engine, dialect: ListenerDialect, layoutFor: (config: Config) => DaskLayout) {
     this.#engine = engine;
-    this.#generation = generation;
-    this.#context = context;
+    this.#dialect = dialect;
+    this.#layoutFor = layoutFor;
   }
 
   async dial({ location, config, signal }: LinkRequest): Promise<Link> {
     const { runtime, worker } = this.#engine;
     const { host, port } = parseHostPort(location);
     this.#engine.checkRequired(config);
+    checkDescriptors(runtime.addon, 1);
     runtime.addon.takeLog();
     let endpoint: Endpoint | undefined;
     try {
@@ -53,12 +57,9 @@ class UcxBackend implements Backend {
     } catch (cause) {
       const failure = endpoint?.failure ?? cause;
       endpoint?.close();
-      if (cause instanceof CommError || signal.aborted) throw cause;
-      const { status } = failure as { status?: number };
-      if (status === STATUS.unsupported) throw notUcx(location);
-      const refused = status === STATUS.notConnected;
-      const reason = refused ? "connection refused" : this.#engine.explain(failure);
-      throw new CommError("ERR_CONNECT_FAILED", `${reason} at ${location}`, { cause: failure });
+      if (signal.aborted || (cause instanceof CommError && statusOf(cause) === undefined))
+        throw cause;
+      throw this.#dialError(failure, location);
     }
   }
 
@@ -71,9 +72,10 @@ class UcxBackend implements Backend {
     this.#engine.checkRequired(config);
     const listener = this.#bind(location, config);
     runtime.listeners.set(listener.id, (outcome) => {
-      if (outcome < 0) return drop(new Error(this.#engine.explain(runtime.errorFor(outcome))));
+      if (outcome === STATUS.noDescriptors) return drop(outOfDescriptors("a client was refused"));
+      if (outcome < 0) return drop(runtime.diagnose(runtime.errorFor(outcome)));
       const endpoint = new Endpoint(runtime, outcome);
-      const greeted = greetAsListener(endpoint, this.#generation.dialect);
+      const greeted = this.#dialect.greet(endpoint).then(() => this.#dialect.name);
       accept(this.#link(endpoint, greeted, config, "unknown"));
     });
     const close = (): Promise<void> => {
@@ -85,15 +87,30 @@ class UcxBackend implements Backend {
   }
 
   describe(): Readonly<Record<string, string | readonly string[]>> {
-    const { version, library, context } = this.#engine;
+    const { version, library, context, transports, privateWorkers } = this.#engine;
     return {
       version,
       library: library.path,
-      transports: context.transports,
+      transports,
       devices: context.devices,
       cuda: context.cuda ? "yes" : "no",
-      dialect: this.#generation.dialect,
+      dialect: this.#dialect.name,
+      sharedMemory:
+        privateWorkers.refusal === undefined ? "offered" : `off: ${privateWorkers.refusal}`,
+      hostChanges: describeHostChanges(library),
     };
+  }
+
+  #dialError(failure: unknown, location: string): CommError {
+    const status = statusOf(failure);
+    if (status === STATUS.notUcx) return notUcx(location);
+    if (status === STATUS.noDescriptors) {
+      return outOfDescriptors(`the listener at ${location} has too few left, and refused`);
+    }
+    const error = this.#engine.runtime.diagnose(failure);
+    if (error instanceof CommError) return error;
+    const reason = status === STATUS.notConnected ? "connection refused" : messageOf(error);
+    return new CommError("ERR_CONNECT_FAILED", `${reason} at ${location}`, { cause: failure });
   }
 
   #bind(location: string, { timeouts }: Config): { id: number; location: string } {
@@ -103,12 +120,13 @@ class UcxBackend implements Backend {
     try {
       return runtime.addon.listen(worker, host, port, Math.ceil(timeouts.handshake / 1000));
     } catch (cause) {
-      const reason = this.#engine.explain(cause);
-      if ((cause as { status?: number }).status === STATUS.busy) {
+      const error = runtime.diagnose(cause);
+      if (error instanceof CommError) throw error;
+      if (statusOf(cause) === STATUS.busy) {
         const message = `${location} is in use. Choose another port, or port 0 for any free one.`;
         throw new CommError("ERR_ADDRESS_IN_USE", message, { cause });
       }
-      const message = `UCX cannot listen at ${location}: ${reason}. Check that this host has that address.`;
+      const message = `UCX cannot listen at ${location}: ${messageOf(error)}. Check that this host has that address.`;
       throw new CommError("ERR_LISTEN_FAILED", message, { cause });
     }
   }
@@ -116,19 +134,8 @@ class UcxBackend implements Backend {
   #link(endpoint: Endpoint, greeted: Promise<Dialect>, config: Config, peerLocation: string): Link {
     // The link reports a failure once it starts; core may abort it before that.
     greeted.catch(() => {});
-    const layout = this.#layout(config);
+    const layout = this.#layoutFor(config);
     return new UcxLink({ engine: this.#engine, config, endpoint, layout, greeted, peerLocation });
-  }
-
-  #layout({ ucx }: Config): DaskLayout {
-    if (!ucx.multiBuffer) return descriptorLayout;
-    if (this.#generation.hasMultiBuffer) return multiBufferLayout;
-    this.#context.warn({
-      code: "COMMYARD_UCX_SETTING_IGNORED",
-      subject: "ucx.multi-buffer",
-      message: "ucx.multi-buffer has no effect: UCX-Py has no such mode. Use ucxx:// for it.",
-    });
-    return descriptorLayout;
   }
 }
 
@@ -152,19 +159,15 @@ async function reached(
 ): Promise<void> {
   let probe: net.Socket | undefined;
   let timer: NodeJS.Timeout | undefined;
-  let cancel = (): void => {};
+  const answered = new Promise<unknown>((resolve, reject) => {
+    greeted.then(resolve, reject);
+    timer = setTimeout(() => {
+      probe = net.connect({ host, port }, () => resolve(undefined)).on("error", () => {});
+    }, PROBE_AFTER_MS);
+  });
   try {
-    await new Promise((resolve, reject) => {
-      greeted.then(resolve, reject);
-      cancel = () => reject(signal.reason);
-      if (signal.aborted) return cancel();
-      signal.addEventListener("abort", cancel);
-      timer = setTimeout(() => {
-        probe = net.connect({ host, port }, () => resolve(undefined)).on("error", () => {});
-      }, PROBE_AFTER_MS);
-    });
+    await untilAborted(answered, "The dial", signal);
   } finally {
-    signal.removeEventListener("abort", cancel);
     clearTimeout(timer);
     probe?.destroy();
   }

@@ -1,3 +1,9 @@
 // For @commyard/ucxx and @commyard/ucx-legacy, which pin this package's exact version.
-export { startUcxBackend } from "./backend.ts";
-export { type Generation, pythonDefaults } from "./generation.ts";
+export { type ListenerDialect, UcxBackend } from "./backend.ts";
+export { Engine, FEATURE } from "./engine.ts";
+export { loadUcx } from "./load.ts";
+export { LANE } from "./native/endpoint.ts";
+export type { UcxSettings } from "./settings.ts";
+export { type DaskLayout, descriptorLayout } from "./wire/dask-layout.ts";
+export { decodeRecord, encodeRecord, openLanes, randomTag } from "./wire/peer-info.ts";
+export { badFraming, type FramePlan } from "./wire/wire.ts";

@@ -8,12 +8,12 @@ import {
   type LinkUpgrade,
 } from "@commyard/core/backend";
 import type { Engine } from "./engine.ts";
-import type { Dialect } from "./generation.ts";
+import { STATUS, statusOf } from "./native/addon.ts";
 import type { Endpoint } from "./native/endpoint.ts";
 import { Upgrade } from "./upgrade.ts";
 import type { DaskLayout } from "./wire/dask-layout.ts";
 import { DaskWire } from "./wire/dask-wire.ts";
-import { FastWire } from "./wire/fast-wire.ts";
+import type { Dialect } from "./wire/peer-info.ts";
 import type { Wire, WireHost } from "./wire/wire.ts";
 
 export interface UcxLinkOptions {
@@ -23,7 +23,7 @@ export interface UcxLinkOptions {
   readonly layout: DaskLayout;
   /** The exchange of opening records, which may still be under way. */
   readonly greeted: Promise<Dialect>;
-  /** For while UCX cannot tell. */
+  /** Reported until the connection is up and `ucp_ep_query` gives the real one. */
   readonly peerLocation: string;
 }
 
@@ -52,7 +52,7 @@ export class UcxLink implements Link, WireHost {
     this.sendDevice = engine.context.cuda ? (frames) => this.send(frames) : undefined;
     this.#description = { localLocation: "", peerLocation, transports: [] };
     this.#refreshLocations();
-    endpoint.onFailure = (error) => this.#wire?.peerLost(error);
+    endpoint.onFailure = (error) => this.#onFailure(error);
   }
 
   start(receiver: LinkReceiver): void {
@@ -67,7 +67,7 @@ export class UcxLink implements Link, WireHost {
     });
     this.#wireReady.catch((cause: unknown) => {
       if (cause instanceof CommError) receiver.fail(cause);
-      else receiver.fail(new Error(engine.explain(endpoint.failure ?? cause), { cause }));
+      else receiver.fail(engine.runtime.diagnose(endpoint.failure ?? cause));
     });
   }
 
@@ -108,16 +108,18 @@ export class UcxLink implements Link, WireHost {
   async #complete(peerOffer: unknown): Promise<void> {
     const { endpoint: primary, engine } = this.#options;
     const primaryTransports = primary.transports();
-    const endpoint = await this.#upgrade.negotiate(peerOffer);
+    const wire = await this.#upgrade.negotiate(peerOffer, this);
     if (this.#aborted) throw primary.failure;
-    if (endpoint !== undefined) {
+    const { privateEndpoint } = this.#upgrade;
+    if (wire !== undefined) {
       this.#wire?.stop(new Error("the wire was replaced"));
-      const wire = (this.#wire = new FastWire(endpoint, this));
+      this.#wire = wire;
       // Shared memory cannot tell that a peer died, so the first endpoint stays open to say so.
-      endpoint.onFailure = primary.onFailure;
-      if (primary.failure !== undefined) wire.peerLost(primary.failure);
+      if (privateEndpoint !== undefined) privateEndpoint.onFailure = primary.onFailure;
+      const failure = primary.failure ?? privateEndpoint?.failure;
+      if (failure !== undefined) this.#onFailure(failure);
     }
-    const privateTransports = this.#upgrade.privateEndpoint?.transports() ?? [];
+    const privateTransports = privateEndpoint?.transports() ?? [];
     const transports = [...new Set([...privateTransports, ...primaryTransports])];
     const carriers = privateTransports.length > 0 ? privateTransports : primaryTransports;
     this.#description = {
@@ -127,10 +129,16 @@ export class UcxLink implements Link, WireHost {
       details: {
         ucx: engine.version,
         dialect: this.#dialect!,
-        wire: endpoint === undefined ? "dask" : "fast",
+        wire: wire === undefined ? "dask" : "fast",
         sharedMemory: this.#upgrade.sharedMemory,
       },
     };
+  }
+
+  #onFailure(error: Error): void {
+    // UCX may have dropped a message, so those that it still holds must not be delivered.
+    if (statusOf(error) === STATUS.noMemory && this.#wire !== undefined) this.receiver.fail(error);
+    else this.#wire?.peerLost(error);
   }
 
   #refreshLocations(): void {

@@ -3,6 +3,10 @@ import type { Config, Warning } from "@commyard/core/backend";
 /** UCX settings, named without `UCX_`. */
 export type UcxSettings = Readonly<Record<string, string>>;
 
+export function asVariables(settings: UcxSettings): [name: string, value: string][] {
+  return Object.entries(settings).map(([name, value]) => [`UCX_${name}`, value]);
+}
+
 export interface Host {
   readonly env: Readonly<Record<string, string | undefined>>;
   readonly hasRdmaCm: boolean;

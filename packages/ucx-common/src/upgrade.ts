@@ -1,12 +1,17 @@
-import type { Config } from "@commyard/core/backend";
+import { type Config, messageOf, quote } from "@commyard/core/backend";
 import type { Engine } from "./engine.ts";
 import type { Id } from "./native/addon.ts";
 import { allTransfers, Endpoint, LANE } from "./native/endpoint.ts";
+import { FAST_WIRE_VERSION } from "./wire/fast-format.ts";
+import { FastWire } from "./wire/fast-wire.ts";
 import { randomTag } from "./wire/peer-info.ts";
-import { badFraming } from "./wire/wire.ts";
+import { badFraming, type WireHost } from "./wire/wire.ts";
 
-const FAST_WIRE_VERSION = 1;
-const MAX_ADDRESS_BYTES = 64 * 1024;
+const MAX_NOTE_BYTES = 64 * 1024;
+/** Too long for a place in the peer's queue, so that sending it maps the peer's buffers. */
+const PROBE = new Uint8Array(1024);
+const EARLIER_RELEASE =
+  "the peer runs an earlier release, which can lose messages in shared memory";
 
 /** The `link` value of the handshake's `commyard` key. */
 export interface Offer {
@@ -28,34 +33,40 @@ export class Upgrade {
   readonly #engine: Engine;
   readonly #primary: Endpoint;
   #worker: Id | undefined;
+  /** What kept this side from sharing memory. */
   #obstacle: string | undefined;
   #closed = false;
 
   constructor(engine: Engine, primary: Endpoint, { ucx }: Config) {
     this.#engine = engine;
     this.#primary = primary;
-    let refusal = engine.privateWorkerRefusal();
-    if (!ucx.sharedMemory) refusal = "ucx.shared-memory is false";
-    if (!ucx.fastWire) refusal = "ucx.fast-wire is false";
-    this.sharedMemory = `off: ${refusal ?? "the peer does not offer it"}`;
+    this.#obstacle = engine.privateWorkers.refusal;
+    if (!ucx.sharedMemory) this.#obstacle = "ucx.shared-memory is false";
+    if (!ucx.fastWire) this.#obstacle = "ucx.fast-wire is false";
+    const host = this.#attempt(() => engine.privateWorkers.identity()) ?? null;
+    this.sharedMemory = `off: ${this.#obstacle ?? "the peer does not offer it"}`;
     const tags = [randomTag().toString(16), randomTag().toString(16)] as const;
-    const host = refusal === undefined ? engine.sharingIdentity : null;
     this.offer = ucx.fastWire ? { "fast-wire": FAST_WIRE_VERSION, tags, host } : null;
   }
 
-  /** Gives the endpoint for the fast wire, its lanes open, or nothing to stay on Dask's. */
-  async negotiate(peerOffer: unknown): Promise<Endpoint | undefined> {
+  /** Gives the fast wire, or nothing to stay on Dask's. `host` must be paused. */
+  async negotiate(peerOffer: unknown, host: WireHost): Promise<FastWire | undefined> {
     const own = this.offer;
     if (own === null || !isOffer(peerOffer)) return undefined;
-    if (own.host !== null && peerOffer.host !== null) {
-      if (own.host === peerOffer.host) await this.#shareMemory();
-      else this.sharedMemory = "off: the peer has another host, user, container or UCX set-up";
-    }
-    const endpoint = this.privateEndpoint ?? this.#primary;
-    [LANE.batch, LANE.bulk].forEach((lane, index) => {
-      endpoint.openLane(lane, BigInt(`0x${peerOffer.tags[index]}`), BigInt(`0x${own.tags[index]}`));
-    });
-    return endpoint;
+    const numbered = peerOffer["fast-wire"] >= 2;
+    const open = (endpoint: Endpoint): FastWire => {
+      const tags = (index: number) =>
+        [BigInt(`0x${peerOffer.tags[index]}`), BigInt(`0x${own.tags[index]}`)] as const;
+      endpoint.openLane(LANE.batch, ...tags(0));
+      endpoint.openLane(LANE.bulk, ...tags(1), numbered);
+      return new FastWire(endpoint, host, { numbered, sharesMemory: endpoint !== this.#primary });
+    };
+    let wire: FastWire | undefined;
+    if (own.host === null || peerOffer.host === null) return open(this.#primary);
+    if (own.host === peerOffer.host) wire = await this.#shareMemory(open);
+    else if (!numbered) this.#declineEarlierRelease();
+    else this.sharedMemory = "off: the peer has another host, user, container or UCX set-up";
+    return wire ?? open(this.#primary);
   }
 
   close(): void {
@@ -63,62 +74,97 @@ export class Upgrade {
     this.#dropWorker();
   }
 
-  /** Either side may fail at either step; both then stay on the first endpoint. */
-  async #shareMemory(): Promise<void> {
-    const { runtime } = this.#engine;
-    const ownAddress = this.#attempt(() => {
-      this.#worker = this.#engine.createPrivateWorker();
-      return runtime.addon.workerAddress(this.#worker);
+  /** Its identity never equals this release's, so it declines too. */
+  #declineEarlierRelease(): void {
+    this.sharedMemory = `off: ${EARLIER_RELEASE}`;
+    const [local, remote] = this.#primary.locations().map((it) => it.replace(/:\d+$/, ""));
+    if (local === remote) this.#engine.privateWorkers.reportObstacle(EARLIER_RELEASE);
+  }
+
+  /**
+   * Each side sends its worker's address, and then its verdict: nothing, or what went wrong. All
+   * that shared memory will ever need is obtained before that, so a comm that gets it keeps it.
+   */
+  async #shareMemory(open: (endpoint: Endpoint) => FastWire): Promise<FastWire | undefined> {
+    const { runtime, privateWorkers } = this.#engine;
+    const ownAddress = this.#attempt(() =>
+      runtime.addon.workerAddress((this.#worker = privateWorkers.create())),
+    );
+    const [peerAddress] = await Promise.all([this.#hear(), this.#tell(ownAddress ?? Buffer.of())]);
+    const peerVerdict = this.#hear().then(String);
+    // The wire opens before this side's verdict, since the peer may send as soon as it has that.
+    const wire = this.#attempt(() => {
+      if (peerAddress.length === 0) return undefined;
+      const id = runtime.addon.connectToWorker(this.#worker!, peerAddress);
+      return open((this.privateEndpoint = new Endpoint(runtime, id)));
     });
-    const peerAddress = await this.#exchange(ownAddress ?? new Uint8Array(0));
-    const worker = this.#worker;
-    if (worker !== undefined && peerAddress.length > 0) {
-      this.privateEndpoint = this.#attempt(
-        () => new Endpoint(runtime, runtime.addon.connectToWorker(worker, peerAddress)),
-      );
+    if (wire !== undefined) {
+      // The probe may wait for the peer's worker, which a peer that has given up no longer polls.
+      const probed = this.#probe(this.privateEndpoint!);
+      await Promise.race([
+        probed,
+        peerVerdict.then((verdict) => (verdict === "" ? probed : undefined)),
+      ]);
     }
-    const connected = this.privateEndpoint !== undefined;
-    const [peerConnected] = await this.#exchange(Uint8Array.of(Number(connected)));
-    if (connected && peerConnected === 1) {
+    const obstacle = this.#obstacle;
+    const [peerObstacle] = await Promise.all([
+      peerVerdict,
+      this.#tell(Buffer.from(obstacle ?? "")),
+    ]);
+    if (wire !== undefined && obstacle === undefined && peerObstacle === "") {
       this.sharedMemory = "on";
-      return;
+      return wire;
     }
+    wire?.stop(new Error("shared memory was declined"));
     this.#dropWorker();
-    const reason =
-      this.#obstacle ?? "the peer could not set it up; see its ucx.max-private-workers";
+    const reason = obstacle ?? `the peer could not set it up: ${quote(peerObstacle)}`;
     this.sharedMemory = `off: ${reason}`;
-    this.#engine.reportNoSharedMemory(reason);
+    privateWorkers.reportObstacle(reason);
+    return undefined;
+  }
+
+  /** The peer never receives it: it costs one buffer, and goes with the worker. */
+  async #probe(endpoint: Endpoint): Promise<void> {
+    try {
+      endpoint.openLane(LANE.message, 0n, 0n);
+      await endpoint.send(LANE.message, PROBE);
+    } catch (error) {
+      this.#noteObstacle(error);
+    }
   }
 
   #attempt<Result>(step: () => Result): Result | undefined {
-    if (this.#closed) return undefined;
+    if (this.#closed || this.#obstacle !== undefined) return undefined;
     this.#engine.runtime.addon.takeLog();
     try {
       return step();
     } catch (error) {
-      this.#obstacle = this.#engine.explain(error);
+      this.#noteObstacle(error);
       return undefined;
     }
   }
 
-  /** A length, then that many bytes, each way at once. */
-  async #exchange(own: Uint8Array): Promise<Buffer> {
-    const endpoint = this.#primary;
+  #noteObstacle(error: unknown): void {
+    this.#obstacle ??= messageOf(this.#engine.runtime.diagnose(error)).replace(/\.$/, "");
+  }
+
+  /** A note is a length, and then that many bytes. */
+  #tell(note: Uint8Array): Promise<void> {
     const length = Buffer.alloc(4);
-    length.writeUInt32LE(own.length);
-    const receive = async (): Promise<Buffer> => {
-      const peerLength = (await endpoint.receiveBytes(LANE.message, 4)).readUInt32LE();
-      if (peerLength > MAX_ADDRESS_BYTES) throw badFraming("its worker address is too long");
-      return endpoint.receiveBytes(LANE.message, peerLength);
-    };
-    const sent = allTransfers([length, own].map((part) => endpoint.send(LANE.message, part)));
-    return (await Promise.all([receive(), sent]))[0];
+    length.writeUInt32LE(note.length);
+    return allTransfers([length, note].map((part) => this.#primary.send(LANE.message, part)));
+  }
+
+  async #hear(): Promise<Buffer> {
+    const length = (await this.#primary.receiveBytes(LANE.message, 4)).readUInt32LE();
+    if (length > MAX_NOTE_BYTES) throw badFraming("its worker address is too long");
+    return this.#primary.receiveBytes(LANE.message, length);
   }
 
   #dropWorker(): void {
     this.privateEndpoint?.close();
     this.privateEndpoint = undefined;
-    if (this.#worker !== undefined) this.#engine.closePrivateWorker(this.#worker);
+    if (this.#worker !== undefined) this.#engine.privateWorkers.close(this.#worker);
     this.#worker = undefined;
   }
 }

@@ -1,4 +1,4 @@
-import { loadAddon } from "@commyard/core/backend";
+import { CommError, loadAddon } from "@commyard/core/backend";
 
 /** Names a native object or request. */
 export type Id = number;
@@ -7,13 +7,38 @@ export type Id = number;
 export type Submission = number;
 
 /** The first of an event's three numbers; native/ucx/events.h says what the others are. */
-export const EVENT = { completed: 0, inbox: 1, failed: 2, accepted: 3 } as const;
+export const EVENT = { completed: 0, message: 1, failed: 2, accepted: 3 } as const;
 
+/** UCS_ERR_* values. The addon uses the last three in senses of its own. */
+export const STATUS = {
+  noResource: -2,
+  ioError: -3,
+  noMemory: -4,
+  truncated: -9,
+  busy: -15,
+  sharedSegment: -17,
+  notConnected: -24,
+  outOfSequence: -19,
+  noDescriptors: -21,
+  notUcx: -22,
+} as const;
+
+export function statusOf(error: unknown): number | undefined {
+  return (error as { status?: number } | undefined)?.status;
+}
+
+type Pairs = readonly (readonly [name: string, value: string])[];
+
+/** The last four are native/ucx/host_process.h's HostChanges. */
 export interface LoadedLibrary {
   readonly path: string;
   readonly major: number;
   readonly minor: number;
   readonly release: number;
+  readonly signals: "kept" | "user";
+  readonly memoryHooks: "off" | "late" | "user";
+  readonly log: "captured" | "user";
+  readonly socketGuard: "on" | "untested" | "failed" | "off";
 }
 
 /** A bigint is a pointer to GPU memory. The caller keeps the memory alive until the event. */
@@ -27,18 +52,22 @@ type Transfer = (
 /** native/ucx/addon.cc. An error from UCX has its `status`. */
 export interface Addon {
   /** Opens libucp, or describes the one that is open. Errors have `code` UNLOADABLE or TOO_OLD. */
-  load(file: string): LoadedLibrary;
+  load(file: string, socketGuard: boolean | null): LoadedLibrary;
   /** Once per thread. `onEvents` is never called from inside another of these functions. */
   start(onEvents: (count: number) => void, events: Float64Array): void;
   /** In the microtasks of `onEvents`: spins for the next events as the addon would, and counts them. */
   nextEvents(): number;
-  /** Sets or unsets a real environment variable, which `process.env` cannot in a worker thread. */
-  setVariable(name: string, value: string | undefined): void;
+  /** Runs `work` with more real environment variables, which `process.env` cannot set in a thread. */
+  withVariables<Result>(variables: Pairs, work: () => Result): Result;
+  /** Whether the process could open the descriptors that this many connections may need. */
+  hasDescriptorsFor(connections: number): boolean;
+  /** UCP's settings as the environment and UCX's own files have them, as UCX_NAME=value lines. */
+  printConfig(): string;
   /** UCX's warnings and errors since the last call. */
   takeLog(): string[];
   statusText(status: number): string;
-  /** `settings` alternates names, without `UCX_`, and values. */
-  createContext(settings: readonly string[]): { id: Id; cuda: boolean; description: string };
+  /** `settings` are named without `UCX_`. */
+  createContext(settings: Pairs, features: number): { id: Id; cuda: boolean; description: string };
   createWorker(context: Id, spinNanoseconds: number): Id;
   workerAddress(worker: Id): Buffer;
   /** A client that does not open as UCX does within `patienceSeconds` is dropped. */
@@ -55,9 +84,16 @@ export interface Addon {
   transports(endpoint: Id): string[];
   /** Local and remote, or empty strings. */
   locations(endpoint: Id): [string, string];
-  openLane(endpoint: Id, lane: number, sendTag: bigint, receiveTag: bigint): void;
+  /** On a `numbered` lane a receive fails unless it gets the next message that was sent. */
+  openLane(
+    endpoint: Id,
+    lane: number,
+    sendTag: bigint,
+    receiveTag: bigint,
+    numbered: boolean,
+  ): void;
   /** Each message on the lane lands in `buffer`, and is valid only during its event. */
-  openInbox(endpoint: Id, lane: number, buffer: Uint8Array, bytes: number): void;
+  openStandingReceive(endpoint: Id, lane: number, buffer: Uint8Array, bytes: number): void;
   readonly send: Transfer;
   /** Completes only once the peer has posted its receive. */
   readonly sendConfirmed: Transfer;
@@ -69,10 +105,19 @@ export interface Addon {
 export const packageDirectory: URL = new URL("../..", import.meta.url);
 
 export function openAddon(): Addon {
+  // They load the addon, and then end the process at its first call into libuv.
+  const other = ["Bun", "Deno"].find((name) => name.toLowerCase() in process.versions);
+  if (other !== undefined) {
+    throw new CommError(
+      "ERR_BACKEND_UNAVAILABLE",
+      `UCX needs Node's event loop (libuv), which ${other} does not offer to addons. Run the ` +
+        "program with Node, or use tcp://.",
+    );
+  }
   return loadAddon<Addon>({
     packageDirectory,
     name: "commyard_ucx",
-    interfaceVersion: 1,
+    interfaceVersion: 2,
     exports: [
       "load",
       "start",

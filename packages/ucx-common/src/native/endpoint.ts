@@ -7,7 +7,7 @@ export const LANE = { stream: 0, message: 1, control: 2, batch: 3, bulk: 4 } as 
 
 /** A UCX endpoint. Transfers give nothing when they are done at once, and never throw. */
 export class Endpoint implements EndpointEvents {
-  onInbox: (bytes: number) => void = () => {};
+  onMessage: (bytes: number) => void = () => {};
   onFailure: (error: Error) => void = () => {};
   /** Set once UCX reports the peer lost, or the endpoint is closed. */
   failure: Error | undefined;
@@ -21,12 +21,13 @@ export class Endpoint implements EndpointEvents {
     runtime.endpoints.set(id, this);
   }
 
-  openLane(lane: number, sendTag: bigint, receiveTag: bigint): void {
-    this.#runtime.addon.openLane(this.#id, lane, sendTag, receiveTag);
+  openLane(lane: number, sendTag: bigint, receiveTag: bigint, numbered = false): void {
+    this.#runtime.addon.openLane(this.#id, lane, sendTag, receiveTag, numbered);
   }
 
-  openInbox(lane: number, buffer: Uint8Array): void {
-    this.#runtime.addon.openInbox(this.#id, lane, buffer, buffer.length);
+  /** Each message on the lane lands in `buffer`, and is valid only during `onMessage`. */
+  openStandingReceive(lane: number, buffer: Uint8Array): void {
+    this.#runtime.addon.openStandingReceive(this.#id, lane, buffer, buffer.length);
   }
 
   send(lane: number, frame: Frame, bytes = frame.byteLength): Promise<void> | undefined {

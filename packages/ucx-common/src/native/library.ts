@@ -1,7 +1,8 @@
 import { existsSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { CommError } from "@commyard/core/backend";
+import { type BackendContext, CommError, quote } from "@commyard/core/backend";
 import { type Addon, type LoadedLibrary, packageDirectory } from "./addon.ts";
+import { shortageIn } from "./shortage.ts";
 
 const SONAME = "libucp.so.0";
 const HOW_TO_GET_UCX =
@@ -9,15 +10,18 @@ const HOW_TO_GET_UCX =
   'conda-forge ucx"), or set ucx.library (COMMYARD_UCX__LIBRARY) to the path of its libucp.';
 
 /** Opens the configured libucp, or else the first that loads. A process can have only one. */
-export function openLibrary(addon: Addon, configured: string | null): LoadedLibrary {
+export function openLibrary(addon: Addon, backend: BackendContext): LoadedLibrary {
+  const { library: configured, socketGuard } = backend.config.ucx;
   const wanted = configured === null ? undefined : libraryUnder(configured);
   const refusals: string[] = [];
   for (const file of wanted === undefined ? usualPlaces() : [wanted]) {
     let library: LoadedLibrary;
     try {
-      library = addon.load(file);
+      library = addon.load(file, socketGuard);
     } catch (cause) {
       const { code, message } = cause as Error & { code?: string };
+      const shortage = shortageIn(message, cause);
+      if (shortage !== undefined) throw shortage;
       if (code === "TOO_OLD") throw unavailable(`UCX is too old: ${message}.`, cause);
       if (!isAbsent(file, message)) {
         throw unavailable(`UCX is installed but cannot be loaded: ${message}.`, cause);
@@ -27,6 +31,12 @@ export function openLibrary(addon: Addon, configured: string | null): LoadedLibr
     }
     if (wanted !== undefined) checkIsSameFile(wanted, library.path);
     return { ...library, path: realpathSync(library.path) };
+  }
+  if (configured !== null) {
+    const setting = `ucx.library is ${quote(configured)} (${backend.sourceOf("ucx.library")})`;
+    throw unavailable(
+      `UCX is not installed where the settings say: ${setting}, which has no libucp.`,
+    );
   }
   throw unavailable(`UCX is not installed: ${refusals.join("; ")}.`);
 }

@@ -1,7 +1,9 @@
-import { type Addon, EVENT, type Id, type Submission } from "./addon.ts";
+import { CommError, messageOf } from "@commyard/core/backend";
+import { type Addon, EVENT, type Id, STATUS, statusOf, type Submission } from "./addon.ts";
+import { shortageIn } from "./shortage.ts";
 
 export interface EndpointEvents {
-  onInbox(bytes: number): void;
+  onMessage(bytes: number): void;
   onFailed(status: number): void;
 }
 
@@ -13,8 +15,17 @@ interface PendingRequest {
 }
 
 const NOW = Promise.resolve();
+/** A test tool may replace it. If the replacement never calls back, the addon delivers instead. */
+const nextTick = process.nextTick.bind(process);
+/** The statuses that a lack of some resource can cause. */
+const SHORTAGES: readonly number[] = [
+  STATUS.noResource,
+  STATUS.ioError,
+  STATUS.noMemory,
+  STATUS.sharedSegment,
+];
 const EVENTS_PER_CALL = 256;
-const RUNTIME = Symbol.for("commyard.ucx-runtime.v1");
+const RUNTIME = Symbol.for("commyard.ucx-runtime.v2");
 
 /** Routes the addon's events to whoever waits for them. One per thread, for both backends. */
 export class Runtime {
@@ -52,12 +63,24 @@ export class Runtime {
    * spares the addon a call into JavaScript, which is an eighth of a round trip.
    */
   expectEvents(): void {
-    if (this.#hadEvents) process.nextTick(this.#afterMicrotasks);
+    if (this.#hadEvents) nextTick(this.#afterMicrotasks);
     this.#hadEvents = false;
   }
 
-  errorFor(status: number): Error & { status: number } {
-    return Object.assign(new Error(`UCX reports "${this.addon.statusText(status)}"`), { status });
+  errorFor(status: number): Error {
+    const error = Object.assign(new Error(`UCX reports "${this.addon.statusText(status)}"`), {
+      status,
+    });
+    return SHORTAGES.includes(status) ? this.diagnose(error) : error;
+  }
+
+  /** Adds what UCX has logged to an error. Gives a CommError if a resource has run out. */
+  diagnose(error: unknown): Error {
+    if (error instanceof CommError) return error;
+    const log = this.addon.takeLog();
+    const account = messageOf(error) + (log.length > 0 ? ` (${log.join("; ")})` : "");
+    const diagnosed = shortageIn(account, error) ?? new Error(account, { cause: error });
+    return Object.assign(diagnosed, { status: statusOf(error) });
   }
 
   #dispatch(count: number): void {
@@ -66,7 +89,7 @@ export class Runtime {
       const kind = events[at];
       const id = events[at + 1]!;
       const value = events[at + 2]!;
-      if (kind === EVENT.inbox) this.endpoints.get(id)?.onInbox(value);
+      if (kind === EVENT.message) this.endpoints.get(id)?.onMessage(value);
       else if (kind === EVENT.completed) this.#complete(id, value);
       else if (kind === EVENT.failed) this.endpoints.get(id)?.onFailed(value);
       else this.#accept(id, value);

@@ -1,7 +1,9 @@
+import { clearTimeout, setTimeout } from "node:timers";
 import type { Frame } from "@commyard/core/backend";
-import type { Dialect } from "../generation.ts";
+import { STATUS, statusOf } from "../native/addon.ts";
 import { allTransfers, type Endpoint, LANE } from "../native/endpoint.ts";
 import type { DaskLayout } from "./dask-layout.ts";
+import type { Dialect } from "./peer-info.ts";
 import { badFraming, Bell, plannedBytes, planOf, type Wire, type WireHost } from "./wire.ts";
 
 /** UCX queues short messages at the peer without limit, so every so often one waits to be read. */
@@ -11,7 +13,6 @@ const CONTROL_BYTES = 16;
 const SHUTDOWN = 1n;
 /** UCX never finishes a receive that it began from a peer that then died. */
 const STUCK_RECEIVE_MS = 500;
-const TRUNCATED = -9;
 
 /** Dask's own framing over UCX, which every connection starts in and Python peers stay in. */
 export class DaskWire implements Wire {
@@ -139,9 +140,10 @@ export class DaskWire implements Wire {
   #onReadError(error: unknown): void {
     if (this.#stopped) return;
     const { receiver } = this.#host;
-    const { status } = error as { status?: number };
+    const status = statusOf(error);
     if (this.#received >= this.#closeAfter) receiver.end();
-    else if (status === TRUNCATED) receiver.fail(badFraming("a message has an unexpected length"));
+    else if (status === STATUS.truncated)
+      receiver.fail(badFraming("a message has an unexpected length"));
     else receiver.fail(status === undefined ? error : (this.#endpoint.failure ?? error));
   }
 }

@@ -1,13 +1,14 @@
 import type { Frame } from "@commyard/core/backend";
+import { STATUS, statusOf } from "../native/addon.ts";
 import { type Endpoint, LANE } from "../native/endpoint.ts";
 import {
   type AwaitedFrame,
   BATCH_COST,
-  BATCH_HEADER_BYTES,
   bulkCost,
   Bytes,
   INDIRECT_RECORD_BYTES,
   MAX_RECORD_BYTES,
+  outOfSequence,
   piecesOf,
   readLength,
   readRecord,
@@ -49,12 +50,11 @@ export class FastReceiver {
     this.#events = events;
   }
 
-  /** `batch` is valid only during the call. */
-  take(batch: Bytes, end: number): void {
-    if (end <= BATCH_HEADER_BYTES || this.#stopped) return;
+  /** Takes the records from `at` to `end` of a batch, which is valid only during the call. */
+  take(batch: Bytes, at: number, end: number): void {
+    if (end === at || this.#stopped) return;
     const cost = end + BATCH_COST;
     try {
-      let at = BATCH_HEADER_BYTES;
       if (this.#held.length === 0) at = this.#readRecords(batch, at, end);
       if (at === end) return this.#events.took(cost);
       this.#held.push({ bytes: new Bytes(batch.array.slice(at, end)), at: 0, cost });
@@ -182,6 +182,7 @@ export class FastReceiver {
   #fail(error: unknown): void {
     if (this.#stopped) return;
     this.stop();
-    this.#events.failed(error);
+    const misplaced = statusOf(error) === STATUS.outOfSequence;
+    this.#events.failed(misplaced ? outOfSequence("a large frame came out of turn") : error);
   }
 }

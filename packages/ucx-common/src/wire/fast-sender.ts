@@ -1,11 +1,14 @@
 import { BurstFlusher, type Frame } from "@commyard/core/backend";
-import { allTransfers, type Endpoint, LANE } from "../native/endpoint.ts";
+import { type Endpoint, LANE } from "../native/endpoint.ts";
+import { BulkSender } from "./bulk-sender.ts";
 import {
   BATCH_BYTES,
   BATCH_COST,
-  BATCH_HEADER_BYTES,
+  BATCH_NUMBER_AT,
+  batchHeaderBytes,
   bulkCost,
   Bytes,
+  type FastWireOptions,
   type FramesRecord,
   INDIRECT_RECORD_BYTES,
   piecesOf,
@@ -16,8 +19,6 @@ import {
 } from "./fast-format.ts";
 import { Bell, plannedBytes } from "./wire.ts";
 
-const RECORD_SPACE = BATCH_BYTES - BATCH_HEADER_BYTES;
-
 /** The sending half of the fast wire. One batch fills while at most one other is with UCX. */
 export class FastSender {
   readonly burst: BurstFlusher = new BurstFlusher(() => {
@@ -26,10 +27,15 @@ export class FastSender {
   });
   readonly #endpoint: Endpoint;
   readonly #onError: (error: unknown) => void;
+  readonly #bulk: BulkSender;
+  readonly #numbered: boolean;
+  readonly #headerBytes: number;
+  readonly #recordSpace: number;
   readonly #changed = new Bell();
   #batch = newBatch();
   #spare: Bytes | undefined;
-  #used = BATCH_HEADER_BYTES;
+  #used: number;
+  #batchesSent = 0;
   #inFlight = false;
   /** The cost of all that was sent, and of what the peer has taken in. */
   #spent = 0;
@@ -39,9 +45,13 @@ export class FastSender {
   #reported = 0;
   #failure: Error | undefined;
 
-  constructor(endpoint: Endpoint, onError: (error: unknown) => void) {
+  constructor(endpoint: Endpoint, options: FastWireOptions, onError: (error: unknown) => void) {
     this.#endpoint = endpoint;
     this.#onError = onError;
+    this.#bulk = new BulkSender(endpoint, options.sharesMemory);
+    this.#numbered = options.numbered;
+    this.#used = this.#headerBytes = batchHeaderBytes(options);
+    this.#recordSpace = BATCH_BYTES - this.#headerBytes;
   }
 
   send(frames: readonly Frame[]): Promise<void> | undefined {
@@ -54,7 +64,7 @@ export class FastSender {
       return undefined;
     }
     const record = planRecord(frames);
-    const bytes = record.byteLength > RECORD_SPACE ? INDIRECT_RECORD_BYTES : record.byteLength;
+    const bytes = record.byteLength > this.#recordSpace ? INDIRECT_RECORD_BYTES : record.byteLength;
     if (this.#hasRoom(bytes)) return this.#sendRecord(record);
     return this.#waitUntil(() => this.#hasRoom(bytes)).then(() => this.#sendRecord(record));
   }
@@ -88,7 +98,9 @@ export class FastSender {
   }
 
   #hasRoom(bytes: number): boolean {
-    return this.#spent - this.#peerTook < WINDOW_COST && bytes <= RECORD_SPACE && this.#fits(bytes);
+    return (
+      this.#spent - this.#peerTook < WINDOW_COST && bytes <= this.#recordSpace && this.#fits(bytes)
+    );
   }
 
   #fits(bytes: number): boolean {
@@ -105,7 +117,7 @@ export class FastSender {
 
   #sendRecord(record: FramesRecord): Promise<void> | undefined {
     let { bulk } = record;
-    if (record.byteLength <= RECORD_SPACE) {
+    if (record.byteLength <= this.#recordSpace) {
       writeRecord(record, this.#batch, this.#used);
       this.#used += record.byteLength;
     } else {
@@ -122,11 +134,7 @@ export class FastSender {
     }
     this.#spent += bulkCost(plannedBytes(bulk));
     this.#flush();
-    const transfers: (Promise<void> | undefined)[] = [];
-    for (const frame of bulk) {
-      for (const piece of piecesOf(frame)) transfers.push(this.#endpoint.send(LANE.bulk, piece));
-    }
-    const sent = transfers.length === 1 ? transfers[0] : allTransfers(transfers);
+    const sent = this.#bulk.send(bulk.flatMap(piecesOf));
     if (!record.needsCommit) return sent;
     return Promise.resolve(sent).then(() => this.#sendWord(RECORD.commit));
   }
@@ -142,12 +150,13 @@ export class FastSender {
 
   #flush(): void {
     const used = this.#used;
-    const hasRecords = used > BATCH_HEADER_BYTES;
+    const hasRecords = used > this.#headerBytes;
     if (this.#inFlight || this.#failure !== undefined || !(hasRecords || this.#reportDue())) return;
     const batch = this.#batch;
     batch.view.setFloat64(0, (this.#reported = this.#took), true);
+    if (this.#numbered) batch.view.setUint32(BATCH_NUMBER_AT, this.#batchesSent++, true);
     if (hasRecords) this.#spent += used + BATCH_COST;
-    this.#used = BATCH_HEADER_BYTES;
+    this.#used = this.#headerBytes;
     const sending = this.#endpoint.send(LANE.batch, batch.array, used);
     if (sending === undefined) return;
     this.#inFlight = true;

@@ -1,9 +1,17 @@
+import { clearTimeout, setImmediate, setTimeout } from "node:timers";
 import type { Frame } from "@commyard/core/backend";
 import { type Endpoint, LANE } from "../native/endpoint.ts";
-import { BATCH_BYTES, BATCH_HEADER_BYTES, Bytes } from "./fast-format.ts";
+import {
+  BATCH_BYTES,
+  BATCH_NUMBER_AT,
+  batchHeaderBytes,
+  Bytes,
+  type FastWireOptions,
+  outOfSequence,
+} from "./fast-format.ts";
 import { FastReceiver } from "./fast-receiver.ts";
 import { FastSender } from "./fast-sender.ts";
-import { Bell, type Wire, type WireHost } from "./wire.ts";
+import { badFraming, Bell, type Wire, type WireHost } from "./wire.ts";
 
 /** News of a lost peer can overtake its last batches. They get this long, renewed by each. */
 const LAST_BATCHES_MS = 20;
@@ -18,9 +26,9 @@ export class FastWire implements Wire {
   #failure: unknown;
   #lossTimer: NodeJS.Timeout | undefined;
 
-  constructor(endpoint: Endpoint, host: WireHost) {
+  constructor(endpoint: Endpoint, host: WireHost, options: FastWireOptions) {
     this.#host = host;
-    const sender = new FastSender(endpoint, (error) => this.peerLost(error as Error));
+    const sender = new FastSender(endpoint, options, (error) => this.peerLost(error as Error));
     const receiver = new FastReceiver(endpoint, host, {
       took: (cost) => sender.took(cost),
       ended: () => this.#onEnd(),
@@ -28,15 +36,23 @@ export class FastWire implements Wire {
     });
     this.#sender = sender;
     this.#receiver = receiver;
-    const inbox = new Bytes(new Uint8Array(BATCH_BYTES));
-    endpoint.onInbox = (length) => {
-      if (length < BATCH_HEADER_BYTES) return;
-      if (length > BATCH_HEADER_BYTES) sender.burst.received();
+    const batch = new Bytes(new Uint8Array(BATCH_BYTES));
+    const headerBytes = batchHeaderBytes(options);
+    let due = 0;
+    endpoint.onMessage = (length) => {
+      if (length < headerBytes) return this.#fail(badFraming("a batch is cut short"));
+      if (options.numbered) {
+        const number = batch.view.getUint32(BATCH_NUMBER_AT, true);
+        if (number !== due)
+          return this.#fail(outOfSequence(`batch ${number} came in place of ${due}`));
+        due = (due + 1) >>> 0;
+      }
+      if (length > headerBytes) sender.burst.received();
       this.#lossTimer?.refresh();
-      sender.credit(inbox.view.getFloat64(0, true));
-      receiver.take(inbox, length);
+      sender.credit(batch.view.getFloat64(0, true));
+      receiver.take(batch, headerBytes, length);
     };
-    endpoint.openInbox(LANE.batch, inbox.array);
+    endpoint.openStandingReceive(LANE.batch, batch.array);
   }
 
   send(frames: readonly Frame[]): Promise<void> | undefined {

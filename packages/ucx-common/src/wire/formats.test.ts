@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { descriptorLayout, multiBufferLayout } from "./dask-layout.ts";
+import { descriptorLayout } from "./dask-layout.ts";
 import { decodeRecord, encodeRecord } from "./peer-info.ts";
 
 test.each([
@@ -29,23 +29,4 @@ test.each([
   [17, 160],
 ])("a descriptor of %i frames has %i bytes", (count, bytes) => {
   expect(descriptorLayout.announce(plans(count)).map(({ length }) => length)).toEqual([16, bytes]);
-});
-
-test.each([
-  ["descriptor", descriptorLayout],
-  ["multi-buffer", multiBufferLayout],
-])("the %s layout reads what it announces", async (_name, layout) => {
-  const read = async (messages) => {
-    const receive = async (length) => {
-      expect(messages[0]).toHaveLength(length);
-      return messages.shift();
-    };
-    const result = await layout.read(receive, { admit() {} });
-    expect(messages).toEqual([]);
-    return result;
-  };
-  for (const count of [1, 99, 100, 250]) {
-    expect(await read(layout.announce(plans(count)))).toEqual(plans(count));
-  }
-  expect(await read(layout.announceClose())).toBeUndefined();
 });

@@ -1,7 +1,9 @@
 import { createHash, randomBytes } from "node:crypto";
 import { CommError } from "@commyard/core/backend";
-import type { Dialect } from "../generation.ts";
 import { type Endpoint, LANE } from "../native/endpoint.ts";
+
+/** The record that opens a connection: UCX-Py's has 24 bytes, and UCXX's (0.46 on) has 16. */
+export type Dialect = "ucx-py" | "ucxx";
 
 /** Tags are matched across a whole worker, so each must be unique among its connections. */
 export function randomTag(): bigint {
@@ -29,15 +31,6 @@ function checksum(tags: readonly bigint[]): bigint {
   return createHash("sha1").update(tuple).digest().readBigUInt64BE();
 }
 
-/** A listener speaks first, so it cannot adapt to the peer. */
-export async function greetAsListener(endpoint: Endpoint, dialect: Dialect): Promise<Dialect> {
-  const own = dialect === "ucxx" ? [randomTag()] : [randomTag(), randomTag()];
-  const record = encodeRecord(own);
-  await endpoint.send(LANE.stream, record);
-  openLanes(endpoint, own, decodeRecord(await endpoint.receiveBytes(LANE.stream, record.length)));
-  return dialect;
-}
-
 /** A dialer tells the dialects apart by where the checksum is, and answers in kind. */
 export async function greetAsDialer(endpoint: Endpoint): Promise<Dialect> {
   const start = await endpoint.receiveBytes(LANE.stream, 16);
@@ -50,7 +43,8 @@ export async function greetAsDialer(endpoint: Endpoint): Promise<Dialect> {
   return own.length === 1 ? "ucxx" : "ucx-py";
 }
 
-function openLanes(endpoint: Endpoint, own: bigint[], theirs: bigint[] | undefined): void {
+/** `theirs` is what decodeRecord gave. */
+export function openLanes(endpoint: Endpoint, own: bigint[], theirs: bigint[] | undefined): void {
   if (theirs === undefined) {
     throw new CommError(
       "ERR_PROTOCOL",

@@ -1,0 +1,49 @@
+import { existsSync } from "node:fs";
+import type { BackendContext } from "@commyard/core/backend";
+import { reportSocketGuard } from "./host-process.ts";
+import { type LoadedLibrary, openAddon } from "./native/addon.ts";
+import { openLibrary } from "./native/library.ts";
+import { Runtime } from "./native/runtime.ts";
+import { checkDescriptors } from "./native/shortage.ts";
+import { asVariables, translateSettings, type UcxSettings } from "./settings.ts";
+
+/** UCX that starts with too few descriptors leaves out what it could not open, and says nothing. */
+const CONNECTIONS_WORTH_TO_START = 3;
+
+/** The process's libucp, and one backend's settings in UCX's terms. */
+export interface LoadedUcx {
+  readonly backend: BackendContext;
+  readonly runtime: Runtime;
+  readonly library: LoadedLibrary;
+  readonly flags: UcxSettings;
+  readonly environment: UcxSettings;
+}
+
+/** Loads the addon and libucp, and makes the CUDA context if the settings ask for one. */
+export async function loadUcx(backend: BackendContext): Promise<LoadedUcx> {
+  const { ucx } = backend.config;
+  const { flags, environment, cudaReason, warnings } = translateSettings(ucx, {
+    env: process.env,
+    hasRdmaCm: existsSync("/dev/infiniband/rdma_cm"),
+  });
+  const addon = openAddon();
+  checkDescriptors(addon, CONNECTIONS_WORTH_TO_START);
+  const library = addon.withVariables(asVariables(environment), () => openLibrary(addon, backend));
+  for (const warning of warnings) backend.warn(warning);
+  reportSocketGuard(library, backend);
+  reportUnpooledNvlink(backend);
+  if (cudaReason !== undefined) await backend.cuda.ensureContext(cudaReason);
+  return { backend, runtime: Runtime.of(addon), library, flags, environment };
+}
+
+function reportUnpooledNvlink({ config, sourceOf, warn }: BackendContext): void {
+  const pool = config.cuda.poolSize;
+  if (config.ucx.nvlink !== true || (pool !== null && !("bytes" in pool && pool.bytes === 0)))
+    return;
+  warn({
+    code: "COMMYARD_NVLINK_WITHOUT_POOL",
+    message:
+      `ucx.nvlink (${sourceOf("ucx.nvlink")}) is on, but cuda.pool-size is not set. Each time the ` +
+      "device pool grows, peers must map the new memory, which is slow. Set cuda.pool-size.",
+  });
+}
