@@ -119,12 +119,12 @@ export class FastReceiver {
   #readFrames(source: Bytes, at: number, end: number): number {
     const { receiver } = this.#host;
     const { parts, next } = readRecord(source, at, end);
+    receiver.admit(parts.length, plannedBytes(parts));
+    if (this.#host.paused) return at;
     if (parts.every((part) => part instanceof Uint8Array)) {
       receiver.message(parts);
       return next;
     }
-    receiver.admit(parts.length, plannedBytes(parts));
-    if (this.#host.paused) return at;
     // The batch is about to be overwritten.
     const kept = parts.map((part) => (part instanceof Uint8Array ? Buffer.from(part) : part));
     this.#awaitBulk(this.#receiveFrames(kept, 0));
