@@ -1,5 +1,5 @@
 // `npm install git+…` sees only the root's package.json, so it must repeat what the packages need.
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { expect, test } from "vitest";
 import { packageFolders } from "../../scripts/setup/packages.mjs";
@@ -32,5 +32,19 @@ test.each(packages)(
     expect(
       Object.keys(manifest.scripts ?? {}).filter((name) => /install|prepare/.test(name)),
     ).toEqual([]);
+  },
+);
+
+test.each(packages)(
+  "%s pins exactly each sibling that it uses outside semver",
+  (folder, manifest) => {
+    const sources = join(repositoryRoot, "packages", folder, "src");
+    const text = readdirSync(sources, { recursive: true, encoding: "utf8" })
+      .filter((file) => /(?<!\.test)\.ts$/.test(file))
+      .map((file) => readFileSync(join(sources, file), "utf8"))
+      .join("\n");
+    const used = new Set(text.match(/(?<=")@commyard\/[\w-]+(?=\/(internal|socket-file)")/g));
+    const ranges = { ...manifest.dependencies, ...manifest.peerDependencies };
+    expect([...used].filter((name) => ranges[name] !== manifest.version)).toEqual([]);
   },
 );

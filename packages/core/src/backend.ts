@@ -17,6 +17,7 @@ export type {
   LinkUpgrade,
   Warning,
 } from "./contract.ts";
+export { descriptorShortage } from "./descriptors.ts";
 export type { CudaTracker, DeviceFrame } from "./device/types.ts";
 export { codeOf, CommError, type CommErrorCode, messageOf, quote } from "./errors.ts";
 export {

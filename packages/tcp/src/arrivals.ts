@@ -1,4 +1,5 @@
 import net from "node:net";
+import { clearTimeout, setTimeout } from "node:timers";
 import { CommError, type Config, formatHostPort, type LinkListener } from "@commyard/core/backend";
 import { bindServer, socketOptions } from "./socket.ts";
 

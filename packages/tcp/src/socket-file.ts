@@ -1,5 +1,4 @@
 // Socket files that only their owner can connect to. @commyard/shm uses them too, outside semver.
-import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
@@ -44,7 +43,8 @@ export async function listenAtSocketFile(location: string, bind: Bind): Promise<
 }
 
 function freshPath(): string {
-  return join(tmpdir(), `commyard-${randomBytes(8).toString("hex")}.sock`);
+  const name = process.getBuiltinModule("node:crypto").randomBytes(8).toString("hex");
+  return join(tmpdir(), `commyard-${name}.sock`);
 }
 
 function socketPath(location: string): string {

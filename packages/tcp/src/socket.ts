@@ -7,23 +7,26 @@ import {
   type Link,
   type LinkDescription,
   type LinkListener,
+  type LinkRequest,
   parseHostPort,
   streamLink,
 } from "@commyard/core/backend";
+import { superviseServer } from "./full-listener.ts";
+import { watchPeerHost } from "./silent-host.ts";
 
-/** Makes a socket with `open`, and gives its link once `readyEvent` fires. */
-export async function dialSocket<Socket extends net.Socket>(
-  open: (onread: DirectRead) => Socket,
-  describe: (socket: Socket) => LinkDescription,
-  signal: AbortSignal,
-  readyEvent = "connect",
+/** Makes a socket with `open`, and gives its link once it has connected. */
+export async function dialSocket(
+  open: (onread: DirectRead) => net.Socket,
+  describe: (socket: net.Socket) => LinkDescription,
+  { config, signal }: LinkRequest,
 ): Promise<Link> {
-  let socket!: Socket;
+  let socket!: net.Socket;
   const link = streamLink((onread) => (socket = open(onread)), {
-    describe: () => describe(socket),
+    describe: () => ({ ...describe(socket), details: { directRead: true } }),
   });
   try {
-    await once(socket, readyEvent, { signal });
+    await once(socket, "connect", { signal });
+    watchPeerHost(socket, config.timeouts.tcp);
     return link;
   } catch (error) {
     link.abort();
@@ -32,8 +35,17 @@ export async function dialSocket<Socket extends net.Socket>(
 }
 
 /** The link of a socket from a server made with `pauseOnConnect`. */
-export function acceptSocket(accepted: net.Socket, description: LinkDescription): Link {
-  return streamLink((onread) => withDirectRead(accepted, onread), { describe: () => description });
+export function acceptSocket(
+  accepted: net.Socket,
+  description: LinkDescription,
+  config: Config,
+): Link {
+  let socket!: net.Socket;
+  const link = streamLink((onread) => (socket = withDirectRead(accepted, onread)), {
+    describe: () => ({ ...description, details: { directRead: socket !== accepted } }),
+  });
+  watchPeerHost(socket, config.timeouts.tcp);
+  return link;
 }
 
 /**
@@ -64,12 +76,11 @@ export async function bindServer(
   const { host, port } = parseHostPort(location);
   server.listen({ host, port, backlog: config.socketBacklog, exclusive: true });
   await once(server, "listening");
-  server.on("error", drop);
+  const stop = superviseServer(server, drop);
   const bound = server.address() as net.AddressInfo;
   return {
     location: formatHostPort(bound.address, bound.port),
-    // The port is free at once; the server's own callback would wait for every connection.
-    close: () => Promise.resolve(void server.close()),
+    close: () => Promise.resolve(stop()),
   };
 }
 
@@ -81,7 +92,7 @@ export function describeSocket(socket: net.Socket, transport: string): LinkDescr
   };
 }
 
-/** Node follows the idle time with ten probes a second apart. */
+/** Keepalive guards an idle connection. Node follows the idle time with ten probes a second apart. */
 export function socketOptions(config: Config): {
   noDelay: boolean;
   keepAlive: boolean;

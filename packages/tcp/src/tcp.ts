@@ -3,17 +3,18 @@ import { type Backend, parseHostPort } from "@commyard/core/backend";
 import { acceptSocket, bindServer, describeSocket, dialSocket, socketOptions } from "./socket.ts";
 
 export const tcp: Backend = {
-  dial({ location, config, signal }) {
+  dial(request) {
+    const { location, config } = request;
     return dialSocket(
       (onread) => net.connect({ ...parseHostPort(location), ...socketOptions(config), onread }),
       (socket) => describeSocket(socket, "tcp"),
-      signal,
+      request,
     );
   },
 
   listen({ location, config }, accept, drop) {
     const server = net.createServer({ ...socketOptions(config), pauseOnConnect: true }, (socket) =>
-      accept(acceptSocket(socket, describeSocket(socket, "tcp"))),
+      accept(acceptSocket(socket, describeSocket(socket, "tcp"), config)),
     );
     return bindServer(server, location, config, drop);
   },

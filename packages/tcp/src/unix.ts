@@ -1,29 +1,29 @@
 import { once } from "node:events";
 import net from "node:net";
 import type { Backend, LinkDescription } from "@commyard/core/backend";
+import { superviseServer } from "./full-listener.ts";
 import { dialSocketFile, listenAtSocketFile } from "./socket-file.ts";
 import { acceptSocket, dialSocket } from "./socket.ts";
 
 /** `unix:///path`: a socket file that only its owner can connect to. No path picks a free one. */
 export const unix: Backend = {
-  dial: ({ location, signal }) =>
-    dialSocketFile(location, (path) =>
+  dial: (request) =>
+    dialSocketFile(request.location, (path) =>
       dialSocket(
         (onread) => net.connect({ path, onread }),
         () => describe("", path),
-        signal,
+        request,
       ),
     ),
 
   listen: ({ location, config }, accept, drop) =>
     listenAtSocketFile(location, async (bindPath, path) => {
       const server = net.createServer({ pauseOnConnect: true }, (socket) =>
-        accept(acceptSocket(socket, describe(path, ""))),
+        accept(acceptSocket(socket, describe(path, ""), config)),
       );
       server.listen({ path: bindPath, backlog: config.socketBacklog, exclusive: true });
       await once(server, "listening");
-      server.on("error", drop);
-      return () => void server.close();
+      return superviseServer(server, drop);
     }),
 };
 

@@ -8,6 +8,7 @@ import {
   type LinkReceiver,
   type LinkUpgrade,
 } from "@commyard/core/backend";
+import { watchPeerHost } from "@commyard/tcp/internal";
 import { WebSocket } from "ws";
 import { MessageAssembler, toPayloads } from "./framing.ts";
 import { describe, MIN_PAYLOAD_BYTES, webSocketOptions } from "./socket-options.ts";
@@ -66,12 +67,14 @@ export class WebSocketLink implements Link {
     webSocket.on("message", (data, isBinary) => this.#onMessage(data as Buffer, isBinary));
     webSocket.on("error", (error) => this.#stop({ error: this.#explain(error) }));
     webSocket.on("close", (code) => {
-      const error = closeError(code);
+      const error = socket.errored ?? closeError(code);
       this.#stop(CLEAN_CLOSE_CODES.includes(code) ? "ended" : { error });
       this.#rejectWrite?.(error);
     });
     // Runs after the library's own listener, so the chunk is parsed already.
     socket.on("data", (chunk: Buffer) => this.#onChunk(chunk.length));
+    catchFailedAllocations(socket, (error) => this.#stop({ error }));
+    watchPeerHost(socket, config.timeouts.tcp);
   }
 
   start(receiver: LinkReceiver): void {
@@ -86,7 +89,9 @@ export class WebSocketLink implements Link {
     const size = payloads.reduce((sum, payload) => sum + payload.length, 0);
     const hasRoom = this.#webSocket.bufferedAmount < BACKLOG_BYTES;
     if (size > COPIED_BYTES || !hasRoom || this.#webSocket.readyState !== WebSocket.OPEN) {
-      return this.#sendInPlace(payloads);
+      return this.#sendInPlace(payloads).catch((error: unknown) => {
+        throw outOfMemory(error) ?? error;
+      });
     }
     this.#socket.cork();
     for (const payload of payloads) this.#webSocket.send(Buffer.from(payload));
@@ -238,6 +243,29 @@ interface Fragment {
   readonly bytes: Uint8Array;
   /** The last of its WebSocket message. */
   readonly fin: boolean;
+}
+
+/** The library joins a message's chunks inside the socket's data event, where nothing else catches. */
+function catchFailedAllocations(socket: Socket, fail: (error: CommError) => void): void {
+  const emit = socket.emit.bind(socket);
+  socket.emit = (event: string, ...values: unknown[]) => {
+    try {
+      return emit(event, ...values);
+    } catch (error) {
+      const shortage = outOfMemory(error);
+      if (shortage === undefined) throw error;
+      socket.destroy();
+      fail(shortage);
+      return true;
+    }
+  };
+}
+
+function outOfMemory(cause: unknown): CommError | undefined {
+  if (!(cause instanceof RangeError && /allocat/i.test(cause.message))) return undefined;
+  const message =
+    "There is no memory left for a WebSocket message. Free some, or lower ws.shard at both ends.";
+  return new CommError("ERR_OUT_OF_MEMORY", message, { cause });
 }
 
 function closeError(code: number): Error {

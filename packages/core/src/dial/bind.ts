@@ -2,6 +2,7 @@ import { formatHostPort, parseHostPort } from "../address/host-port.ts";
 import { Acceptor } from "../comm/listener.ts";
 import type { CommHandler, Listener, ListenerErrorHandler, WaitOptions } from "../comm/types.ts";
 import type { LinkListener } from "../contract.ts";
+import { descriptorShortage } from "../descriptors.ts";
 import { codeOf, CommError, messageOf, quote } from "../errors.ts";
 import { bounded } from "../waits.ts";
 import { type Placement, placeListener, refusePlacementSettings } from "./placement.ts";
@@ -120,6 +121,8 @@ const LISTEN_FIXES = new Map([
 
 function listenError(address: string, error: unknown): CommError {
   if (error instanceof CommError) return error;
+  const shortage = descriptorShortage(`Cannot listen on ${address}`, error);
+  if (shortage !== undefined) return shortage;
   const fix = LISTEN_FIXES.get(codeOf(error) ?? "") ?? "";
   return new CommError(
     isTaken(error) ? "ERR_ADDRESS_IN_USE" : "ERR_LISTEN_FAILED",

@@ -4,6 +4,7 @@ import { isWildcard, lookUpHost } from "../address/hosts.ts";
 import { establishComm } from "../comm/establish.ts";
 import type { Comm } from "../comm/types.ts";
 import type { Link } from "../contract.ts";
+import { descriptorShortage } from "../descriptors.ts";
 import { channels } from "../diagnostics.ts";
 import { codeOf, CommError, messageOf, quote } from "../errors.ts";
 import { bounded, sleep } from "../waits.ts";
@@ -165,13 +166,19 @@ export class Dialer {
   }
 
   #timeoutError(rounds: number): CommError {
+    const cause = this.#live.at(-1)?.lastCause;
+    const shortage = descriptorShortage(
+      `${this.#operation} failed for ${this.#timeoutMs} ms`,
+      cause,
+    );
+    if (shortage !== undefined) return shortage;
     const reasons = this.#states.map(failureOf).map(({ error }) => error.message);
     return new CommError(
       "ERR_CONNECT_TIMEOUT",
       `${this.#operation} timed out after ${this.#timeoutMs} ms and ${rounds} ` +
         `${rounds === 1 ? "attempt" : "attempts"}. ${reasons.join(" ")} ` +
         "Check that a listener is running there, or allow more time with timeoutMs or timeouts.connect.",
-      { cause: this.#live.at(-1)?.lastCause },
+      { cause },
     );
   }
 }

@@ -15,19 +15,19 @@ export function createRegistry(options?: RegistryOptions): Registry {
 }
 
 /** Connects to the first address that answers, retrying until the deadline. */
-export const connect: Registry["connect"] = (address, options) =>
+export const connect: Registry["connect"] = async (address, options) =>
   defaultRegistry().connect(address, options);
 
 /** Binds exactly the host given, and hands each comm to `handler` after its handshake. */
-export const listen: Registry["listen"] = (address, handler, options) =>
+export const listen: Registry["listen"] = async (address, handler, options) =>
   defaultRegistry().listen(address, handler, options);
 
 /** Says which backend serves a protocol, and why, without running it. */
-export const resolveProtocol: Registry["resolve"] = (protocol) =>
+export const resolveProtocol: Registry["resolve"] = async (protocol) =>
   defaultRegistry().resolve(protocol);
 
 /** Runs the initializer of a protocol's backend now, in place of at first use. */
-export const initialize: Registry["initialize"] = (options) =>
+export const initialize: Registry["initialize"] = async (options) =>
   defaultRegistry().initialize(options);
 
 /** Adds a backend to the default registry, as a bundled application must. */

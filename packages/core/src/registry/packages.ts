@@ -3,6 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { loadResolveExports } from "../../libraries.cjs";
+import { descriptorShortage, requireDescriptors } from "../descriptors.ts";
 import { messageOf } from "../errors.ts";
 import { isRecord } from "../options.ts";
 
@@ -16,6 +17,9 @@ export interface Package {
 interface PlugAndPlay {
   resolveToUnqualified(request: string, issuer: string): string | null;
 }
+
+/** Node reads a module's imports side by side, and never tries one again that has failed. */
+const DESCRIPTORS_FOR_IMPORT = 16;
 
 const DEPENDENCY_FIELDS = [
   "dependencies",
@@ -37,6 +41,9 @@ export function readPackage(folder: string): Package | undefined {
     const json: unknown = JSON.parse(readFileSync(file, "utf8").replace(/^\uFEFF/, ""));
     return { folder, json: isRecord(json) ? json : {} };
   } catch (error) {
+    // A problem is remembered, and this one is not the package's.
+    const shortage = descriptorShortage("Cannot look for backends", error);
+    if (shortage !== undefined) throw shortage;
     return { folder, json: {}, problem: `${file} cannot be read: ${messageOf(error)}` };
   }
 }
@@ -105,6 +112,7 @@ function mainFile({ folder, json, problem }: Package): string {
 
 /** Imports a package's main module, the same instance that the application would get. */
 export async function importPackage(found: Package): Promise<unknown> {
+  requireDescriptors(`Cannot load ${found.folder}`, DESCRIPTORS_FOR_IMPORT);
   return import(pathToFileURL(mainFile(found)).href);
 }
 

@@ -8,6 +8,7 @@ import {
   type Settings,
 } from "../config/index.ts";
 import type { Backend } from "../contract.ts";
+import { requireDescriptors } from "../descriptors.ts";
 import { DeviceSupport } from "../device/support.ts";
 import { warn } from "../diagnostics.ts";
 import { bind } from "../dial/bind.ts";
@@ -64,6 +65,7 @@ export class BackendRegistry implements Registry {
 
   constructor(options: RegistryOptions = {}) {
     checkCallOptions("createRegistry", options);
+    requireDescriptors("Cannot look for backends");
     this.#options = options;
     this.catalog = new Catalog(
       findApplication(options.root),
@@ -80,6 +82,7 @@ export class BackendRegistry implements Registry {
   /** Read at first use, and again when a package with keys of its own turns up. */
   get settings(): Settings {
     const { catalog } = this;
+    if (this.#settings === undefined) requireDescriptors("Cannot read the settings");
     return (this.#settings ??= loadSettings({
       ...catalog.application,
       options: this.#options.config,

@@ -2,7 +2,7 @@ import type { Settings } from "../config/index.ts";
 import type { Backend, BackendContext, BackendModule, LinkRequest } from "../contract.ts";
 import type { ContextRecord, DeviceSupport } from "../device/support.ts";
 import { warn } from "../diagnostics.ts";
-import { CommError, messageOf } from "../errors.ts";
+import { codeOf, CommError, messageOf } from "../errors.ts";
 import { bounded } from "../waits.ts";
 import { type Declaration, ownerOf } from "./declaration.ts";
 
@@ -33,7 +33,7 @@ export interface Surroundings {
 /** The backends that one registry has started, and which of them is built on which. */
 export class RunningBackends {
   readonly #surroundings: Surroundings;
-  /** Each initializer's one run, kept whether it worked or not. */
+  /** Each initializer's one run, kept whether it worked or not, unless a resource had run out. */
   readonly #runs = new Map<Declaration, Promise<Started>>();
   readonly #builtOn = new Map<Declaration, Set<Declaration>>();
 
@@ -65,8 +65,11 @@ export class RunningBackends {
     let initializerRan = false;
     const run = this.#run(declaration, () => (initializerRan = true));
     this.#runs.set(declaration, run);
-    // What failed on the way there, such as a GPU that was full, may work at the next call.
-    run.catch(() => initializerRan || this.#runs.delete(declaration));
+    // What failed on the way there, such as a GPU that was full, or for want of a resource, may
+    // work at the next call.
+    run.catch((error: unknown) => {
+      if (!initializerRan || isShortage(error)) this.#runs.delete(declaration);
+    });
     return run;
   }
 
@@ -125,6 +128,10 @@ export class RunningBackends {
   }
 }
 
+function isShortage(error: unknown): boolean {
+  return codeOf(error) === "ERR_RESOURCE_EXHAUSTED";
+}
+
 function unavailable({ label }: Declaration, why: string, cause?: unknown): CommError {
   return new CommError("ERR_BACKEND_UNAVAILABLE", `The backend ${label} ${why}`, { cause });
 }
@@ -132,6 +139,7 @@ function unavailable({ label }: Declaration, why: string, cause?: unknown): Comm
 async function load(declaration: Declaration): Promise<BackendModule> {
   const fix = "Reinstall it, or remove it so that another backend can serve its protocols.";
   const exported = await declaration.load().catch((error: unknown) => {
+    if (isShortage(error)) throw error;
     const why = `is installed but failed to load: ${messageOf(error)}. ${fix}`;
     throw unavailable(declaration, why, error);
   });

@@ -1,13 +1,22 @@
-import { X509Certificate } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { createSecureContext, type SecureContext, type SecureContextOptions } from "node:tls";
+import type { SecureContext, SecureContextOptions } from "node:tls";
 import { isDeepStrictEqual } from "node:util";
-import { codeOf, CommError, type Config, messageOf, quote } from "@commyard/core/backend";
+import {
+  codeOf,
+  CommError,
+  type Config,
+  descriptorShortage,
+  messageOf,
+  quote,
+} from "@commyard/core/backend";
 
 export interface Credentials {
   readonly options: SecureContextOptions;
   readonly context: SecureContext;
 }
+
+/** Loaded at first use, since it slows every start. Unlike a lazy import, this opens no file. */
+export const nodeTls = () => process.getBuiltinModule("node:tls");
 
 /** Making a context takes milliseconds. The files are read each time, so a renewed one counts. */
 let latest: Credentials | undefined;
@@ -52,6 +61,8 @@ function readPem(setting: string, value: string, label: string, hint = ""): stri
     // A thread that is terminated during an asynchronous read leaves the file open.
     if (!isText) text = readFileSync(value, "utf8");
   } catch (cause) {
+    // The settings are not at fault, and core tries again.
+    if (descriptorShortage(where, cause) !== undefined) throw cause;
     const why = codeOf(cause) ?? messageOf(cause);
     const message = `Cannot read ${where}: ${why}. Check the path and its permissions.`;
     throw new CommError("ERR_BAD_CONFIG", message, { cause });
@@ -70,9 +81,9 @@ function contextOf(options: SecureContextOptions, prefix: string): SecureContext
   let suspects = "tls.ca-file";
   try {
     // createSecureContext accepts a damaged authority, and then trusts nobody.
-    new X509Certificate(options.ca as string);
+    new (process.getBuiltinModule("node:crypto").X509Certificate)(options.ca as string);
     suspects = `${prefix}.cert, ${prefix}.key and tls.ciphers`;
-    return createSecureContext(options);
+    return nodeTls().createSecureContext(options);
   } catch (cause) {
     const why =
       codeOf(cause) === "ERR_OSSL_X509_KEY_VALUES_MISMATCH"

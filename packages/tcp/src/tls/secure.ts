@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import net from "node:net";
-import tls from "node:tls";
+import type { TLSSocket } from "node:tls";
 import {
   CommError,
   type Config,
@@ -10,7 +10,7 @@ import {
 } from "@commyard/core/backend";
 import { peerOf } from "../arrivals.ts";
 import { describeSocket, socketOptions } from "../socket.ts";
-import { loadCredentials } from "./credentials.ts";
+import { loadCredentials, nodeTls } from "./credentials.ts";
 import { explainTlsFailure } from "./failures.ts";
 
 const HANDSHAKE_RECORD = 0x16;
@@ -18,13 +18,13 @@ const HANDSHAKE_RECORD = 0x16;
 const ALERTS = Buffer.from("15030300020246".repeat(3), "hex");
 
 /** Connects, shows this side's certificate, and verifies the listener's. */
-export async function connectSecurely(request: LinkRequest): Promise<tls.TLSSocket> {
+export async function connectSecurely(request: LinkRequest): Promise<TLSSocket> {
   const { location, config, signal } = request;
   const { context } = loadCredentials(config);
   const { host, port } = parseHostPort(location);
   const name = request.hostname ?? host;
   signal.throwIfAborted();
-  const socket = tls.connect({
+  const socket = nodeTls().connect({
     secureContext: context,
     socket: net.connect({ host, port, ...socketOptions(config) }),
     ...(net.isIP(name) === 0 && { servername: name }),
@@ -32,7 +32,7 @@ export async function connectSecurely(request: LinkRequest): Promise<tls.TLSSock
     rejectUnauthorized: true,
     // Dask's certificates name roles and not hosts, so the name counts only on request.
     checkServerIdentity: (_host, certificate) =>
-      config.tls.verifyHostname ? tls.checkServerIdentity(name, certificate) : undefined,
+      config.tls.verifyHostname ? nodeTls().checkServerIdentity(name, certificate) : undefined,
   });
   // Keeps an error from going unhandled while the socket changes hands.
   socket.on("error", () => {});
@@ -48,7 +48,7 @@ export async function connectSecurely(request: LinkRequest): Promise<tls.TLSSock
 /** Gives a function that secures a new socket. Only a verified peer's reaches `accept`. */
 export function createSecureAcceptor(
   config: Config,
-  accept: (socket: tls.TLSSocket) => void,
+  accept: (socket: TLSSocket) => void,
   drop: (error: unknown) => void,
 ): (socket: net.Socket) => void {
   const options = {
@@ -58,7 +58,7 @@ export function createSecureAcceptor(
     // `Arrivals` keeps the deadline.
     handshakeTimeout: 2 ** 31 - 1,
   };
-  const server = tls.createServer(options, accept);
+  const server = nodeTls().createServer(options, accept);
   server.on("tlsClientError", (error, socket) => {
     // Node's types call it an Error, but it is a code, or null.
     const refusal: unknown = socket.authorizationError;
@@ -83,7 +83,7 @@ export function createSecureAcceptor(
     });
 }
 
-export function describeSecureSocket(socket: tls.TLSSocket, transport: string): LinkDescription {
+export function describeSecureSocket(socket: TLSSocket, transport: string): LinkDescription {
   const details = {
     tlsVersion: socket.getProtocol() ?? "",
     cipher: socket.getCipher().name,

@@ -1,7 +1,14 @@
 import { once } from "node:events";
 import type { TLSSocket } from "node:tls";
-import { type Backend, type Link, streamLink } from "@commyard/core/backend";
+import {
+  type Backend,
+  type Config,
+  type Link,
+  type LinkDescription,
+  streamLink,
+} from "@commyard/core/backend";
 import { Arrivals } from "../arrivals.ts";
+import { watchPeerHost } from "../silent-host.ts";
 import { explainSilentEnd } from "./failures.ts";
 import { connectSecurely, createSecureAcceptor, describeSecureSocket } from "./secure.ts";
 
@@ -13,20 +20,23 @@ export const tls: Backend = {
     const socket = await connectSecurely(request);
     const description = describeSecureSocket(socket, "tls");
     await firstByte(socket, request.location, request.signal);
-    return streamLink(socket, { describe: () => description, sliceBytes: SLICE_BYTES });
+    return linkOf(socket, description, request.config);
   },
 
   async listen({ location, config }, accept, drop) {
     const arrivals = new Arrivals(config, drop);
-    const toLink = (socket: TLSSocket): Link => {
+    const secured = (socket: TLSSocket): void => {
       arrivals.settle(socket);
-      const description = describeSecureSocket(socket, "tls");
-      return streamLink(socket, { describe: () => description, sliceBytes: SLICE_BYTES });
+      accept(linkOf(socket, describeSecureSocket(socket, "tls"), config));
     };
-    const secure = createSecureAcceptor(config, (socket) => accept(toLink(socket)), drop);
-    return arrivals.listen(location, secure);
+    return arrivals.listen(location, createSecureAcceptor(config, secured, drop));
   },
 };
+
+function linkOf(socket: TLSSocket, description: LinkDescription, config: Config): Link {
+  watchPeerHost(socket, config.timeouts.tcp);
+  return streamLink(socket, { describe: () => description, sliceBytes: SLICE_BYTES });
+}
 
 /** A listener speaks at once, and only that shows that it took this side's certificate. */
 async function firstByte(socket: TLSSocket, peer: string, signal: AbortSignal): Promise<void> {

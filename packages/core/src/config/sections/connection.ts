@@ -58,7 +58,8 @@ export const connectionKeys = {
     }),
     tcp: key(duration(), {
       default: "30s",
-      description: "How long TCP keepalive lets a peer's host stay silent.",
+      description:
+        "How long a peer's host may acknowledge nothing, on tcp, tls, ws and wss. An idle connection gets at least 11 s.",
       dask: ["distributed.comm.timeouts.tcp"],
     }),
   },
