@@ -28,10 +28,13 @@ function readFlags() {
   }
 }
 
+/** A name without its variant stands for all of them. */
 function namesOf(flag, table) {
-  const names = flags[flag]?.split(",") ?? Object.keys(table);
-  const unknown = names.find((name) => !Object.hasOwn(table, name));
-  return unknown === undefined ? names : refuse(`There is no ${flag} ${JSON.stringify(unknown)}.`);
+  const known = Object.keys(table);
+  return (flags[flag]?.split(",") ?? known).flatMap((name) => {
+    const found = known.filter((it) => it === name || (flags[flag] && it.startsWith(`${name}/`)));
+    return found.length > 0 ? found : refuse(`There is no ${flag} ${JSON.stringify(name)}.`);
+  });
 }
 
 function numberOf(flag, fallback) {

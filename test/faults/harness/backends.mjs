@@ -1,6 +1,8 @@
 import { readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
 import { createRegistry } from "@commyard/core";
 
+/** A backend joins every scenario by a line here and one in BACKENDS. */
 const PACKAGES = {
   tcp: () => import("@commyard/tcp"),
   ws: () => import("@commyard/ws"),
@@ -30,15 +32,25 @@ export function anyAddress(name, host = "127.0.0.1") {
   return ip ? `${scheme}://${host}:0` : `${scheme}://`;
 }
 
+function registryOptions(name, config) {
+  const { tls, library } = JSON.parse(process.env.FAULTS_SETTINGS ?? "{}");
+  return {
+    env: library === undefined ? {} : { COMMYARD_UCX__LIBRARY: library },
+    config: name === "tls" ? { tls, ...config } : config,
+  };
+}
+
+/** A registry that will find and load the backend at first use, as an application's does. */
+export const unstartedRegistry = (name) =>
+  createRegistry({
+    ...registryOptions(name),
+    root: fileURLToPath(new URL("../../..", import.meta.url)),
+  });
+
 /** A registry with that backend started. `wrap` may put a spy around it. */
 export async function openRegistry(name, { config, wrap = (backend) => backend } = {}) {
   const { scheme, folder } = BACKENDS[name];
-  const { tls, library } = JSON.parse(process.env.FAULTS_SETTINGS ?? "{}");
-  const registry = createRegistry({
-    discover: false,
-    env: library === undefined ? {} : { COMMYARD_UCX__LIBRARY: library },
-    config: name === "tls" ? { tls, ...config } : config,
-  });
+  const registry = createRegistry({ ...registryOptions(name, config), discover: false });
   const manifest = new URL(`../../../packages/${folder}/package.json`, import.meta.url);
   const { initialize } = await PACKAGES[folder]();
   registry.register(JSON.parse(readFileSync(manifest, "utf8")), {
@@ -46,4 +58,30 @@ export async function openRegistry(name, { config, wrap = (backend) => backend }
   });
   await registry.initialize({ protocol: scheme });
   return registry;
+}
+
+/** Wraps a backend, so that `reach` hears of each phase of a connection once it has begun. */
+export function watchPhases(backend, reach) {
+  function announce(owner, method, phase) {
+    const original = owner[method].bind(owner);
+    owner[method] = (...parameters) => {
+      const result = original(...parameters);
+      reach(phase);
+      return result;
+    };
+  }
+  function watchLink(link) {
+    announce(link, "start", "handshake");
+    if (link.upgrade !== undefined) announce(link.upgrade, "complete", "upgrade");
+    return link;
+  }
+  return {
+    dial(request) {
+      const dialling = backend.dial(request);
+      reach("connect");
+      return dialling.then(watchLink);
+    },
+    listen: (request, accept, drop) =>
+      backend.listen(request, (link) => accept(watchLink(link)), drop),
+  };
 }

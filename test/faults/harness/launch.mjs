@@ -5,17 +5,19 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { BACKENDS } from "./backends.mjs";
+import { RESOURCES } from "./shortages.mjs";
 
 const onIp = (backend) => BACKENDS[backend].ip === true;
 const always = () => true;
 
-/** Each file of ../scenarios, and the backends that it applies to. */
+/** Each file of ../scenarios, with its variant after a slash, and the backends that it applies to. */
 export const SCENARIOS = {
   delivery: always,
   kill: always,
   freeze: always,
   partition: onIp,
   relay: (backend) => onIp(backend) && !BACKENDS[backend].ucx,
+  ...Object.fromEntries(Object.keys(RESOURCES).map((name) => [`exhaustion/${name}`, always])),
   strangers: always,
   guests: always,
   backlog: always,
@@ -26,6 +28,8 @@ export const SCENARIOS = {
   huge: always,
   soak: always,
 };
+
+const CHANGES_THE_HOST = /^(partition|exhaustion\/(segments|dev-shm))/;
 
 const TRIAL = fileURLToPath(new URL("trial.mjs", import.meta.url));
 const PATH = `${process.env.PATH}:/usr/sbin:/sbin`;
@@ -58,7 +62,8 @@ function selfSigned(folder) {
  * with its output. `library` may name a libucp.
  */
 export async function runTrial(trial, { library, env, signal } = {}) {
-  if (trial.scenario === "partition" && !canIsolate) return { skipped: "it needs unshare and ip" };
+  if (CHANGES_THE_HOST.test(trial.scenario) && !canIsolate)
+    return { skipped: "it needs unshare and ip" };
   const folder = mkdtempSync(join(tmpdir(), "faults-"));
   const node = [process.execPath, "--expose-gc", TRIAL, JSON.stringify(trial)];
   const [command, ...rest] = canIsolate ? [...UNSHARE, ...node] : node;

@@ -1,7 +1,8 @@
 // The other process of a trial. peer.mjs starts it and sends the commands.
 import { writeSync } from "node:fs";
-import { anyAddress, openRegistry } from "./backends.mjs";
+import { anyAddress, openRegistry, watchPhases } from "./backends.mjs";
 import { now } from "./clock.mjs";
+import { obey } from "./commands.mjs";
 import { conducts } from "./conducts.mjs";
 import { cpuMilliseconds, descriptors } from "./resources.mjs";
 
@@ -21,41 +22,14 @@ function dieAfter(turns) {
   process.kill(process.pid, "SIGKILL");
 }
 
-/** Makes a method announce its phase once it has been started. */
-function announce(owner, method, phase) {
-  const original = owner[method].bind(owner);
-  owner[method] = (...parameters) => {
-    const result = original(...parameters);
-    reach(phase);
-    return result;
-  };
-}
-
-function watchLink(link) {
-  announce(link, "start", "handshake");
-  if (link.upgrade !== undefined) announce(link.upgrade, "complete", "upgrade");
-  return link;
-}
-
-const registry = await openRegistry(backend, {
-  config,
-  wrap: (real) => ({
-    dial(request) {
-      const dialling = real.dial(request);
-      reach("connect");
-      return dialling.then(watchLink);
-    },
-    listen: (request, accept, drop) =>
-      real.listen(request, (link) => accept(watchLink(link)), drop),
-  }),
-});
+const registry = await openRegistry(backend, { config, wrap: (real) => watchPhases(real, reach) });
 
 function behave(comm, { conduct, ...parameters }) {
   reach("transfer");
   return conducts[conduct](comm, parameters);
 }
 
-const commands = {
+obey({
   ready() {},
   doom: (plan) => void (doom = plan),
   async listen({ host, config, address = anyAddress(backend, host), ...orders }) {
@@ -67,17 +41,4 @@ const commands = {
     return behave(await registry.connect(address, { config }), orders);
   },
   usage: () => ({ descriptors: descriptors(), cpu: cpuMilliseconds() }),
-};
-
-async function obey({ id, name, argument }) {
-  try {
-    process.send({ id, result: await commands[name](argument) });
-  } catch (error) {
-    process.send({ id, error: `${error.code}: ${error.message}` });
-  }
-}
-
-process.on("message", (command) => void obey(command));
-process.on("disconnect", () => process.exit());
-// Trials assert on warnings in their own process.
-process.removeAllListeners("warning");
+});

@@ -9,11 +9,12 @@ const running = new Set();
 
 process.on("exit", () => running.forEach((child) => child.kill("SIGKILL")));
 
-/** A child process that runs the commands of peer-main.mjs. `prefix` is a command to run it under. */
-export async function startPeer(backend, { config, prefix = [], main = MAIN } = {}) {
+/** A child that runs the commands of `main`, under the command `prefix` and with Node's `flags`. */
+export async function startPeer(backend, { config, prefix = [], flags = [], main = MAIN } = {}) {
   const [command, ...rest] = [
     ...prefix,
     process.execPath,
+    ...flags,
     main,
     JSON.stringify({ backend, config }),
   ];
@@ -23,19 +24,19 @@ export async function startPeer(backend, { config, prefix = [], main = MAIN } = 
   const closed = once(child, "close");
   const answers = new Map();
   child.on("message", ({ id, result, error }) => {
-    answers.get(id)(error === undefined ? result : Promise.reject(new Error(`peer: ${error}`)));
+    if (error === undefined) answers.get(id).resolve(result);
+    else answers.get(id).reject(new Error(`peer: ${error}`));
     answers.delete(id);
   });
   void exited.then(([code, signal]) => {
-    for (const answer of answers.values()) {
-      answer(Promise.reject(new Error(`the peer ended with ${signal ?? code}`)));
-    }
+    const error = new Error(`the peer ended with ${signal ?? code}`);
+    for (const { reject } of answers.values()) reject(error);
   });
 
   let lastId = 0;
   const call = (name, argument) =>
     new Promise((resolve, reject) => {
-      answers.set(++lastId, resolve);
+      answers.set(++lastId, { resolve, reject });
       child.send({ id: lastId, name, argument }, (error) => error && reject(error));
     });
   await call("ready");

@@ -6,9 +6,11 @@ const { scenario, backend, seed, scale } = JSON.parse(process.argv[2]);
 const warnings = [];
 process.removeAllListeners("warning").on("warning", (warning) => warnings.push(warning));
 
-const { run } = await import(`../scenarios/${scenario}.mjs`);
+const [file, variant] = scenario.split("/");
+const { run } = await import(`../scenarios/${file}.mjs`);
 const figures = await run({
   backend,
+  variant,
   warnings,
   random: seeded(seed),
   /** The full-scale amount, scaled down, but no less than `least`. */

@@ -2,13 +2,14 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { openRegistry } from "../harness/backends.mjs";
-import { eventually, settles } from "../harness/clock.mjs";
+import { BACKENDS, openRegistry } from "../harness/backends.mjs";
+import { eventually, now, rejectionOf, settles, sleep } from "../harness/clock.mjs";
 import { startListeningPeer } from "../harness/peer.mjs";
 import { checkSilence } from "../harness/silence.mjs";
-import { checkEcho, MIB } from "../harness/traffic.mjs";
+import { checkEcho, MIB, payload, writeFlow } from "../harness/traffic.mjs";
 
 const [NEAR, FAR] = ["192.0.2.1", "192.0.2.2"];
+const TCP_TIMEOUT_MS = 1500;
 const DROP_ALL = `table inet cut {
   chain in { type filter hook input priority 0; policy drop; }
   chain out { type filter hook output priority 0; policy drop; }
@@ -55,6 +56,35 @@ async function makeFarSide() {
   return far;
 }
 
+/** Without heartbeats, as toward Dask, only `timeouts.tcp` can end these waits. */
+async function openWithoutHeartbeats(registry, peer) {
+  const config = { heartbeat: { interval: 0 }, timeouts: { tcp: TCP_TIMEOUT_MS } };
+  const listen = (conduct) => peer.call("listen", { host: FAR, conduct, config });
+  const [address, deaf] = await Promise.all(["echo", "ignore"].map(listen));
+  const open = (at) => registry.connect(at, { config });
+  const [small, large, held] = await Promise.all([address, address, deaf].map(open));
+  // A host whose window is closed still answers, so its comm stays for longer than the timeout.
+  const heldBack = rejectionOf(writeFlow(held, { seed: 1, maxBytes: MIB }));
+  await sleep(1.5 * TCP_TIMEOUT_MS);
+  assert.ok(!held.closed, "a peer that only does not read was dropped");
+
+  return async function checkTcpTimeout() {
+    const started = now();
+    const waits = [
+      rejectionOf(Promise.all([small.write("anyone there?"), small.read()])),
+      rejectionOf(large.write(payload(0, 32 * MIB))),
+      heldBack,
+    ].map(async (wait) => {
+      const { code, message } = await eventually("timeouts.tcp", wait);
+      assert.match(`${code} ${message}`, /^ERR_COMM_CLOSED .*timeouts\.tcp/);
+      return Math.round(now() - started);
+    });
+    const [requestMs, bulkMs, closedWindowMs] = await Promise.all(waits);
+    assert.ok(Math.min(requestMs, bulkMs) >= TCP_TIMEOUT_MS, "it gave up early");
+    return { timeoutMs: TCP_TIMEOUT_MS, requestMs, bulkMs, closedWindowMs };
+  };
+}
+
 export async function run({ backend }) {
   const far = await makeFarSide();
   process.env.UCX_NET_DEVICES = "cable";
@@ -68,7 +98,20 @@ export async function run({ backend }) {
 
   const { address } = peer;
   const drop = () => command(far, cut, hasNftables ? DROP_ALL : undefined);
-  const figures = await checkSilence({ backend, registry, address, cut: drop });
+  const checkTcpTimeout = BACKENDS[backend].ucx
+    ? undefined
+    : await openWithoutHeartbeats(registry, peer);
+  let tcp;
+  const figures = await checkSilence({
+    backend,
+    registry,
+    address,
+    cut() {
+      drop();
+      tcp = checkTcpTimeout?.();
+    },
+  });
+  figures.tcp = await tcp;
   command(far, mend);
   const again = await registry.connect(address);
   await eventually("the mended network", checkEcho(again, { seed: 1, maxBytes: MIB }));
