@@ -101,14 +101,14 @@ export async function run({ backend }) {
   const checkTcpTimeout = BACKENDS[backend].ucx
     ? undefined
     : await openWithoutHeartbeats(registry, peer);
-  let tcp;
+  let tcp = Promise.resolve();
   const figures = await checkSilence({
     backend,
     registry,
     address,
     cut() {
       drop();
-      tcp = checkTcpTimeout?.();
+      if (checkTcpTimeout) tcp = checkTcpTimeout();
     },
   });
   figures.tcp = await tcp;
