@@ -14,6 +14,7 @@ ignoredBuiltDependencies:
   - zeromq
 # Manifests name siblings in ways that npm understands too, for `npm install git+…`. Here they are links.
 overrides:
+  "@commyard/arrow": workspace:*
   "@commyard/cli": workspace:*
   "@commyard/cluster": workspace:*
   "@commyard/conformance": workspace:*

@@ -66,8 +66,10 @@ function copyPackages(names, dependent, modules, copied = new Map()) {
     copied.set(name, source);
     const filter = (path) => !LEFT_OUT.test(path.slice(source.length));
     cpSync(source, join(modules, name), { recursive: true, filter });
-    const { dependencies = {}, optionalDependencies = {} } = manifestOf(source);
-    const optional = Object.keys(optionalDependencies).filter((it) => locate(it, source));
+    const { dependencies = {}, optionalDependencies, peerDependencies } = manifestOf(source);
+    const optional = Object.keys({ ...optionalDependencies, ...peerDependencies }).filter((it) =>
+      locate(it, source),
+    );
     copyPackages([...Object.keys(dependencies), ...optional], source, modules, copied);
   }
 }

@@ -16,7 +16,8 @@ const thirdParty = (field: string) =>
 test("the root depends on every package and on each of their third-party dependencies", () => {
   const { dependencies, optionalDependencies = {} } = manifestOf(repositoryRoot);
   const members = packages.map(([folder, { name }]) => [name, `file:packages/${folder}`]);
-  expect(dependencies).toEqual(Object.fromEntries([...members, ...thirdParty("dependencies")]));
+  const needed = [...thirdParty("dependencies"), ...thirdParty("peerDependencies")];
+  expect(dependencies).toEqual(Object.fromEntries([...members, ...needed]));
   expect(optionalDependencies).toEqual(Object.fromEntries(thirdParty("optionalDependencies")));
 });
 
