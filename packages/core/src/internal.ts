@@ -37,4 +37,5 @@ export { importPackage, readPackage } from "./registry/packages.ts";
 export { packMsgpack } from "./codec/msgpack/plain.ts";
 export { bytesOf } from "./codec/buffers.ts";
 export { CLASS_BY_DTYPE, type TypedArrayClass } from "./codec/dask/ndarray.ts";
+export { typeOf } from "./codec/value-types.ts";
 export { pinLease } from "./memory/lease.ts";

@@ -1,2 +1,2 @@
-export { throwIfErrorReply } from "./messages.ts";
-export { dial, type DialOptions } from "./rpc.ts";
+export { dial, type DialOptions } from "./endpoints.ts";
+export { throwIfErrorReply } from "./failures.ts";

@@ -6,7 +6,7 @@ import type { Written } from "./value-types.ts";
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 const PREFIX = "COMMYARD_";
-const NOT_A_KEY = /^COMMYARD_((SITE_)?CONFIG$|TEST_|CLUSTER_|SETUP_)/;
+const NOT_A_KEY = /^COMMYARD_((SITE_)?CONFIG$|PARENT$|TEST_|CLUSTER_|SETUP_)/;
 
 /** What Kubernetes sets in every pod for a Service whose name starts with "commyard", as NAME=value. */
 const SERVICE_LINK =

@@ -1,26 +1,8 @@
 import { once } from "node:events";
 import { connect } from "@commyard/core";
-import { expect, onTestFinished, test, vi } from "vitest";
-import { rpc, type RpcOptions } from "./rpc.ts";
-import { type Handler, serve, type ServeOptions } from "./server.ts";
-
-async function start<Handlers extends Record<string, Handler>>(
-  handlers: Handlers,
-  options: RpcOptions = {},
-  serveOptions: ServeOptions = {},
-) {
-  const server = await serve("tcp://127.0.0.1:0", handlers, serveOptions);
-  const peer = rpc<Handlers>(server.contactAddress, options);
-  onTestFinished(() => peer.close().then(() => server.close()));
-  return { server, peer };
-}
-
-/** A handler that waits until its caller is gone. */
-function blocking() {
-  const signals: AbortSignal[] = [];
-  const block: Handler = (_args, { signal }) => (signals.push(signal), once(signal, "abort"));
-  return { block, signals, entered: () => vi.waitUntil(() => signals.length > 0, 20_000) };
-}
+import { rpc, serve } from "@commyard/rpc";
+import { expect, test, vi } from "vitest";
+import { blocking, start } from "./support.ts";
 
 test("a call carries its arguments and gives the handler's result", async () => {
   const { peer } = await start({
@@ -56,7 +38,7 @@ test("concurrent calls share at most maxConnections connections", async () => {
   const numbers = Array.from({ length: 50 }, (_, n) => n);
   const replies = await Promise.all(numbers.map((n) => peer.call("tag", { n })));
   expect(replies.map(([n]) => n)).toEqual(numbers);
-  expect(new Set(replies.map(([, address]) => address)).size).toBe(3);
+  expect(new Set(replies.map(([, address]) => address)).size).toBeLessThanOrEqual(3);
 });
 
 test("a cancelled call frees its slot, tells the handler, and its reply reaches nobody", async () => {

@@ -1,0 +1,104 @@
+import type { Comm, CommError } from "@commyard/core";
+import type { CallKind } from "../middleware.ts";
+import type { CallHeader, CancelReason } from "../protocol.ts";
+import type { StreamReceiver } from "../stream-receiver.ts";
+import type { Source, StreamSender } from "../stream-sender.ts";
+
+export interface CallContext {
+  /** The caller's connection. Only in Dask's protocol may a handler read from it or write to it. */
+  readonly comm: Comm;
+  /** Aborts if the call is cancelled or times out, its caller is gone, or the server closes. */
+  readonly signal: AbortSignal;
+  /** What the caller sent beside the arguments, as the middleware left it. */
+  readonly metadata: Record<string, unknown>;
+  /** As `comm.allocate`. */
+  readonly allocate: (byteLength: number) => ArrayBuffer;
+  /** Gives `value` back, marked to be written with these options if it is returned or yielded. */
+  readonly reply: <Value>(value: Value, options: { readonly transfer?: boolean }) => Value;
+}
+
+/**
+ * Takes the call's keyword arguments, unchecked. What it returns or throws is the reply. A
+ * generator answers `stream`.
+ */
+// oxlint-disable-next-line typescript/no-explicit-any -- each handler declares its own arguments
+export type Handler = (args: any, context: CallContext) => unknown;
+
+/** The connection that a call came on. Each call gets one of `succeed`, `fail` and `refuse`. */
+export interface Responder {
+  readonly comm: Comm;
+  succeed(call: IncomingCall, value: unknown): void;
+  fail(call: IncomingCall, error: unknown): void;
+  /** The call will not be started. */
+  refuse(call: IncomingCall, reason: CancelReason): void;
+  /** Settles when the stream has ended. */
+  sendItems?(call: IncomingCall, source: Source): Promise<unknown>;
+  /** The handler has asked for its signal. */
+  watch?(call: IncomingCall): void;
+}
+
+/** One call, from its arrival until its handler has ended. */
+export class IncomingCall {
+  readonly responder: Responder;
+  readonly id: number;
+  readonly kind: CallKind;
+  readonly op: string;
+  args: Record<string, unknown>;
+  metadata: Record<string, unknown> | undefined;
+  /** Whether a cancellation of it is likely enough to look for one before it starts. */
+  readonly cancellable: boolean;
+  /** These four are for the multiplexed protocol. The deadline is by `performance.now()`. */
+  deadline: number | undefined;
+  timer: NodeJS.Timeout | undefined;
+  inputs: Map<string, StreamReceiver> | undefined;
+  sender: StreamSender | undefined;
+  /** Why the call was ended early, if it was. */
+  abortReason: unknown;
+  #controller: AbortController | undefined;
+  #toTransfer: WeakSet<object> | undefined;
+
+  constructor(
+    responder: Responder,
+    id: number,
+    kind: CallKind,
+    op: string,
+    args: Record<string, unknown>,
+    header?: CallHeader,
+  ) {
+    this.responder = responder;
+    this.id = id;
+    this.kind = kind;
+    this.op = op;
+    this.args = args;
+    this.metadata = header?.metadata;
+    this.cancellable = header?.cancellable === true || header?.timeout !== undefined;
+  }
+
+  /** Made at first use, since a signal costs more than all the rest of a small call. */
+  get signal(): AbortSignal {
+    if (this.#controller === undefined) {
+      this.#controller = new AbortController();
+      if (this.abortReason === undefined) this.responder.watch?.(this);
+      else this.#controller.abort(this.abortReason);
+    }
+    return this.#controller.signal;
+  }
+
+  abort(reason: CommError): void {
+    if (this.abortReason !== undefined) return;
+    this.abortReason = reason;
+    this.inputs?.forEach((input) => input.discard({ error: reason }));
+    this.#controller?.abort(reason);
+    this.sender?.stop();
+  }
+
+  markForTransfer(value: unknown): void {
+    if (typeof value === "object" && value !== null)
+      (this.#toTransfer ??= new WeakSet()).add(value);
+  }
+
+  /** Whether `value` was marked. A mark holds for one write. */
+  takeTransferMark(value: unknown): boolean {
+    return this.#toTransfer?.delete(value as object) === true;
+  }
+}

@@ -1,0 +1,77 @@
+import { performance } from "node:perf_hooks";
+import { CommError } from "@commyard/core";
+import { quote } from "@commyard/core/backend";
+import { checkOptions, type Rule, RULES } from "@commyard/core/internal";
+import type { CallKind } from "../middleware.ts";
+import { isPlainObject } from "../protocol.ts";
+import type { StreamReceiver } from "../stream-receiver.ts";
+import { isAsyncIterable } from "../stream-sender.ts";
+import type { Request } from "./outgoing-call.ts";
+import type { RpcCallOptions } from "./types.ts";
+
+const CALL_OPTIONS = {
+  signal: RULES.signal,
+  timeoutMs: RULES.duration,
+  metadata: ["a plain object", isPlainObject],
+  transfer: RULES.flag,
+} satisfies Record<keyof RpcCallOptions, Rule>;
+
+/** Checks what the user gave. */
+export function toRequest(
+  kind: CallKind,
+  address: string,
+  op: unknown,
+  args: unknown = {},
+  options: RpcCallOptions | undefined,
+  output: StreamReceiver | undefined,
+): Request {
+  if (typeof op !== "string" || !isPlainObject(args)) {
+    throw new CommError(
+      "ERR_BAD_ARGUMENT",
+      'A call takes a name and a plain object of arguments, as in call("echo", { data }).',
+    );
+  }
+  if (options !== undefined) checkOptions(`${kind}()`, options, CALL_OPTIONS);
+  const { timeoutMs = Infinity, metadata, signal, transfer = false } = options ?? NO_OPTIONS;
+  const deadline = timeoutMs === Infinity ? undefined : performance.now() + timeoutMs;
+  const request: Request = {
+    op,
+    kind,
+    address,
+    args,
+    inputs: undefined,
+    metadata,
+    signal,
+    deadline,
+    transfer,
+    output,
+  };
+  return setArguments(request, args);
+}
+
+const NO_OPTIONS: RpcCallOptions = {};
+
+/** Gives the request its arguments, with the streams among them set apart. */
+export function setArguments(request: Request, args: Record<string, unknown>): Request {
+  let inputs: Map<string, AsyncIterable<unknown>> | undefined;
+  for (const name in args) {
+    // They are refused in both protocols, since a call is made before its protocol is known.
+    if (name === "op" || name === "reply" || name === "close") {
+      throw refuse(request, `has an argument named "${name}", which Dask reserves. Rename it`);
+    }
+    const value = args[name];
+    if (isAsyncIterable(value)) (inputs ??= new Map()).set(name, value);
+  }
+  request.inputs = inputs;
+  request.args = args;
+  if (inputs === undefined) return request;
+  if (request.kind === "notify") {
+    throw refuse(request, "has a stream, which notify() cannot send. Use call()");
+  }
+  request.args = Object.fromEntries(Object.entries(args).filter(([name]) => !inputs.has(name)));
+  return request;
+}
+
+export function refuse({ op }: Request, why: string): CommError {
+  return new CommError("ERR_BAD_ARGUMENT", `The call ${quote(op)} ${why}.`);
+}

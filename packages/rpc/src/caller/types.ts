@@ -1,0 +1,67 @@
+import type { WaitOptions } from "@commyard/core";
+import type { DialOptions } from "../endpoints.ts";
+import type { Middleware } from "../middleware.ts";
+import type { DrainOptions } from "../options.ts";
+
+export interface RpcOptions extends Omit<DialOptions, "signal"> {
+  /**
+   * Calls beyond this many wait unsent. By default there is no such limit, except in Dask's
+   * protocol, where each call takes a connection and 512 may be open.
+   */
+  readonly maxConnections?: number | undefined;
+  readonly middleware?: readonly Middleware[] | undefined;
+}
+
+export interface RpcCallOptions extends WaitOptions {
+  /** For the whole call or stream, the dial included. There is no default. */
+  readonly timeoutMs?: number | undefined;
+  /** Goes to the server's middleware and the handler, beside the arguments. */
+  readonly metadata?: Readonly<Record<string, unknown>> | undefined;
+  /** Gives away the large buffers of the arguments and of their items, as in `comm.write`. */
+  readonly transfer?: boolean | undefined;
+}
+
+/** The operations of a peer that has no declared type. */
+export type AnyOperations = Record<string, (args?: Record<string, unknown>) => unknown>;
+
+export type CallArguments<Operation> = Operation extends (...args: infer All) => unknown
+  ? All extends []
+    ? [args?: Record<string, never>, options?: RpcCallOptions]
+    : undefined extends All[0]
+      ? [args?: All[0], options?: RpcCallOptions]
+      : [args: All[0], options?: RpcCallOptions]
+  : never;
+
+export type CallResult<Operation> = Operation extends (...args: never[]) => infer Result
+  ? Awaited<Result>
+  : never;
+
+export type StreamItem<Result> = unknown extends Result
+  ? Result
+  : Result extends AsyncIterable<infer Item> | Iterable<infer Item>
+    ? Item
+    : never;
+
+/** Calls one peer. `Operations` maps each name to a function type, as a server's handlers do. */
+export interface Rpc<Operations = AnyOperations> extends AsyncDisposable {
+  readonly address: string;
+  /** Rejects with `ERR_REMOTE` if the handler fails. A call is never sent twice. */
+  call<Op extends keyof Operations & string>(
+    op: Op,
+    ...rest: CallArguments<Operations[Op]>
+  ): Promise<CallResult<Operations[Op]>>;
+  /** Calls a generator at once, and gives its items. Leaving the loop ends the generator. */
+  stream<Op extends keyof Operations & string>(
+    op: Op,
+    ...rest: CallArguments<Operations[Op]>
+  ): AsyncIterableIterator<StreamItem<CallResult<Operations[Op]>>> & AsyncDisposable;
+  /** As `call`, but asks for no reply, so a failure of the handler goes unseen. */
+  notify<Op extends keyof Operations & string>(
+    op: Op,
+    ...rest: CallArguments<Operations[Op]>
+  ): Promise<void>;
+  /** As `comm.allocate`. While there is no comm it gives ordinary memory. */
+  allocate(byteLength: number): ArrayBuffer;
+  /** Calls that are still in progress after `drainMs` reject with `ERR_COMM_CLOSED`. */
+  close(options?: DrainOptions): Promise<void>;
+}

@@ -1,0 +1,90 @@
+import { type Comm, CommError, type Listener } from "@commyard/core";
+import { quote } from "@commyard/core/backend";
+import { bounded, deferred } from "@commyard/core/internal";
+import { bind, type BindOptions } from "../endpoints.ts";
+import { offering } from "../protocol.ts";
+import { type Command, type Exit, ProcessGroup } from "./process-group.ts";
+
+/** Holds the parent's addresses, one on each line, best first. */
+export const PARENT_VARIABLE = "COMMYARD_PARENT";
+
+/** Each picks a path of its own, which only this user can connect to. */
+const LOCAL_ADDRESSES = ["shm://", "unix://"];
+
+export interface Launched {
+  readonly group: ProcessGroup;
+  readonly comm: Comm;
+}
+
+/** Starts a child and waits for it to dial. Whatever goes wrong, nothing is left running. */
+export async function launch(
+  command: Command,
+  timeoutMs: number,
+  options: BindOptions,
+): Promise<Launched> {
+  const dialled = deferred<Comm>();
+  let first: Comm | undefined;
+  const listeners = await listenLocally((comm) => {
+    if (first === undefined) dialled.resolve((first = comm));
+    else comm.abort();
+  }, options);
+  let started: ProcessGroup | undefined;
+  try {
+    const addresses = listeners.map(({ contactAddress }) => contactAddress).join("\n");
+    const env = { ...command.env, [PARENT_VARIABLE]: addresses };
+    const group = (started = new ProcessGroup({ ...command, env }));
+    const outcome = await bounded(() => Promise.race([dialled.promise, group.exited]), {
+      operation: `Starting ${quote(command.command)}`,
+      signal: options.signal,
+      timeoutMs,
+      timeoutError: () =>
+        new CommError(
+          "ERR_SPAWN_FAILED",
+          `${quote(command.command)} did not serve within ${timeoutMs} ms. Have it call ` +
+            "serveParent(), or allow more time with timeoutMs.",
+        ),
+    });
+    if ("exitCode" in outcome) throw await startFailure(command, group, outcome);
+    return { group, comm: outcome };
+  } catch (error) {
+    first?.abort();
+    await started?.end(0);
+    throw error;
+  } finally {
+    await Promise.allSettled(listeners.map((listener) => listener.close()));
+  }
+}
+
+/** Listens on every local backend that works here, since the child may lack the best. */
+async function listenLocally(
+  accept: (comm: Comm) => void,
+  options: BindOptions,
+): Promise<Listener[]> {
+  const attempts = await Promise.allSettled(
+    LOCAL_ADDRESSES.map((address) => bind(address, accept, offering(options))),
+  );
+  const listeners = attempts.flatMap((each) => (each.status === "fulfilled" ? [each.value] : []));
+  if (listeners.length > 0) return listeners;
+  throw (attempts.at(-1) as PromiseRejectedResult).reason;
+}
+
+async function startFailure(
+  { command, cwd }: Command,
+  group: ProcessGroup,
+  { exitCode, signal, error }: Exit,
+): Promise<CommError> {
+  if (error !== undefined) {
+    const where = cwd === undefined ? "" : ` in ${quote(cwd)}`;
+    const message = `Cannot run ${quote(command)}${where}: ${quote(error.message)}.`;
+    return new CommError("ERR_SPAWN_FAILED", message, { cause: error });
+  }
+  const stderr = await group.lastErrorOutput();
+  const how = signal === null ? `exited with status ${exitCode}` : `was ended by ${signal}`;
+  const output =
+    stderr === ""
+      ? "It wrote no error. A child must call serveParent()."
+      : `Its last error output:\n${stderr.replace(/[^\P{Cc}\n\t]/gu, "").replace(/^/gm, "  | ")}`;
+  return new CommError("ERR_SPAWN_FAILED", `${quote(command)} ${how} before it served. ${output}`, {
+    cause: { exitCode, signal, stderr },
+  });
+}
