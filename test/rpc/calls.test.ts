@@ -73,7 +73,7 @@ test("a call after the server restarted uses a new connection", async () => {
   const { peer, server } = await start({ run: () => 1 });
   expect(await peer.call("run")).toBe(1);
   await server.close();
-  await using _second = await serve(server.listenAddress, { run: () => 2 });
+  await start({ run: () => 2 }, {}, { address: server.listenAddress });
   expect(await peer.call("run")).toBe(2);
 });
 

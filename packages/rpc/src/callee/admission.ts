@@ -61,11 +61,11 @@ export class Admission {
   #advance(): void {
     if (this.#advancing || this.#awaitingPoll || this.#running >= this.#maxConcurrent) return;
     this.#advancing = true;
-    this.#scope.runInAsyncScope(this.#startQueued, this);
+    this.#scope.runInAsyncScope(() => this.#startQueued());
     this.#advancing = false;
   }
 
-  #startQueued(this: Admission): void {
+  #startQueued(): void {
     for (const call of this.#queue) {
       if (this.#running >= this.#maxConcurrent) return;
       if (this.#needsPoll(call)) return this.#advanceAfterPoll();

@@ -203,5 +203,7 @@ export class MultiplexedSession implements Session, Responder {
       });
   }
 
-  readonly #onAnswerSent = (): void => void this.#unsentAnswers--;
+  readonly #onAnswerSent = (): void => {
+    this.#unsentAnswers--;
+  };
 }
