@@ -4,6 +4,7 @@ import type { Carrier, Holder, OutgoingCall } from "./outgoing-call.ts";
 export class Lane implements Holder {
   readonly #open: (signal: AbortSignal) => Promise<Carrier>;
   readonly #deliver: (call: OutgoingCall, carrier: Carrier) => void;
+  readonly #finishesDials: boolean;
   readonly #waiting = new Set<OutgoingCall>();
   #dial: AbortController | undefined;
   #carrier: Carrier | undefined;
@@ -11,10 +12,12 @@ export class Lane implements Holder {
   constructor(
     open: (signal: AbortSignal) => Promise<Carrier>,
     deliver: (call: OutgoingCall, carrier: Carrier) => void,
+    finishesDials = false,
     carrier?: Carrier,
   ) {
     this.#open = open;
     this.#deliver = deliver;
+    this.#finishesDials = finishesDials;
     this.#carrier = carrier;
   }
 
@@ -33,7 +36,7 @@ export class Lane implements Holder {
   /** A dial that nobody waits for would keep the process alive. */
   abandon(call: OutgoingCall): void {
     this.#waiting.delete(call);
-    if (this.#waiting.size > 0) return;
+    if (this.#waiting.size > 0 || this.#finishesDials) return;
     this.#dial?.abort();
     this.#dial = undefined;
   }
@@ -50,8 +53,9 @@ export class Lane implements Holder {
     } catch (error) {
       if (!dial.signal.aborted) this.rejectWaiting(error);
       return;
+    } finally {
+      if (this.#dial === dial) this.#dial = undefined;
     }
-    if (this.#dial === dial) this.#dial = undefined;
     const carrier = this.#carrier;
     for (const call of this.#waiting) {
       this.#waiting.delete(call);

@@ -11,6 +11,8 @@ export interface Connector {
   readonly maxConnections: number;
   /** The most plain calls in flight in the multiplexed protocol. */
   readonly maxCalls?: number | undefined;
+  /** A dial goes on although no call waits for it any more. */
+  readonly finishesDials?: boolean;
   /** A comm that is open already. */
   readonly first?: Comm;
   /** `offer` says whether to offer the multiplexed protocol. */
@@ -46,6 +48,7 @@ export class Router {
     this.#main = new Lane(
       open,
       (call, carrier) => this.#route(call, carrier),
+      connector.finishesDials,
       first && this.#carrierFor(first),
     );
   }

@@ -67,7 +67,8 @@ export async function spawnServer<Operations = AnyOperations>(
   const supervisor = new Supervisor(first, start);
   const peer = new Peer(
     first.comm.localAddress,
-    { maxConnections: 1, first: first.comm, dial: () => supervisor.restart() },
+    // A child that starts slowly would never be ready if each call that timed out ended it.
+    { maxConnections: 1, finishesDials: true, first: first.comm, dial: () => supervisor.restart() },
     options.middleware,
   );
   const facade = peer.facade<Operations>(async (drainOptions: DrainOptions = {}) => {
@@ -102,16 +103,15 @@ class Supervisor {
     return this.#current.group.pid!;
   }
 
-  /** Goes on although the calls that wait for it time out, or a slow child would never be ready. */
   restart(): Promise<Comm> {
-    return (this.#restarting ??= this.#replace().finally(() => (this.#restarting = undefined)));
+    return (this.#restarting = this.#replace());
   }
 
   async stop(signal: AbortSignal | undefined): Promise<void> {
     this.#stopped.abort();
     await this.#restarting?.catch(ignore);
-    await this.#current.group.end(EXIT_GRACE_MS, signal);
     this.#current.comm.abort();
+    await this.#current.group.end(EXIT_GRACE_MS, signal);
   }
 
   async #replace(): Promise<Comm> {
