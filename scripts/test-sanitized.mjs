@@ -14,10 +14,11 @@ const env = {
   UBSAN_OPTIONS: "print_stacktrace=1",
 };
 
-const faults = "--backend ucxx --scenario delivery,kill,freeze,strangers,guests,crowd --scale 0.04";
+const faults =
+  "--backend ucxx,shm --scenario delivery,kill,freeze,strangers,guests,crowd --scale 0.04";
 for (const [command, ...parameters] of [
   [process.execPath, "test/faults/run.mjs", ...faults.split(" ")],
-  [tool("vitest"), "run", "test/ucx/two-processes", "test/ucx/initializer", "test/gpu"],
+  [tool("vitest"), "run", "test/ucx/two-processes", "test/ucx/initializer", "test/gpu", "test/shm"],
 ]) {
   if (spawnSync(command, parameters, { cwd: root, env, stdio: "inherit" }).status !== 0) {
     process.exitCode = 1;

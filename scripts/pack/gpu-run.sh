@@ -23,7 +23,7 @@ if [ $# -gt 0 ]; then
   exit
 fi
 status=0
-commyard doctor ucx || status=1
+commyard doctor ucx shm || status=1
 node --test-reporter=spec test/gpu/real-gpu.mjs || status=1
-commyard bench --memory cuda --protocol ucxx,ucx-old --perftest ucx_perftest || status=1
+commyard bench --memory cuda --protocol ucxx,ucx-old,shm --perftest ucx_perftest || status=1
 exit $status

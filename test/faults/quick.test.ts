@@ -6,6 +6,7 @@ import { canIsolate, runTrial } from "./harness/launch.mjs";
 const SLICE = [
   ["kill", "ucxx", "a killed peer fails its own comm only"],
   ["kill", "tls", "a killed peer fails its own comm only"],
+  ["kill", "shm", "a killed peer fails its own comm only"],
   ["guests", "ucxx", "threads and processes may end at any moment"],
   ["wakeups", "ucxx", "a sleeping comm is free, and wakes"],
   ["relay", "tcp", "heartbeats keep a proxy open, and notice a stalled one"],

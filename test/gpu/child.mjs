@@ -32,7 +32,10 @@ const tools = {
   async acceptOne(protocol) {
     let accept;
     const accepted = new Promise((resolve) => (accept = resolve));
-    const listener = await core.listen(`${protocol}://127.0.0.1:0`, accept);
+    const listener = await core.listen(
+      `${protocol}://${protocol === "shm" ? "" : "127.0.0.1:0"}`,
+      accept,
+    );
     tools.report(listener.contactAddress);
     return accepted.finally(() => listener.close());
   },

@@ -27,6 +27,13 @@ test("the doctor covers the driver, devices, contexts and UCX", async () => {
   ]);
 });
 
+test("the doctor sends GPU memory over shm:// too", async () => {
+  expect((await examine("shm", twoGpus)).at(-1)).toMatchObject({
+    subject: "shm://",
+    summary: "echoed GPU memory directly, over shm, cuda_ipc",
+  });
+});
+
 test("the doctor warns when UCX cannot move GPU memory directly", async () => {
   const findings = await examine("ucx", { ...twoGpus, UCX_TLS: "tcp" });
   expect(findings.at(-1)).toMatchObject({ status: "warning", fix: expect.stringMatching(/CUDA/) });

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { codesOf, inChild, startChild } from "./children.mjs";
 
-const PROTOCOLS = ["tcp", "ucxx", "ucx-old"];
+const PROTOCOLS = ["tcp", "ucxx", "ucx-old", "shm"];
 
 /** Serves one comm. A message is echoed, unless its `op` asks for something else. */
 async function serve(tools, { protocol }) {
@@ -188,6 +188,57 @@ export function transferCases(test, env, { largeBytes, messageCount, brief = [] 
     }
   }
 
+  test("shm: both ends in one process copy on the GPU too", async () => {
+    await inChild(
+      async ({ assert, core, checksum, DeviceBuffer, patternOf, MIB }) => {
+        const echo = async (comm) => comm.write(await comm.read(), { transfer: true });
+        const listener = await core.listen("shm://", echo);
+        const comm = await core.connect(listener.contactAddress);
+        const data = [patternOf(MIB, 1), patternOf(8, 2)];
+        const host = new Uint8Array(comm.allocate(MIB)).fill(4);
+        const arrays = await Promise.all(data.map((bytes) => DeviceBuffer.from(bytes)));
+        await comm.write({ host, arrays }, { transfer: true });
+        const reply = await comm.read();
+        const copies = await Promise.all(reply.arrays.map((x) => x.toHost()));
+        assert.deepEqual(copies.map(checksum), data.map(checksum));
+        assert.deepEqual(
+          [reply.host[MIB - 1], comm.info.stagedBytes, comm.stats.copiedBytes],
+          [4, 0, 0],
+        );
+        await Promise.all([comm.close(), listener.close()]);
+      },
+      { env },
+    );
+  });
+
+  test("shm: a new allocation in the place of a freed one is mapped afresh", async () => {
+    await converse("shm", async (tools, { address }) => {
+      const { assert, core, checksum, devicePool, DeviceBuffer, patternOf, isLoaded, MIB } = tools;
+      const comm = await core.connect(address);
+      for (const seed of [1, 2, 3]) {
+        const data = patternOf(4 * MIB, seed);
+        await comm.write({ op: "inspect", x: await DeviceBuffer.from(data) }, { transfer: true });
+        assert.equal((await comm.read()).sum, checksum(data));
+        await devicePool.trim();
+        assert.equal(devicePool.statistics().reservedBytes, 0);
+      }
+      assert.deepEqual([comm.info.stagedBytes, isLoaded("libucp")], [0, false]);
+      await comm.close();
+    });
+  });
+
+  test("shm: no-staging fails a write that the peer cannot take on a GPU", async () => {
+    await converse(
+      "shm",
+      async ({ assert, core, DeviceBuffer }, { address }) => {
+        const comm = await core.connect(address, { config: { require: ["no-staging"] } });
+        const written = comm.write({ x: DeviceBuffer.allocate(64) });
+        await assert.rejects(written, { code: "ERR_TRANSPORT_REQUIRED" });
+      },
+      { serverEnv: { CUDA_VISIBLE_DEVICES: "" } },
+    );
+  });
+
   for (const protocol of ["ucxx", "ucx-old"]) {
     test(`${protocol}: Dask's plain wire carries GPU frames directly too`, async () => {
       const both = { COMMYARD_UCX__FAST_WIRE: "false", COMMYARD_UCX__SHARED_MEMORY: "false" };
@@ -237,7 +288,7 @@ export function transferCases(test, env, { largeBytes, messageCount, brief = [] 
   });
 
   for (const foreign of [false, true]) {
-    test(`three backends give ${foreign ? "one warning of a foreign context" : "no warning of their own context"}`, async () => {
+    test(`all backends give ${foreign ? "one warning of a foreign context" : "no warning of their own context"}`, async () => {
       const outcome = await inChild(
         async ({ assert, core, cuda, other }, { foreign, protocols }) => {
           if (foreign) other.makeContext();

@@ -3,6 +3,7 @@ import {
   type Backend,
   type BackendContext,
   CommError,
+  descriptorShortage,
   type Link,
   type LinkRequest,
 } from "@commyard/core/backend";
@@ -86,7 +87,7 @@ function serve(
       }
     } catch (error) {
       retry = setTimeout(acceptWaiting, ACCEPT_RETRY_MS).unref();
-      if (!failing) drop(error);
+      if (!failing) drop(descriptorShortage("New shm:// connections must wait", error) ?? error);
       failing = true;
     }
   };

@@ -6,6 +6,7 @@ import { createRegistry } from "@commyard/core";
 const PACKAGES = {
   tcp: () => import("@commyard/tcp"),
   ws: () => import("@commyard/ws"),
+  shm: () => import("@commyard/shm"),
   ucxx: () => import("@commyard/ucxx"),
   "ucx-legacy": () => import("@commyard/ucx-legacy"),
 };
@@ -16,6 +17,7 @@ export const BACKENDS = {
   unix: { scheme: "unix", folder: "tcp" },
   tls: { scheme: "tls", folder: "tcp", ip: true },
   ws: { scheme: "ws", folder: "ws", ip: true },
+  shm: { scheme: "shm", folder: "shm" },
   ucxx: { scheme: "ucxx", folder: "ucxx", ...ucx },
   "ucx-legacy": { scheme: "ucx-old", folder: "ucx-legacy", ...ucx },
 };

@@ -1,4 +1,4 @@
-// The child process of the GPU check: gpu-probe.js inspect PROTOCOL... | echo ADDRESS
+// The child process of the GPU check: gpu-probe.js inspect ADDRESS... | echo ADDRESS
 import { fork } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { subscribe } from "node:diagnostics_channel";
@@ -35,7 +35,7 @@ function failure(subject: string, error: unknown): Finding {
   return { subject, status: "failed", summary: message, code };
 }
 
-async function inspect(protocols: readonly string[]): Promise<void> {
+async function inspect(addresses: readonly string[]): Promise<void> {
   const cuda = (await registry.catalog.importPackage("@commyard/cuda")) as Cuda | undefined;
   if (cuda === undefined) {
     const fix = registry.catalog.installAdvice("@commyard/cuda");
@@ -58,9 +58,11 @@ async function inspect(protocols: readonly string[]): Promise<void> {
     summary: `made on ${device.uuid} (${device.name})`,
     facts: { contexts: cuda.listContexts().map((one) => `${one.device.uuid} by ${one.creator}`) },
   });
-  for (const protocol of protocols) {
-    const subject = `${protocol}://`;
-    await report(await testTransfer(cuda, subject).catch((error) => failure(subject, error)));
+  for (const address of addresses) {
+    const subject = address.replace(/(?<=:\/\/).*/, "");
+    await report(
+      await testTransfer(cuda, subject, address).catch((error) => failure(subject, error)),
+    );
   }
 }
 
@@ -87,8 +89,8 @@ async function reportDevices(cuda: Cuda): Promise<boolean> {
 }
 
 /** Between two processes, since CUDA IPC does not work within one. */
-async function testTransfer(cuda: Cuda, subject: string): Promise<Finding> {
-  const peer = fork(new URL(import.meta.url), ["echo", `${subject}127.0.0.1:0`]);
+async function testTransfer(cuda: Cuda, subject: string, address: string): Promise<Finding> {
+  const peer = fork(new URL(import.meta.url), ["echo", address]);
   const exited = once(peer, "exit");
   try {
     const [first] = (await Promise.race([once(peer, "message"), exited])) as unknown[];
@@ -101,7 +103,7 @@ async function testTransfer(cuda: Cuda, subject: string): Promise<Finding> {
     if (!data.equals((await reply.toHost()) as Uint8Array)) {
       throw new Error("The GPU memory that came back was different.");
     }
-    const { stagedBytes, transports } = comm.info;
+    const { stagedBytes, transports, details } = comm.info;
     await comm.close();
     const over = transports.join(", ");
     if (stagedBytes === 0) {
@@ -112,7 +114,10 @@ async function testTransfer(cuda: Cuda, subject: string): Promise<Finding> {
       subject,
       status: forbidsStaging ? "failed" : "warning",
       summary: `echoed GPU memory through the host, over ${over}, which is far slower`,
-      fix: 'Use a UCX built for CUDA ("ucx_info -d" lists cuda_ipc), and keep cuda_ipc in UCX_TLS.',
+      fix:
+        details.cudaIpc === undefined
+          ? 'Use a UCX built for CUDA ("ucx_info -d" lists cuda_ipc), and keep cuda_ipc in UCX_TLS.'
+          : `Allow CUDA IPC between processes here. It is ${details.cudaIpc}.`,
     };
   } finally {
     if (peer.connected) peer.disconnect();

@@ -9,11 +9,12 @@ const CONTEXT_ALLOWANCE_MS = 30_000;
 export const gpuCheck: Check = {
   title: "GPU",
   async *run({ registry, env, protocols, timeoutMs }) {
-    const ucx = [];
-    for (const name of protocols.length === 0 ? ["ucx"] : protocols) {
-      if (name.startsWith("ucx") && !("error" in (await registry.judge(name)))) ucx.push(name);
+    const addresses = [];
+    for (const name of protocols.length === 0 ? ["ucx", "shm"] : protocols) {
+      if (!/^(ucx|shm$)/.test(name) || "error" in (await registry.judge(name))) continue;
+      addresses.push(name === "shm" ? "shm://" : `${name}://127.0.0.1:0`);
     }
-    const probe = fork(PROBE, ["inspect", ...ucx], {
+    const probe = fork(PROBE, ["inspect", ...addresses], {
       env,
       execArgv: ["--no-warnings"],
       stdio: ["ignore", "ignore", "ignore", "ipc"],
