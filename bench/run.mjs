@@ -24,11 +24,13 @@ figures in docs/.
   --baseline DIR    also measure commyard's subjects on the build in this checkout
   --rounds N        rounds to take the median of (5; 3 for slow workloads)
   --step-ms N       how long a subject runs a workload in a round (70)
-  --warm-up-ms N    how long it does so before the first round (300)
+  --warm-up-ms N    how long it does so before the first round (500)
   --out DIR         put the tables in DIR/results.json, in place of those with the same ids`;
 
 const NODE = ["node:net", "node:net+json", "fork"];
 const ONE_COMM = ["mix", "first", "rate", "bulk"];
+/** Unless subjects are named, those marked `brief` run only these, to keep a whole run short. */
+const BRIEF = ["mix", "rate", "64KiB", "1MiB", "64MiB"];
 
 function readFlags() {
   const [text, flag] = [{ type: "string" }, { type: "boolean" }];
@@ -50,7 +52,7 @@ function scheduleOf(flags) {
     rounds: count("rounds", 5),
     slowRounds: count("rounds", 3),
     stepMs: count("step-ms", 70),
-    warmUpMs: count("warm-up-ms", 300),
+    warmUpMs: count("warm-up-ms", 500),
   };
 }
 
@@ -82,7 +84,10 @@ function pickSubjects(all, flags) {
   const picked = all.filter(({ name }) => (names?.includes(name) ?? true) && pattern.test(name));
   if (picked.length === 0)
     throw new Error(`--only matches none of ${(names ?? known).join(", ")}.`);
-  return picked.sort((a, b) => rank(a) - rank(b));
+  const named = names !== undefined || flags.only !== undefined;
+  return picked
+    .map((subject) => (subject.brief && !named ? { ...subject, workloads: BRIEF } : subject))
+    .sort((a, b) => rank(a) - rank(b));
 }
 
 function print(table) {

@@ -57,12 +57,15 @@ function copyRuntime(folder, ucx) {
   copyMatching(join(libraries, "ucx"), join(folder, "lib/ucx"), /_(cuda|cma)\.so/);
 }
 
-/** Copies the named packages, and all that they depend on, into one flat node_modules. */
+/** Copies the named packages, and all that they depend on, into `modules`. A second version nests. */
 function copyPackages(names, dependent, modules, copied = new Map()) {
   for (const name of names) {
     const source = realpathSync(locate(name, dependent));
     if (copied.get(name) === source) continue;
-    if (copied.has(name)) throw new Error(`two versions of ${name} cannot share the bundle`);
+    if (copied.has(name)) {
+      copyPackages([name], dependent, join(modules, manifestOf(dependent).name, "node_modules"));
+      continue;
+    }
     copied.set(name, source);
     const filter = (path) => !LEFT_OUT.test(path.slice(source.length));
     cpSync(source, join(modules, name), { recursive: true, filter });

@@ -20,8 +20,8 @@ const ucxWith = (name, env, workloads) => ({
 export const subjects = [
   backend("ucx://", UCX),
   backend("tcp://", TCP),
-  backend("unix://", "unix://"),
-  backend("ws://", "ws://127.0.0.1:0"),
+  { ...backend("unix://", "unix://"), brief: true },
+  { ...backend("ws://", "ws://127.0.0.1:0"), brief: true },
   withoutRelease("ucx://", UCX),
   withoutRelease("tcp://", TCP),
   ucxWith("tcp-lanes", { COMMYARD_UCX__SHARED_MEMORY: "false" }, ["mix", "rate", "1MiB", "64MiB"]),

@@ -4,7 +4,9 @@ import { promisify } from "node:util";
 import grpc from "@grpc/grpc-js";
 import { Mailbox, msgpackCodec } from "../harness.mjs";
 
-export const subjects = [{ name: "grpc-js", moduleUrl: import.meta.url, nodePeer: true }];
+export const subjects = [
+  { name: "grpc-js", moduleUrl: import.meta.url, nodePeer: true, brief: true },
+];
 
 // The channel encodes, since its codec keeps state.
 const asItIs = (bytes) => bytes;

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { WebSocket, WebSocketServer } from "ws";
 import { Mailbox, msgpackCodec } from "../harness.mjs";
 
-export const subjects = [{ name: "ws", moduleUrl: import.meta.url, nodePeer: true }];
+export const subjects = [{ name: "ws", moduleUrl: import.meta.url, nodePeer: true, brief: true }];
 
 const OPTIONS = { maxPayload: 2 ** 31 - 1, perMessageDeflate: false };
 const BACKLOG_BYTES = 64 * 1024;

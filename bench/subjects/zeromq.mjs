@@ -7,6 +7,7 @@ export const subjects = ["tcp", "ipc"].map((transport) => ({
   moduleUrl: import.meta.url,
   options: { transport },
   nodePeer: true,
+  brief: transport === "tcp",
 }));
 
 export function open({ transport }) {

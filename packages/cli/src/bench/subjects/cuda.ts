@@ -13,9 +13,13 @@ export interface CudaOptions {
 }
 
 export async function open({ address, compileMs }: CudaOptions): Promise<Subject> {
-  const cuda = await defaultRegistry().catalog.importPackage("@commyard/cuda");
+  const { catalog } = defaultRegistry();
+  const cuda = await catalog.importPackage("@commyard/cuda");
   if (cuda === undefined) {
-    throw new CommError("ERR_CUDA", 'GPU memory needs "npm install @commyard/cuda".');
+    throw new CommError(
+      "ERR_CUDA",
+      `GPU memory needs @commyard/cuda. ${catalog.installAdvice("@commyard/cuda")}`,
+    );
   }
   const { DeviceBuffer, ensureContext } = cuda as typeof Cuda;
   await ensureContext();
