@@ -9,7 +9,7 @@ export const subjects = [
 ];
 
 // The channel encodes, since its codec keeps state.
-const asItIs = (bytes) => bytes;
+export const asItIs = (bytes) => bytes;
 const METHOD = {
   path: "/bench.Echo/Talk",
   requestStream: true,
@@ -19,7 +19,7 @@ const METHOD = {
   responseSerialize: asItIs,
   responseDeserialize: asItIs,
 };
-const OPTIONS = {
+export const OPTIONS = {
   "grpc.max_receive_message_length": -1,
   "grpc.max_send_message_length": -1,
   "grpc.use_local_subchannel_pool": 1,
@@ -29,16 +29,25 @@ const OPTIONS = {
   "grpc-node.flow_control_window": 16 * 2 ** 20,
 };
 
+export async function bindServer(server) {
+  const bind = promisify(server.bindAsync.bind(server));
+  return `ipv4:127.0.0.1:${await bind("127.0.0.1:0", grpc.ServerCredentials.createInsecure())}`;
+}
+
+export async function connectClient(address) {
+  const client = new grpc.Client(address, grpc.credentials.createInsecure(), OPTIONS);
+  await promisify(client.waitForReady.bind(client))(Date.now() + 30_000);
+  return client;
+}
+
 export const open = () => ({
   async listen(serve) {
     const server = new grpc.Server(OPTIONS);
     server.addService({ talk: METHOD }, { talk: (stream) => serve(channelOf(stream)) });
-    const bind = promisify(server.bindAsync.bind(server));
-    return `ipv4:127.0.0.1:${await bind("127.0.0.1:0", grpc.ServerCredentials.createInsecure())}`;
+    return bindServer(server);
   },
   async connect(address) {
-    const client = new grpc.Client(address, grpc.credentials.createInsecure(), OPTIONS);
-    await promisify(client.waitForReady.bind(client))(Date.now() + 30_000);
+    const client = await connectClient(address);
     return channelOf(client.makeBidiStreamRequest(METHOD.path, asItIs, asItIs));
   },
 });
