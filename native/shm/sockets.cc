@@ -1,5 +1,6 @@
 #include "shm/sockets.h"
 
+#include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 
@@ -29,20 +30,38 @@ Listener::Listener(Poller& poller, const std::string& path, int backlog)
       socket_(OpenSocket(path, bind, "bind")),
       poll_(this, uv_poll_init, poller.loop(), socket_.get()) {
   if (listen(socket_.get(), backlog) != 0) Fail("listen");
+  KeepSpare();
   Watch();
 }
 
 Descriptor Listener::Accept() {
+  KeepSpare();
   Descriptor accepted(accept4(socket_.get(), nullptr, nullptr, kSocketFlags));
   if (accepted) return accepted;
-  if (errno != EAGAIN) Fail("accept");
+  const int error = errno;
+  // The kernel reports a lack of descriptors even when nobody waits.
+  const bool lacks_descriptors = (error == EMFILE || error == ENFILE) && spare_;
+  if (lacks_descriptors ? TurnAwayWaiting() : error != EAGAIN) Fail("accept", error);
   Watch();
   return accepted;
 }
 
+bool Listener::TurnAwayWaiting() {
+  spare_ = Descriptor();
+  bool any = false;
+  while (Descriptor(accept4(socket_.get(), nullptr, nullptr, kSocketFlags))) any = true;
+  const bool queue_is_empty = errno == EAGAIN;
+  KeepSpare();
+  return any || !queue_is_empty;
+}
+
+void Listener::KeepSpare() {
+  if (!spare_) spare_ = Descriptor(fcntl(socket_.get(), F_DUPFD_CLOEXEC, 0));
+}
+
 void Listener::Watch() {
   uv_poll_start(poll_.get(), UV_READABLE, [](uv_poll_t* poll, int, int) {
-    // A connection that cannot be accepted, for lack of descriptors, must not spin the loop.
+    // A connection that cannot be accepted must not spin the loop.
     uv_poll_stop(poll);
     auto* listener = static_cast<Listener*>(poll->data);
     listener->ready_ = true;

@@ -20,9 +20,14 @@ class Listener : public Source {
 
  private:
   int32_t Poll(Bytes) override { return std::exchange(ready_, false) ? kReady : kNothing; }
+  // Closes the waiting connections, so that their diallers fail at once. False if there were none.
+  bool TurnAwayWaiting();
+  void KeepSpare();
   void Watch();
 
   Descriptor socket_;
+  // Given up for a moment when the process has no other descriptor left.
+  Descriptor spare_;
   Handle<uv_poll_t> poll_;
   bool ready_ = false;
 };

@@ -22,7 +22,7 @@ function run(body: string, address: string, launcher: string[] = []) {
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
   const ended = once(child, "close").then(([code]) => ({ code, output }));
   const failed = ended.then(({ code }) =>
-    code === 0 ? new Promise(() => {}) : expect.fail(output),
+    code === 0 ? new Promise<never>(() => {}) : expect.fail(output),
   );
   failed.catch(() => {});
   return { child, ended, failed };

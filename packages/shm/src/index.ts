@@ -14,7 +14,7 @@ import { type LinkOptions, ShmLink } from "./link.ts";
 import { Runtime } from "./runtime.ts";
 import { settingsOf } from "./settings.ts";
 
-/** How long a listener rests after it could not accept. The connection waits in the backlog. */
+/** How long a listener rests after it could not accept. */
 const ACCEPT_RETRY_MS = 100;
 
 let thread: Pick<LinkOptions, "runtime" | "leases"> | undefined;
@@ -87,7 +87,8 @@ function serve(
       }
     } catch (error) {
       retry = setTimeout(acceptWaiting, ACCEPT_RETRY_MS).unref();
-      if (!failing) drop(descriptorShortage("New shm:// connections must wait", error) ?? error);
+      if (!failing)
+        drop(descriptorShortage("A shm:// listener is turning connections away", error) ?? error);
       failing = true;
     }
   };

@@ -21,8 +21,9 @@ export function writeBytes(data: Uint8Array, touch: Touch, value: number): void 
 
 /** Gives the value that was written. */
 export function readBytes(data: Uint8Array, touch: Touch): number {
-  const scanned = touch === "all" && Buffer.prototype.indexOf.call(data, ABSENT);
-  if ((scanned !== false && scanned !== -1) || data[0] !== data.at(-1)) throw corrupted();
+  const { buffer, byteOffset, length } = data;
+  const stray = touch === "all" && Buffer.from(buffer, byteOffset, length).includes(ABSENT);
+  if (stray || data[0] !== data.at(-1)) throw corrupted();
   return data[0]!;
 }
 

@@ -66,8 +66,7 @@ export class Outbox {
     encoding.holds.take(encoding.frames, started ? this.#link.memory : undefined);
     const sending = started ? this.#send(encoding, true) : undefined;
     if (started && sending === undefined) {
-      finishEncoding(encoding);
-      return this.#spend(encoding) ? new Promise((resolve) => setImmediate(resolve)) : SENT;
+      return this.#finish(encoding) ? new Promise((resolve) => setImmediate(resolve)) : SENT;
     }
     return new Promise((resolve, reject) => {
       const write: Write = {
@@ -180,16 +179,18 @@ export class Outbox {
   }
 
   #complete(write: Write): void {
-    finishEncoding(write.encoding);
+    const turnIsDue = this.#finish(write.encoding);
     const caller = this.#takeCaller(write);
     if (caller === undefined) return;
-    if (this.#spend(write.encoding)) setImmediate(caller.resolve);
+    if (turnIsDue) setImmediate(caller.resolve);
     else caller.resolve();
   }
 
-  /** Returns whether the event loop is due a turn. */
-  #spend({ byteLength }: Encoding): boolean {
-    this.#budget -= 1 + Math.floor(byteLength / BYTES_PER_BUDGET_UNIT);
+  /** Lets go of a sent message, and returns whether the event loop is due a turn. */
+  #finish(encoding: Encoding): boolean {
+    // A frame that went by reference took no time. It is detached by now, and so counts as empty.
+    this.#budget -= 1 + Math.floor(totalBytes(encoding.frames) / BYTES_PER_BUDGET_UNIT);
+    finishEncoding(encoding);
     if (this.#budget > 0) return false;
     this.#budget = TURN_BUDGET;
     return true;
