@@ -96,6 +96,8 @@ export async function runTrial(trial, { library, env, signal } = {}) {
   const [code, exitSignal] = await once(child, "close");
   signal?.removeEventListener("abort", endGroup);
   rmSync(folder, { recursive: true, force: true });
-  if (code === 0) return JSON.parse(output.stdout.trim().split("\n").at(-1));
-  throw new Error(`The trial ended with ${exitSignal ?? code}.\n${output.stdout}${output.stderr}`);
+  // The last line has the figures, or says how far the trial came.
+  const lastLine = output.stdout.trim().split("\n").at(-1);
+  if (code === 0) return JSON.parse(lastLine);
+  throw new Error(`The trial ended with ${exitSignal ?? code}. ${lastLine}\n${output.stderr}`);
 }

@@ -5,7 +5,7 @@ import fs from "node:fs";
 import { getHeapStatistics } from "node:v8";
 import { MIB, sparseFrame } from "./traffic.mjs";
 
-const HEAP_MIB = 256;
+const HEAP_MIB = 96;
 const SEGMENT_LIMIT = "/proc/sys/kernel/shmmni";
 const SHM_BALLAST = "/dev/shm/ballast";
 
@@ -79,10 +79,10 @@ export const RESOURCES = {
   },
 
   heap: {
-    spares: [32 * MIB],
+    spares: [16 * MIB],
     named: /^ERR_(MESSAGE_TOO_LARGE|OUT_OF_MEMORY) .*heap/s,
     start: { flags: [`--max-old-space-size=${HEAP_MIB}`] },
-    heavy: () => Array.from({ length: 56_000 }, (_, index) => String(index).padEnd(1000, "x")),
+    heavy: () => Array.from({ length: 22_000 }, (_, index) => String(index).padEnd(1000, "x")),
     exhaust(spare) {
       globalThis.gc();
       while (getHeapStatistics().used_heap_size < HEAP_MIB * MIB - spare) {

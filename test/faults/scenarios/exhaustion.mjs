@@ -149,6 +149,7 @@ export async function run({ backend, variant: resource, random, scaled }) {
         peer = await startPeer(backend, options);
         if (!isCold) await peer.call("startBackend");
       }
+      console.log(`The last case was ${JSON.stringify(plan)}.`);
       const failed = failures.length;
       try {
         const outcome = await within(
