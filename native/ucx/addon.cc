@@ -13,7 +13,7 @@ constexpr int kInterfaceVersion = 2;
 using Napi::CallbackInfo;
 using Napi::Value;
 
-// One for each environment. The clean-up hook empties it while the loop and the buffers still exist.
+// One for each environment. The clean-up hook empties it while the loop and buffers still exist.
 struct Slot {
   std::unique_ptr<Runtime> runtime;
 };
@@ -220,7 +220,8 @@ Value openLane(const CallbackInfo& info) {
 }
 
 Value openStandingReceive(const CallbackInfo& info) {
-  auto owner = std::make_shared<Napi::ObjectReference>(Napi::Persistent(info[2].As<Napi::Object>()));
+  const auto buffer = info[2].As<Napi::Object>();
+  auto owner = std::make_shared<Napi::ObjectReference>(Napi::Persistent(buffer));
   endpointOf(info).openStandingReceive(sizeAt(info, 1), memoryAt(info, 2), std::move(owner));
   return {};
 }

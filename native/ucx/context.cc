@@ -30,7 +30,8 @@ Context::Context(const Settings& settings, uint64_t features) {
   params.field_mask = UCP_PARAM_FIELD_FEATURES;
   params.features = features;
   // The library's own version: every structure that we pass says which of its fields are set.
-  check("starting UCX", ucx.ucp_init_version(ucx.major, ucx.minor, &params, config.get(), &handle_));
+  check("starting UCX",
+        ucx.ucp_init_version(ucx.major, ucx.minor, &params, config.get(), &handle_));
 }
 
 bool Context::supportsCuda() const {

@@ -30,7 +30,8 @@ void onStreamReceived(void* handle, ucs_status_t status, size_t length, void* re
 void onTagReceived(void* handle, ucs_status_t status, const ucp_tag_recv_info_t* info,
                    void* request) {
   const bool matched = status == UCS_OK || status == UCS_ERR_MESSAGE_TRUNCATED;
-  if (matched && info->sender_tag != static_cast<Request*>(request)->tag) status = kOutOfSequenceStatus;
+  const ucp_tag_t due = static_cast<Request*>(request)->tag;
+  if (matched && info->sender_tag != due) status = kOutOfSequenceStatus;
   const size_t length = status == UCS_OK ? info->length : 0;
   Worker::complete(static_cast<Request*>(request), handle, status, length);
 }
@@ -83,8 +84,8 @@ int64_t Endpoint::send(size_t lane, Memory memory, bool confirmed) {
   ucp_request_param_t params = paramsFor(request);
   params.cb.send = onSent;
   if (lane == kStreamLane) {
-    return worker_->submitted(request,
-                              ucx.ucp_stream_send_nbx(handle_, memory.data, memory.length, &params));
+    return worker_->submitted(
+        request, ucx.ucp_stream_send_nbx(handle_, memory.data, memory.length, &params));
   }
   Tags& tags = lanes_.at(lane).value();
   const ucp_tag_t tag = tags.advance(tags.send);
@@ -168,7 +169,8 @@ std::vector<std::string> Endpoint::transports() const {
   }
 #endif
   // Lines such as "#   lane[1]:  2:sysv/memory.0 md[2] -> ...".
-  std::istringstream lines(printed([this](FILE* stream) { ucx.ucp_ep_print_info(handle_, stream); }));
+  std::istringstream lines(
+      printed([this](FILE* stream) { ucx.ucp_ep_print_info(handle_, stream); }));
   for (std::string line; std::getline(lines, line);) {
     char name[32];
     if (std::sscanf(line.c_str(), "# lane[%*d]: %*d:%31[^/]", name) == 1) names.emplace_back(name);

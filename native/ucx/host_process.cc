@@ -115,8 +115,8 @@ void* openWithMemoryHooks(const std::string& file) {
 }
 
 template <typename Function>
-Redirect redirect(const char* name, Function* replacement) {
-  return {name, reinterpret_cast<void*>(replacement)};
+Redirect redirect(const char* name, Function* replacement, Function** earlier = nullptr) {
+  return {name, reinterpret_cast<void*>(replacement), reinterpret_cast<void**>(earlier)};
 }
 
 // UCX's descriptors would survive exec. A child that kept them would hold a listener's port and
@@ -143,9 +143,11 @@ bool installSocketGuard(void* library, bool screens) {
     redirectImports(dlsym(library, function), closeOnExecCalls());
   }
   startSocketGuard(screens);
-  std::vector<Redirect> calls{redirect("listen", guardedListen), redirect("accept", guardedAccept)};
+  std::vector<Redirect> calls{redirect("listen", guardedListen, &nextCalls.listen),
+                              redirect("accept", guardedAccept, &nextCalls.accept)};
   if (screens) {
-    calls.insert(calls.end(), {redirect("connect", guardedConnect), redirect("recv", guardedRecv)});
+    calls.push_back(redirect("connect", guardedConnect, &nextCalls.connect));
+    calls.push_back(redirect("recv", guardedRecv, &nextCalls.recv));
   }
   return redirectImports(libucs, calls) == calls.size();
 }
@@ -160,7 +162,7 @@ ScopedEnvironment::ScopedEnvironment(const Settings& variables) {
   static auto& copies = *new std::deque<std::vector<char*>>;
   lock_ = std::unique_lock(mutex);
   std::vector<char*> copy;
-  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) copy.push_back(*entry);
+  for (char** at = environ; at != nullptr && *at != nullptr; ++at) copy.push_back(*at);
   for (const auto& [name, value] : variables) {
     if (std::getenv(name.c_str()) != nullptr) continue;
     copy.push_back(texts.emplace_back(name + "=" + value).data());

@@ -1,5 +1,6 @@
 #include "ucx/imports.h"
 
+#include <dlfcn.h>
 #include <link.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -47,6 +48,16 @@ int findImage(dl_phdr_info* library, size_t, void* result) {
   return holdsAddress;
 }
 
+std::string_view fileNameOf(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+// Anything else in a slot is the loader's: the function itself, or a stub that would look it up.
+bool isInThisAddonsTwin(const void* function) {
+  Dl_info found{}, self{};
+  return dladdr(function, &found) != 0 && dladdr(reinterpret_cast<void*>(findImage), &self) != 0 &&
+         found.dli_fbase != self.dli_fbase &&
+         fileNameOf(found.dli_fname) == fileNameOf(self.dli_fname);
+}
+
 bool writeSlot(const Image& image, uintptr_t slot, void* value) {
   const uintptr_t size = sysconf(_SC_PAGESIZE), page = slot / size * size;
   const bool readOnly = page + size > image.relroStart && page + size <= image.relroEnd;
@@ -75,6 +86,8 @@ size_t redirectImports(const void* address, const std::vector<Redirect>& redirec
       const uintptr_t slot = image.base + relocations[index].r_offset;
       for (const Redirect& redirect : redirects) {
         if (redirect.name != name) continue;
+        void* current = *reinterpret_cast<void**>(slot);
+        if (redirect.earlier != nullptr && isInThisAddonsTwin(current)) *redirect.earlier = current;
         if (writeSlot(image, slot, redirect.replacement)) redirected.insert(name);
       }
     }

@@ -8,6 +8,8 @@ namespace commyard {
 struct Redirect {
   std::string_view name;
   void* replacement;
+  // If set, gets what another copy of this addon had put there, so that both stay in force.
+  void** earlier = nullptr;
 };
 
 // Rewrites the global offset table of the shared library that holds `address`, so that its calls to

@@ -43,7 +43,8 @@ void loadLibrary(const std::string& file, std::optional<bool> socketGuard) {
 
   Library library;
   readVersion(handle, library);
-#define COMMYARD_BIND(name) library.name = reinterpret_cast<decltype(&::name)>(symbol(handle, #name));
+#define COMMYARD_BIND(name) \
+  library.name = reinterpret_cast<decltype(&::name)>(symbol(handle, #name));
   COMMYARD_UCP_FUNCTIONS(COMMYARD_BIND)
 #undef COMMYARD_BIND
   hookInto(handle, socketGuard, !library.atLeast(kNewestTestedMinor + 1));

@@ -31,7 +31,8 @@ Verdict onLog(const char*, unsigned, const char*, int level, const void*, const 
   char* line = lines[lineCount++ % kLines];
   std::vsnprintf(line, sizeof(lines[0]), format, arguments);
   if (std::strstr(line, "Failed to allocate memory pool") != nullptr) {
-    poolFailure = std::strstr(line, "mm_recv_desc") ? PoolFailure::kQueueBuffers : PoolFailure::kOther;
+    const bool ofQueue = std::strstr(line, "mm_recv_desc") != nullptr;
+    poolFailure = ofQueue ? PoolFailure::kQueueBuffers : PoolFailure::kOther;
   }
   return verdict;
 }

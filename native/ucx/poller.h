@@ -41,7 +41,7 @@ class Poller : Pinned {
  private:
   void schedule();
   bool pollWorkers();
-  // Puts quiet workers to sleep and decides whether the turn is over. Gives how long all was quiet.
+  // Also decides whether the turn is over. Gives how long all workers have been quiet.
   uint64_t restQuietWorkers(bool worked);
 
   uv_loop_t* loop_;

@@ -100,7 +100,8 @@ bool isOutOfDescriptors() { return errno == EMFILE || errno == ENFILE; }
 bool admit(int socket, const ListenerGuard* guard, bool usesSpare) {
   const bool screened = guard != nullptr && state.screens;
   if (!screened || opensLikeUcx(socket)) {
-    if (!usesSpare && (guard == nullptr || hasFreeDescriptors(kDescriptorsPerConnection))) return true;
+    const int needed = guard == nullptr ? 0 : kDescriptorsPerConnection;
+    if (!usesSpare && hasFreeDescriptors(needed)) return true;
     if (guard != nullptr) guard->onRefused();
     if (screened) {
       // Unread bytes would turn the close into a reset, which can overtake the answer.
@@ -145,6 +146,8 @@ Opening answerOn(int socket) {
 
 }  // namespace
 
+SocketCalls nextCalls;
+
 bool hasFreeDescriptors(int count) {
   if (count == 0) return true;
   const int descriptor = openPlaceholder();
@@ -162,7 +165,7 @@ void startSocketGuard(bool screens) {
 }
 
 void refillReserve() {
-  if (!state.reserveUsed.load(std::memory_order_relaxed) || !state.reserveUsed.exchange(false)) return;
+  if (!state.reserveUsed || !state.reserveUsed.exchange(false)) return;
   const int descriptor = openPlaceholder();
   if (descriptor < 0) state.reserveUsed = true;
   else state.reserve = descriptor;
@@ -211,19 +214,19 @@ int guardedListen(int socket, int backlog) {
     // With a deferred accept, the first bytes are there to look at.
     setsockopt(socket, IPPROTO_TCP, TCP_DEFER_ACCEPT, &listeningNow->patienceSeconds, sizeof(int));
   }
-  return listen(socket, backlog);
+  return nextCalls.listen(socket, backlog);
 }
 
 int guardedAccept(int listener, sockaddr* address, socklen_t* length) {
   const std::lock_guard lock(state.mutex);
   const ListenerGuard* guard = state.listeners[listener];
   if (state.spare < 0) state.spare = openPlaceholder();
-  int socket = accept4(listener, address, length, SOCK_CLOEXEC);
+  int socket = nextCalls.accept(listener, address, length);
   const bool usesSpare = socket < 0 && isOutOfDescriptors();
   if (usesSpare) {
     close(state.spare);
-    socket = accept4(listener, address, length, SOCK_CLOEXEC);
-    // Another thread took the spare, so the connection stays queued and UCX will call again at once.
+    socket = nextCalls.accept(listener, address, length);
+    // Another thread took the spare, so the connection stays queued and UCX calls again at once.
     if (socket < 0 && isOutOfDescriptors()) usleep(kRetryMicroseconds);
   }
   if (socket >= 0 && admit(socket, guard, usesSpare)) return socket;
@@ -236,12 +239,12 @@ int guardedAccept(int listener, sockaddr* address, socklen_t* length) {
 
 int guardedConnect(int socket, const sockaddr* address, socklen_t length) {
   if (address->sa_family != AF_UNIX) noteConnecting(socket, locationOf(address));
-  return connect(socket, address, length);
+  return nextCalls.connect(socket, address, length);
 }
 
 ssize_t guardedRecv(int socket, void* data, size_t length, int flags) {
   const Opening opening = answerOn(socket);
-  if (opening == Opening::kUcx) return recv(socket, data, length, flags);
+  if (opening == Opening::kUcx) return nextCalls.recv(socket, data, length, flags);
   if (opening != Opening::kNothingYet) return 0;
   errno = EAGAIN;
   return -1;

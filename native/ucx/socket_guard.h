@@ -28,6 +28,18 @@ void startSocketGuard(bool screens);
 // Call after UCX may have used the reserve, before other code can take its place.
 void refillReserve();
 
+// What the replacements go on to call: libc, or the guard of another copy of this addon.
+struct SocketCalls {
+  int (*listen)(int, int) = ::listen;
+  int (*accept)(int, sockaddr*, socklen_t*) = [](int listener, sockaddr* peer, socklen_t* size) {
+    return accept4(listener, peer, size, SOCK_CLOEXEC);
+  };
+  int (*connect)(int, const sockaddr*, socklen_t) = ::connect;
+  ssize_t (*recv)(int, void*, size_t, int) = ::recv;
+};
+
+extern SocketCalls nextCalls;
+
 // The replacements, which may run on UCX's thread.
 int guardedSocket(int domain, int type, int protocol);
 int guardedListen(int socket, int backlog);
@@ -35,8 +47,8 @@ int guardedAccept(int listener, sockaddr* address, socklen_t* length);
 int guardedConnect(int socket, const sockaddr* address, socklen_t length);
 ssize_t guardedRecv(int socket, void* data, size_t length, int flags);
 
-// Guards the sockets that UCX listens on inside `listen`, which must not throw. A connection reaches
-// UCX only if it opens as a UCX client's does within `patienceSeconds`, and descriptors are free.
+// Guards the sockets that UCX listens on inside `listen`, which must not throw. A connection
+// reaches UCX only if descriptors are free and it opens as a UCX client's within `patienceSeconds`.
 class ListenerGuard : Pinned {
  public:
   // `onRefused` runs on UCX's thread, for a client that there were no descriptors for.

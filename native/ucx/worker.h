@@ -61,8 +61,8 @@ class Worker : Pinned {
   // Tags belong to the worker, which would keep unreceived messages for as long as it lives.
   void dropUnexpected(ucp_tag_t tag, ucp_tag_t mask);
 
-  // With a registration cache, UCX ends an aborted send only when no other transfer uses its memory,
-  // and then touches the send's worker. So that worker must outlive the context's other transfers.
+  // With a registration cache, UCX ends an aborted send only when no other transfer uses its
+  // memory, and then touches the send's worker. So that worker must outlive the other transfers.
   bool canBeDestroyed() const;
   // Its unfinished sends no longer keep the process alive.
   void retire();

@@ -1,5 +1,8 @@
+import { execFileSync } from "node:child_process";
+import { dirname } from "node:path";
 import { expect, test } from "vitest";
-import { everyUcx } from "../support/deps.ts";
+import { Application } from "../support/application.ts";
+import { everyUcx, ucx } from "../support/deps.ts";
 import { runProgram } from "./programs.ts";
 
 const ROUND_TRIPS = `
@@ -46,6 +49,48 @@ test.each([
     environmentKept: true,
     warnings: [],
   });
+});
+
+test("a UCX that is newer than those tested is screened only on request", async () => {
+  const scratch = new Application();
+  const source = scratch.write(
+    "newer.cc",
+    `extern "C" void ucp_get_version(unsigned* major, unsigned* minor, unsigned* release) {
+       *major = 1, *minor = 99, *release = 0;
+     }`,
+  );
+  const real = [ucx().library, `-Wl,-rpath,${dirname(ucx().library)}`];
+  execFileSync("c++", [
+    "-shared",
+    "-fPIC",
+    source,
+    "-Wl,--no-as-needed",
+    ...real,
+    "-o",
+    `${source}.so`,
+  ]);
+  const env = { COMMYARD_UCX__LIBRARY: `${source}.so` };
+  const unasked = await runProgram(DESCRIBE, env);
+  expect(unasked.hostChanges.at(-1)).toMatch(/does not screen.*untested/);
+  expect(unasked.warnings[0]).toMatchObject({ code: "COMMYARD_UCX_SOCKET_GUARD" });
+  const asked = await runProgram(DESCRIBE, { ...env, COMMYARD_UCX__SOCKET_GUARD: "true" });
+  expect(asked.hostChanges.at(-1)).toMatch(/^socket guard: on/);
+});
+
+test("the socket guard stays in force when a second copy of the addon loads", async () => {
+  const scratch = new Application();
+  const copy = JSON.stringify(`${scratch.directory}/commyard_ucx.node`);
+  const { message } = await runProgram(`
+    import { copyFileSync, readFileSync } from "node:fs";
+    await initialize({ protocol: "ucx" });
+    copyFileSync(/\\S+commyard_ucx\\.node/.exec(readFileSync("/proc/self/maps", "utf8"))[0], ${copy});
+    const twin = { exports: {} };
+    process.dlopen(twin, ${copy});
+    twin.exports.load(${JSON.stringify(ucx().library)}, null);
+    const { contactAddress } = await listen("tcp://127.0.0.1:0", echo, { onError() {} });
+    report(await failureOf(connect(contactAddress.replace("tcp", "ucx"))));
+  `);
+  expect(message).toContain("does not speak UCX");
 });
 
 test("ucx works without the socket guard", async () => {
