@@ -27,7 +27,7 @@ async function timeEmptyProcesses(count) {
   return performance.now() - started;
 }
 
-/** From starting the command until the message is back at rank 0, and until every process has gone. */
+/** From starting the command until every rank has passed its message on, and until every process has gone. */
 async function timeRing(protocol, workers) {
   const started = performance.now();
   const command = ["launch", "--workers", `${workers}`, "--protocol", protocol];
@@ -40,8 +40,7 @@ async function timeRing(protocol, workers) {
   let output = "";
   launcher.stderr.on("data", (chunk) => (output += chunk));
   launcher.stdout.on("data", (chunk) => {
-    if (String(chunk).includes(`${workers} hops over ${protocol}`))
-      ringMs = performance.now() - started;
+    if (String(chunk).includes(`${workers} hops over `)) ringMs = performance.now() - started;
     output += chunk;
   });
   const [status] = await once(launcher, "close");

@@ -1,9 +1,9 @@
 import { attachCluster, joinCluster, type JoinOptions, startRendezvous } from "@commyard/cluster";
 import { connect } from "@commyard/core";
 import { serve } from "@commyard/dask";
-import { beforeEach, expect, test } from "vitest";
+import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { coded, echo } from "../registry/support.ts";
-import { closeAfterTest, member, members } from "./support.ts";
+import { closeAfterTest, member, members, PATIENCE } from "./support.ts";
 
 let address: string;
 beforeEach(async () => {
@@ -34,6 +34,33 @@ test("each end of a comm knows the other's rank, and an outsider has none", asyn
   expect((await first.accept()).peerRank).toBe(2);
   await closeAfterTest(await attachCluster({ address })).connect(0);
   expect(await first.accept()).toHaveProperty("peerRank", undefined);
+});
+
+test("the errors of a comm name the rank at its other end", async () => {
+  const [first, second] = await members(2, { address });
+  const [dialled, accepted] = await Promise.all([first.connect(1), second.accept()]);
+  dialled.abort();
+  await expect(accepted.read()).rejects.toThrow(/with rank 0 \(pid \d+ on .*\) was lost/);
+  await expect(dialled.write(1)).rejects.toThrow("with rank 1 (pid");
+});
+
+test("ranks that all write before they read are warned, and go on once they read", async () => {
+  const all = await members(2, { address });
+  const warnings = [];
+  const note = (warning) => warnings.push(warning.code);
+  process.on("warning", note);
+  onTestFinished(() => void process.off("warning", note));
+  const messages = Array.from({ length: 8 }, () => new Uint8Array(8 << 20));
+  const writes = all.map(async (each) => {
+    const next = await each.connect(1 - each.rank);
+    for (const message of messages) await next.write(message);
+  });
+  await expect.poll(() => warnings, PATIENCE).toContain("COMMYARD_WRITE_STALLED");
+  const reads = all.map(async (each) => {
+    const previous = await each.accept();
+    await Promise.all(messages.map(() => previous.read()));
+  });
+  await Promise.all([...writes, ...reads]);
 });
 
 test("a cancelled accept takes no comm, and closing ends a pending one", async () => {

@@ -1,5 +1,8 @@
 import type { Comm } from "@commyard/core";
-import type { MemberComm } from "./types.ts";
+import type { Member, MemberComm } from "./types.ts";
+import { describeMember } from "./wording.ts";
+
+const SESSION = Symbol.for("commyard.session.v1");
 
 /** The handshake feature in which a dialling member gives its rank. */
 const RANK_FEATURE = "cluster.rank";
@@ -17,6 +20,16 @@ export function diallerRank(comm: Comm): number | undefined {
   return typeof rank === "number" && Number.isInteger(rank) && rank >= 0 ? rank : undefined;
 }
 
-export function withPeerRank(comm: Comm, peerRank: number | undefined): MemberComm {
+/** Also makes the comm's errors name the member, where they would give a port. */
+export function withPeerRank(
+  comm: Comm,
+  peerRank: number | undefined,
+  members: readonly Member[],
+): MemberComm {
+  const session = (comm as { [SESSION]?: { peerName: string } })[SESSION];
+  if (session !== undefined && peerRank !== undefined) {
+    const member = members[peerRank];
+    session.peerName = member === undefined ? `rank ${peerRank}` : describeMember(member);
+  }
   return Object.assign(comm, { peerRank });
 }

@@ -7,7 +7,6 @@ import {
 } from "@commyard/core";
 import { formatHostPort, parseHostPort } from "@commyard/core/backend";
 import {
-  type BackendRegistry,
   defaultRegistry,
   isLoopback,
   lookUpHost,
@@ -78,9 +77,7 @@ export class Network {
   }
 
   async #hasHosts(protocol: string): Promise<boolean> {
-    const verdict = await (this.registry as BackendRegistry).judge(protocol);
-    if ("error" in verdict) throw verdict.error;
-    return verdict.terms.addressing === "host-port";
+    return (await this.registry.resolve(protocol)).addressing === "host-port";
   }
 
   async #hostTowards(peer: string | undefined): Promise<string> {

@@ -81,7 +81,7 @@ export class View implements ClusterView {
       this.#pruneAt = 2 * this.#comms.size + 64;
     }
     this.#comms.add(comm);
-    return withPeerRank(comm, peerRank);
+    return withPeerRank(comm, peerRank, this.members);
   }
 
   /** Data goes first, so that whoever hears of the departure already has all that was sent. */

@@ -4,6 +4,7 @@ import { release } from "../memory/release.ts";
 import { holdEventLoop, inMicrotask, onAbort, releaseEventLoop } from "../waits.ts";
 import type { Ending } from "./ending.ts";
 import { Fifo } from "./fifo.ts";
+import { noteFull, noteRead } from "./stall-watch.ts";
 import { QueueShare } from "./total-queue.ts";
 
 /** Counted for each message, so that tiny ones cannot pile up without bound. */
@@ -70,6 +71,12 @@ export class Inbox {
    * that comms which nobody reads cannot block one that somebody does.
    */
   admit(byteLength: number): boolean {
+    if (this.#takesIn(byteLength)) return true;
+    if (this.#ending === undefined) noteFull(this);
+    return false;
+  }
+
+  #takesIn(byteLength: number): boolean {
     if (this.#full) return false;
     if (this.#share === undefined) return true;
     this.#count(0, 0);
@@ -113,6 +120,7 @@ export class Inbox {
     holdsEventLoop: boolean,
   ): Promise<unknown> {
     if (signal?.aborted === true) return Promise.reject(abortedError("The read", signal));
+    noteRead(this);
     if (this.#entries.peek()?.decoded === true) {
       const message = this.#take();
       return Promise.resolve(iterating ? { done: false, value: message } : message);
@@ -136,6 +144,7 @@ export class Inbox {
   /** Reads get what has arrived, and then the ending. The first ending stands. */
   end(ending: Ending): void {
     this.#ending ??= ending;
+    noteRead(this);
     this.#share?.stopWaiting();
     this.#count(0, 0);
     this.#dispatch();

@@ -8,6 +8,7 @@ import { holdEventLoop, onAbort, releaseEventLoop } from "../waits.ts";
 import type { Ending } from "./ending.ts";
 import type { Envelope } from "./envelope.ts";
 import { Fifo } from "./fifo.ts";
+import { noteWriting } from "./stall-watch.ts";
 
 const SENT = Promise.resolve();
 /** After about this many small writes one resolves a turn later, so that timers and I/O can run. */
@@ -90,6 +91,7 @@ export class Outbox {
 
   /** Rejects every pending write. The link keeps the frames it has until it lets go of them. */
   cancel(ending: Ending): void {
+    noteWriting(this, false);
     if (this.#current !== undefined) this.#refuse(this.#current, ending);
     this.cancelUnstarted(ending);
   }
@@ -160,13 +162,16 @@ export class Outbox {
 
   #follow(write: Write, sending: Promise<void>): void {
     this.#current = write;
+    noteWriting(this, write.caller !== undefined);
     sending.then(
       () => {
+        noteWriting(this, false);
         this.#current = undefined;
         this.#complete(write);
         this.#advance();
       },
       (error: unknown) => {
+        noteWriting(this, false);
         finishEncoding(write.encoding);
         this.#events.broken(error);
       },
