@@ -8,3 +8,6 @@ exports.loadRootContainer = () => require("tsyringe/dist/cjs/dependency-containe
 exports.loadYaml = () => require("js-yaml");
 
 exports.loadResolveExports = () => require("resolve.exports");
+
+// Core's own reader of pickles, which few programs need.
+exports.loadOpaqueReader = () => require("./dist/bundle/opaque-reader.cjs");

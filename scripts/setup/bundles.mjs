@@ -10,7 +10,11 @@ import { root } from "./workspace.mjs";
 const CORE = ["index.js", "backend.js", "internal.js"];
 /** What `common` reaches becomes one file, which all but the `lean` modules import. */
 const PACKAGES = {
-  core: { entries: CORE, common: CORE },
+  core: {
+    entries: CORE,
+    common: CORE,
+    required: { "opaque-reader": "codec/dask/reader/index.js" },
+  },
   "ucx-common": { entries: ["index.js"], common: [] },
   shm: { entries: ["index.js"], common: [] },
   tcp: { entries: ["index.js", "internal.js", "socket-file.js"], common: ["tcp.js"] },
@@ -35,6 +39,7 @@ export function bundlePackages() {
       try {
         stage(dist, modules, plan, staging);
         bundle(staging, plan.entries, join(dist, "bundle"));
+        if (plan.required) bundleForRequire(dist, plan.required);
       } finally {
         rmSync(staging, { recursive: true });
       }
@@ -73,6 +78,19 @@ function bundle(staging, entryPoints, outdir) {
   rmSync(outdir, { recursive: true, force: true });
   mkdirSync(outdir);
   for (const { path, text } of outputFiles) writeFileSync(path, withDirectBuiltins(text));
+}
+
+/** Code that is loaded at first need by a synchronous call, for which every runtime takes CommonJS. */
+function bundleForRequire(dist, entryPoints) {
+  createRequire(import.meta.url)("esbuild").buildSync({
+    absWorkingDir: dist,
+    entryPoints,
+    outdir: "bundle",
+    outExtension: { ".js": ".cjs" },
+    bundle: true,
+    format: "cjs",
+    platform: "node",
+  });
 }
 
 /** To import a built-in module, Node reads all its exports, and so loads those that are lazy. */

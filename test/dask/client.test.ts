@@ -1,3 +1,4 @@
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Opaque } from "@commyard/core";
 import { type Client, connectClient, Future, rpc } from "@commyard/dask";
@@ -244,10 +245,17 @@ test("the loss of a worker or of the scheduler ends waits with a reason", async 
   await using lonely = await connectClient(frail.address);
   await expect(lonely.scatter(1, { timeoutMs: 50 })).rejects.toThrow("no running worker");
 
-  const worker = frail.addWorker();
-  const future = await lonely.scatter(1, { timeoutMs: 60_000 });
+  const scattered = lonely.scatter(1, { workers: ["late"], timeoutMs: 60_000 });
+  const worker = frail.addWorker("--name=late");
+  const future = await scattered;
+  await expect(
+    lonely.scatter(1, { workers: ["late", "absent"], broadcast: true, timeoutMs: 50 }),
+  ).rejects.toThrow('no running worker "absent"');
+  const dependent = await lonely.submit("builtins.abs", [future], { workers: ["absent"] });
+  await (await lonely.queue("unread")).put(1);
   await worker.stop();
   await expect(lonely.gather(future)).rejects.toThrow("no longer has");
+  await expect(dependent.result()).rejects.toThrow("no longer has");
 
   const waits = [
     lonely.gather("never"),
@@ -258,4 +266,11 @@ test("the loss of a worker or of the scheduler ends waits with a reason", async 
   await sleep(100);
   await frail.scheduler.stop();
   expect(await outcomes).toMatchObject(waits.map(() => ({ reason: { code: "ERR_COMM_CLOSED" } })));
+
+  // Closing does not dial the dead scheduler, to ask after the queue, until its deadline.
+  const retries = vi.fn();
+  subscribe("commyard:connect:retry", retries);
+  onTestFinished(() => void unsubscribe("commyard:connect:retry", retries));
+  await lonely.close();
+  expect(retries).not.toHaveBeenCalled();
 });

@@ -9,11 +9,12 @@ export interface DaskClusterOptions extends PythonOptions {
   protocol?: string;
   /** They join in the background. 1 by default. */
   workers?: number;
+  workerFlags?: string[];
 }
 
 /** Starts a real `dask scheduler`, and `dask worker` processes, on loopback. */
 export async function startDaskCluster(options: DaskClusterOptions = {}) {
-  const { protocol = "tcp", workers = 1 } = options;
+  const { protocol = "tcp", workers = 1, workerFlags = [] } = options;
   const folder = await mkdtemp(join(tmpdir(), "commyard-dask-"));
   const schedulerFile = join(folder, "scheduler.json");
   const processes: ReturnType<typeof spawnPython>[] = [];
@@ -39,7 +40,8 @@ export async function startDaskCluster(options: DaskClusterOptions = {}) {
   }
 
   const scheduler = start("scheduler", "--port=0");
-  const addWorker = () => start("worker", "--no-nanny", "--nthreads=2", "--memory-limit=0");
+  const addWorker = (...flags: string[]) =>
+    start("worker", "--no-nanny", "--nthreads=2", "--memory-limit=0", ...workerFlags, ...flags);
   for (let count = 0; count < workers; count++) addWorker();
 
   const log = () => processes.map((each) => each.log()).join("\n");

@@ -16,7 +16,8 @@ export { FIRST_PARTY_BACKENDS } from "./registry/first-party.ts";
 export { BackendRegistry } from "./registry/registry.ts";
 export { type Choice, defectOf } from "./registry/resolver.ts";
 export { certificateKey, parseProtocols } from "./registry/scheme.ts";
-export { payloadOf } from "./codec/dask/opaque.ts";
+export { decodeOpaque, parsePickle } from "./codec/dask/opaque.ts";
+export type { PickleNode } from "./codec/dask/reader/node.ts";
 export { isLoopback, lookUpHost } from "./address/hosts.ts";
 export { ownAddress } from "./address/own-address.ts";
 export {

@@ -1,21 +1,33 @@
 import { randomUUID } from "node:crypto";
+import { setImmediate } from "node:timers";
 import { type Comm, CommError } from "@commyard/core";
-import { messageOf, quote } from "@commyard/core/internal";
-import { idOf, isKey, type Key } from "./keys.ts";
+import { messageOf, quote } from "@commyard/core/backend";
+import { type Deferred, deferred, isRecord, untilAborted } from "@commyard/core/internal";
 import { throwIfErrorReply } from "@commyard/rpc/internal";
-import { isRecord } from "./messages.ts";
-import { ignore, untilAborted } from "./waits.ts";
+import { ignore } from "./polling.ts";
 
 export type StreamMessage = Readonly<Record<string, unknown>>;
-/** Called with each report about a watched key, and with nothing when the stream ends. */
-type Watcher = (report?: StreamMessage) => void;
+
+/** Items that go to the scheduler in one message. */
+interface Batch {
+  readonly tag: unknown;
+  readonly items: unknown[];
+  readonly toMessage: (items: never[]) => StreamMessage;
+}
 
 /** The connection that makes a client known to a scheduler. When it ends, the client's data goes. */
 export class ClientStream {
+  /** Called with each message of the scheduler. */
+  onReport: (report: StreamMessage) => void = ignore;
   readonly #comm: Comm;
-  readonly #watchers = new Map<string, Set<Watcher>>();
+  readonly #end = new AbortController();
   readonly #finished: Promise<void>;
-  #endedBy: CommError | undefined;
+  /** By the key that each asked about. */
+  readonly #flushes = new Map<unknown, Deferred<void>>();
+  #unsent: Batch[] = [];
+  /** The latest flush, unless something was sent after it. */
+  #flushed: Promise<void> | undefined = Promise.resolve();
+  #writeFailure: unknown;
 
   static async register(
     comm: Comm,
@@ -46,51 +58,57 @@ export class ClientStream {
     this.#finished = this.#dispatchReports();
   }
 
-  throwIfEnded(): void {
-    if (this.#endedBy !== undefined) throw this.#endedBy;
+  /** Aborts when the stream ends, with the error that says why. */
+  get ended(): AbortSignal {
+    return this.#end.signal;
   }
 
-  /** A failed write ends the comm, which the reading side then reports. */
-  send(...messages: StreamMessage[]): void {
-    this.#comm.write(messages).catch(ignore);
+  /** Messages leave in order, at the end of this turn of the event loop. */
+  send(message: StreamMessage): void {
+    this.sendBatched(message, undefined, () => message);
   }
 
-  /** Gives the function that stops watching. */
-  watch(key: Key, watcher: Watcher): () => void {
-    const id = idOf(key);
-    const watchers = this.#watchers.get(id) ?? new Set();
-    this.#watchers.set(id, watchers.add(watcher));
-    return () => {
-      if (watchers.delete(watcher) && watchers.size === 0) this.#watchers.delete(id);
-    };
-  }
-
-  /** Asks for the report on a key that is finished, failed or unknown; others have none. */
-  async report(key: Key, signal?: AbortSignal): Promise<StreamMessage | undefined> {
-    let latest: StreamMessage | undefined;
-    const unwatch = this.watch(key, (report) => (latest = report));
-    this.send({ op: "report-key", key });
-    await this.flush(signal).finally(unwatch);
-    return latest;
+  /** Items of one tag that are sent one after another become one message. */
+  sendBatched<Item>(tag: unknown, item: Item, toMessage: (items: Item[]) => StreamMessage): void {
+    this.#flushed = undefined;
+    const last = this.#unsent.at(-1);
+    if (last === undefined) setImmediate(() => this.#write());
+    if (last !== undefined && last.tag === tag) last.items.push(item);
+    else this.#unsent.push({ tag, items: [item], toMessage });
   }
 
   /** Resolves once the scheduler has acted on all that was sent. */
   async flush(signal?: AbortSignal): Promise<void> {
-    this.throwIfEnded();
-    // Nothing on a stream has a reply, but a question about an unknown key gets a report.
-    const key = `commyard-flush-${randomUUID()}`;
-    let unwatch = ignore;
-    const reported = new Promise((resolve) => (unwatch = this.watch(key, resolve)));
-    this.send({ op: "report-key", key });
-    await untilAborted(reported, "Waiting for the scheduler", signal).finally(unwatch);
-    this.throwIfEnded();
+    this.ended.throwIfAborted();
+    if (this.#flushed === undefined) {
+      // Nothing on a stream has a reply, but a question about an unknown key gets a report.
+      const key = `commyard-flush-${randomUUID()}`;
+      const reported = deferred();
+      this.#flushes.set(key, reported);
+      this.send({ op: "report-key", key });
+      this.#flushed = reported.promise;
+    }
+    await untilAborted(this.#flushed, "Waiting for the scheduler", signal);
   }
 
   /** Resolves once the scheduler has let go of the client's data, or `signal` aborts. */
-  async close(signal: AbortSignal): Promise<void> {
-    this.send({ op: "close-client" }, { op: "close-stream" });
+  async close(signal: AbortSignal | undefined): Promise<void> {
+    this.send({ op: "close-client" });
+    this.send({ op: "close-stream" });
     await untilAborted(this.#finished, "Closing", signal).catch(ignore);
     this.#comm.abort();
+  }
+
+  #write(): void {
+    const batches = this.#unsent;
+    this.#unsent = [];
+    const write = async () =>
+      this.#comm.write(batches.map(({ items, toMessage }) => toMessage(items as never[])));
+    // A refused write leaves the comm open, and whoever waits for its effect would wait for ever.
+    write().catch((error: unknown) => {
+      this.#writeFailure ??= error;
+      this.#comm.abort();
+    });
   }
 
   async #dispatchReports(): Promise<void> {
@@ -102,21 +120,21 @@ export class ClientStream {
         if (reports.some(({ op }) => op === "stream-closed")) break;
       }
     } catch (error) {
-      cause = error;
+      cause = this.#writeFailure ?? error;
     }
     const why = cause === undefined ? "it was closed" : messageOf(cause);
-    this.#endedBy = new CommError(
+    const error = new CommError(
       "ERR_COMM_CLOSED",
       `The client is no longer registered at ${this.#comm.peerAddress}, and its data is gone. Connect a new client. Reason: ${why}`,
       { cause },
     );
-    for (const watchers of this.#watchers.values()) for (const watcher of watchers) watcher();
+    this.#end.abort(error);
+    for (const flush of this.#flushes.values()) flush.reject(error);
   }
 
   #dispatch(report: StreamMessage): void {
-    const keys: unknown[] = Array.isArray(report.keys) ? report.keys : [report.key];
-    for (const key of keys.filter(isKey)) {
-      for (const watcher of this.#watchers.get(idOf(key)) ?? []) watcher(report);
-    }
+    const key: unknown = Array.isArray(report.keys) ? report.keys[0] : report.key;
+    this.#flushes.get(key)?.resolve();
+    if (!this.#flushes.delete(key)) this.onReport(report);
   }
 }

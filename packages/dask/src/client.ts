@@ -1,25 +1,32 @@
 import { randomUUID } from "node:crypto";
 import { CommError, type WaitOptions } from "@commyard/core";
-import { codeOf, quote, settingsOf } from "@commyard/core/internal";
+import { codeOf, quote } from "@commyard/core/backend";
+import { checkOptions, RULES, settingsOf, untilAborted } from "@commyard/core/internal";
 import { type Rpc, rpc, type RpcOptions } from "@commyard/rpc";
 import { dial, type DialOptions } from "@commyard/rpc/internal";
 import { ClientStream } from "./client-stream.ts";
+import { getDataset } from "./datasets.ts";
 import type { Future } from "./future.ts";
-import { gather } from "./gather.ts";
-import type { Key } from "./keys.ts";
-import { isRecord } from "./messages.ts";
-import { checkOptions } from "./options.ts";
+import { checkKey, type Key } from "./keys.ts";
+import { isPlainObject } from "./messages.ts";
+import { timed, TIMED_RULES, type TimedOptions, WAIT_RULES } from "./polling.ts";
 import { type Queue, type QueueOptions, SchedulerQueue } from "./queue.ts";
+import { asCompleted } from "./results/completion.ts";
+import { gather } from "./results/gather.ts";
+import { Results } from "./results/results.ts";
 import { scatter, type ScatterOptions } from "./scatter.ts";
 import { findScheduler } from "./scheduler-file.ts";
 import type { SchedulerIdentity, SchedulerOperations } from "./scheduler-operations.ts";
-import { Session } from "./session.ts";
+import { Session, type SessionParts } from "./session.ts";
+import { map, type MapOptions, submit, type SubmitOptions } from "./tasks/submit.ts";
 import { SchedulerVariable, type Variable } from "./variable.ts";
-import { untilAborted, withDeadline } from "./waits.ts";
 
-export interface ClientOptions extends DialOptions, RpcOptions {}
+export interface ClientOptions extends DialOptions, RpcOptions {
+  /** Submits tasks even to a release of Dask that is newer than those this client was tested with. */
+  readonly allowNewerDask?: boolean | undefined;
+}
 
-/** Moves data to and from a Dask cluster. It submits no tasks. */
+/** Runs Python functions on a Dask cluster, and moves data to and from it. */
 export interface Client extends AsyncDisposable {
   /** The name that the scheduler knows this client by. */
   readonly id: string;
@@ -36,14 +43,41 @@ export interface Client extends AsyncDisposable {
     value: unknown,
     options?: WaitOptions,
   ): Promise<void>;
+  /**
+   * Runs the Python function of that name, such as `numpy.linalg.svd`, on a worker. A Future in the
+   * arguments, at any depth, stands for its value. Large buffers may be reused once this resolves.
+   */
+  submit<Value = unknown>(
+    name: string,
+    args?: readonly unknown[],
+    options?: SubmitOptions,
+  ): Promise<Future<Value>>;
+  /** As `submit`, once for each item, which is the function's one argument. */
+  map<Value = unknown>(
+    name: string,
+    items: Iterable<unknown>,
+    options?: MapOptions,
+  ): Promise<Future<Value>[]>;
+  /** Yields each Future once it has finished, failed or been cancelled, in that order of time. */
+  asCompleted<Value>(
+    futures: Iterable<Future<Value>>,
+    options?: TimedOptions,
+  ): AsyncGenerator<Future<Value>, void>;
+  /** The names under which Python clients have published datasets. */
+  listDatasets(options?: WaitOptions): Promise<Key[]>;
+  /** A published value. Futures in it arrive as Futures, and a Dask collection is computed. */
+  getDataset<Value = unknown>(name: Key, options?: TimedOptions): Promise<Value>;
   /** Puts one value into a worker's memory. */
   scatter<Value>(value: Value, options?: ScatterOptions): Promise<Future<Value>>;
-  /** Waits for a value and fetches it. A key need not exist yet. An array is one tuple key. */
-  gather<Value = unknown>(target: Future<Value> | Key, options?: WaitOptions): Promise<Value>;
+  /**
+   * Waits for a value and fetches it. A key need not exist yet. An array is one tuple key.
+   * What needs a pickle stays an `Opaque`, where `Future.result` would read it.
+   */
+  gather<Value = unknown>(target: Future<Value> | Key, options?: TimedOptions): Promise<Value>;
   /** As `gather`, for several values in one request. */
   gatherAll<Value = unknown>(
     targets: readonly (Future<Value> | Key)[],
-    options?: WaitOptions,
+    options?: TimedOptions,
   ): Promise<Value[]>;
   variable<Item = unknown>(name: string): Variable<Item>;
   /** Opens the queue of that name, and creates it if there is none. */
@@ -55,29 +89,33 @@ export interface Client extends AsyncDisposable {
 /** Connects to the scheduler at an address, or to the one that a scheduler file names. */
 export async function connectClient(
   target: string | { readonly schedulerFile: string },
-  { signal, maxConnections, ...options }: ClientOptions = {},
+  { signal, maxConnections, allowNewerDask = false, ...options }: ClientOptions = {},
 ): Promise<Client> {
+  checkOptions("connectClient()", { allowNewerDask }, { allowNewerDask: RULES.flag });
   const address = await addressOf(target, { ...options, signal });
   const scheduler = rpc<SchedulerOperations>(address, { ...options, maxConnections });
   const { timeouts } = settingsOf(options).config;
   const id = `Client-commyard-${randomUUID()}`;
   const comm = await dial(address, { ...options, signal });
   const timeoutMs = options.handshakeTimeoutMs ?? timeouts.handshake;
-  const stream = await withDeadline(timeoutMs, signal, (deadline) =>
+  const stream = await timed({ timeoutMs, signal }, (deadline) =>
     ClientStream.register(comm, id, deadline),
   ).catch((error: unknown) => {
-    if (codeOf(error) !== "ERR_ABORTED" || signal?.aborted === true) throw error;
+    if (codeOf(error) !== "ERR_PEER_TIMEOUT") throw error;
     const message = `The scheduler at ${address} did not register the client within ${timeoutMs} ms. See its log, or raise timeouts.handshake.`;
     throw new CommError("ERR_HANDSHAKE_TIMEOUT", message);
   });
-  const session = new Session(id, scheduler, stream, () => dial(address, options));
-  return new SchedulerClient(session, timeouts.close);
+  const dialAgain = () => dial(address, { ...options, signal: stream.ended });
+  return new SchedulerClient(
+    { id, scheduler, stream, allowNewerDask, dial: dialAgain },
+    timeouts.close,
+  );
 }
 
 async function addressOf(target: unknown, options: DialOptions): Promise<string> {
   if (typeof target === "string") return target;
   if (
-    isRecord(target) &&
+    isPlainObject(target) &&
     typeof target.schedulerFile === "string" &&
     Object.keys(target).length === 1
   ) {
@@ -97,7 +135,12 @@ class SchedulerClient implements Client {
   readonly #queues = new Set<SchedulerQueue<unknown>>();
   #closing: Promise<void> | undefined;
 
-  constructor(session: Session, closeTimeoutMs: number) {
+  constructor(parts: Omit<SessionParts, "result">, closeTimeoutMs: number) {
+    const session = new Session({
+      ...parts,
+      result: (future, options) => results.of(future, options),
+    });
+    const results: Results = new Results(session);
     this.id = session.id;
     this.scheduler = session.scheduler as unknown as Rpc;
     this.#session = session;
@@ -124,28 +167,64 @@ class SchedulerClient implements Client {
     await this.#open().scheduler.call("set_metadata", { keys: [path].flat(), value }, options);
   }
 
+  async submit<Value>(
+    name: string,
+    args: readonly unknown[] = [],
+    options: SubmitOptions = {},
+  ): Promise<Future<Value>> {
+    return submit(this.#open(), name, args, options);
+  }
+
+  async map<Value>(
+    name: string,
+    items: Iterable<unknown>,
+    options: MapOptions = {},
+  ): Promise<Future<Value>[]> {
+    return map(this.#open(), name, items, options);
+  }
+
+  asCompleted<Value>(
+    futures: Iterable<Future<Value>>,
+    options: TimedOptions = {},
+  ): AsyncGenerator<Future<Value>, void> {
+    return asCompleted(this.#session, futures, options);
+  }
+
+  async listDatasets(options?: WaitOptions): Promise<Key[]> {
+    return this.#open().scheduler.call("publish_list", {}, options);
+  }
+
+  async getDataset<Value>(name: Key, options: TimedOptions = {}): Promise<Value> {
+    checkOptions("getDataset()", options, TIMED_RULES);
+    return (await timed(options, (signal) =>
+      getDataset(this.#open(), checkKey(name), signal),
+    )) as Value;
+  }
+
   async scatter<Value>(value: Value, options: ScatterOptions = {}): Promise<Future<Value>> {
     return scatter(this.#open(), value, options);
   }
 
-  async gather<Value>(target: Future<Value> | Key, options?: WaitOptions): Promise<Value> {
+  async gather<Value>(target: Future<Value> | Key, options?: TimedOptions): Promise<Value> {
     const [value] = await this.gatherAll([target], options);
     return value as Value;
   }
 
   async gatherAll<Value>(
     targets: readonly (Future<Value> | Key)[],
-    options?: WaitOptions,
+    options: TimedOptions = {},
   ): Promise<Value[]> {
-    return (await gather(this.#open(), targets, checkOptions("gather", options).signal)) as Value[];
+    checkOptions("gather()", options, TIMED_RULES);
+    return (await timed(options, (signal) => gather(this.#open(), targets, signal))) as Value[];
   }
 
   variable<Item>(name: string): Variable<Item> {
     return new SchedulerVariable(this.#session, checkName(name));
   }
 
-  async queue<Item>(name: string, options?: QueueOptions): Promise<Queue<Item>> {
-    const { maxSize = 0, signal } = checkOptions("queue", options, "maxSize");
+  async queue<Item>(name: string, options: QueueOptions = {}): Promise<Queue<Item>> {
+    checkOptions("queue()", options, { ...WAIT_RULES, maxSize: RULES.checkedLater });
+    const { maxSize = 0, signal } = options;
     if (!Number.isSafeInteger(maxSize) || maxSize < 0) {
       throw new CommError("ERR_BAD_ARGUMENT", "maxSize must be a whole number, or 0 for no limit.");
     }
@@ -167,12 +246,15 @@ class SchedulerClient implements Client {
 
   close({ signal }: WaitOptions = {}): Promise<void> {
     // Past the deadline the connections are cut, which frees the client's Futures just the same.
-    return (this.#closing ??= withDeadline(this.#closeTimeoutMs, signal, async (deadline) => {
-      await this.#session.drain(deadline);
-      await Promise.allSettled([...this.#queues].map((queue) => queue.leave(deadline)));
-      await this.#session.scheduler.close({ signal: deadline });
-      await this.#session.stream.close(deadline);
-    }));
+    return (this.#closing ??= timed(
+      { timeoutMs: this.#closeTimeoutMs, signal },
+      async (deadline) => {
+        await this.#session.drain(deadline);
+        await Promise.allSettled([...this.#queues].map((queue) => queue.leave(deadline)));
+        await this.#session.scheduler.close({ signal: deadline });
+        await this.#session.stream.close(deadline);
+      },
+    ));
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -1,5 +1,5 @@
 import { CommError } from "@commyard/core";
-import { quote } from "@commyard/core/internal";
+import { quote } from "@commyard/core/backend";
 
 /** The name of a value on a cluster. An array stands for a Python tuple, such as `("x", 0)`. */
 export type Key = string | number | readonly Key[];
@@ -33,3 +33,8 @@ export function byKeyId<Value>(map: KeyMap<Value>): Map<string, Value> {
 }
 
 export type KeyMap<Value> = Record<string, Value> | Map<Key, Value>;
+
+export function describeKeys(keys: readonly Key[]): string {
+  const more = keys.length > 3 ? ` and ${keys.length - 3} more` : "";
+  return keys.slice(0, 3).map(describeKey).join(", ") + more;
+}

@@ -1,11 +1,11 @@
 import { CommError } from "@commyard/core";
 import type { RemoteFailure } from "@commyard/rpc";
 
-/** A decoded map whose keys are all strings. */
-export function isRecord(value: unknown): value is Record<string, unknown> {
+/** As a decoded map is, if its keys are all strings. It holds across realms. */
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
   if (typeof value !== "object" || value === null) return false;
   const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || prototype === null;
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
 }
 
 /** Whether `error` reports that the peer raised the Python exception of that class. */

@@ -1,10 +1,10 @@
 import { CommError, type WaitOptions } from "@commyard/core";
-import { quote } from "@commyard/core/internal";
+import { quote } from "@commyard/core/backend";
+import { checkOptions } from "@commyard/core/internal";
 import { isRemote } from "./messages.ts";
-import { checkOptions } from "./options.ts";
+import { pollDelay, timed, TIMED_RULES, type TimedOptions, Turns, WAIT_RULES } from "./polling.ts";
 import type { Stored } from "./scheduler-operations.ts";
 import type { Session } from "./session.ts";
-import { pollDelay, Turns } from "./waits.ts";
 
 export interface QueueOptions extends WaitOptions {
   /** `put` waits while this many items are queued. Only the queue's first user decides it. */
@@ -16,8 +16,8 @@ export interface Queue<Item = unknown> {
   readonly name: string;
   /** Adds a small value or a Future, in call order. A cancelled put may still take effect. */
   put(item: Item, options?: WaitOptions): Promise<void>;
-  /** Waits for the next item. A get that is cancelled takes none, or still gives its item. */
-  get(options?: WaitOptions): Promise<Item>;
+  /** Waits for the next item. A get that is cancelled or times out takes none, or still gives it. */
+  get(options?: TimedOptions): Promise<Item>;
   size(options?: WaitOptions): Promise<number>;
   /** Stops using the queue. The scheduler drops it, items included, when its last user does. */
   close(options?: WaitOptions): Promise<void>;
@@ -42,8 +42,9 @@ export class SchedulerQueue<Item> implements Queue<Item> {
     this.#onClose = onClose;
   }
 
-  async put(item: Item, options?: WaitOptions): Promise<void> {
-    const { signal } = checkOptions("put", options);
+  async put(item: Item, options: WaitOptions = {}): Promise<void> {
+    checkOptions("put()", options, WAIT_RULES);
+    const { signal } = options;
     return this.#puts.take("Putting an item into a queue", signal, async () => {
       this.#throwIfClosed();
       const request = { name: this.name, ...(await this.#session.toStorable(item, signal)) };
@@ -52,21 +53,9 @@ export class SchedulerQueue<Item> implements Queue<Item> {
     });
   }
 
-  async get(options?: WaitOptions): Promise<Item> {
-    const { signal } = checkOptions("get", options);
-    const operation = `Waiting for the queue ${quote(this.name)}`;
-    // A get left waiting on the scheduler would swallow the next item even after its connection
-    // is gone. So this waits here, and asks only when there is an item.
-    return this.#gets.take(operation, signal, async () => {
-      for (let attempt = 0; ; attempt++) {
-        if ((await this.size({ signal })) > 0) {
-          this.#throwIfClosed();
-          const taken = await this.#session.finishBeforeClose(this.#take());
-          if (taken !== undefined) return taken.item;
-        }
-        await this.#session.pause(pollDelay(attempt, LONGEST_POLL_MS), operation, signal);
-      }
-    });
+  async get(options: TimedOptions = {}): Promise<Item> {
+    checkOptions("get()", options, TIMED_RULES);
+    return timed(options, (signal) => this.#get(signal));
   }
 
   async size({ signal }: WaitOptions = {}): Promise<number> {
@@ -83,13 +72,29 @@ export class SchedulerQueue<Item> implements Queue<Item> {
   }
 
   /** As `close`, unless that could drop items that this side put and nobody has taken yet. */
-  async leave(signal: AbortSignal): Promise<void> {
+  async leave(signal: AbortSignal | undefined): Promise<void> {
     const { scheduler } = this.#session;
     const request = { name: this.name };
     if (this.#hasPut && (await scheduler.call("queue_qsize", request, { signal })) > 0) {
       this.#closed = true;
     }
     await this.close({ signal });
+  }
+
+  #get(signal: AbortSignal | undefined): Promise<Item> {
+    const operation = `Waiting for the queue ${quote(this.name)}`;
+    // A get left waiting on the scheduler would swallow the next item even after its connection
+    // is gone. So this waits here, and asks only when there is an item.
+    return this.#gets.take(operation, signal, async () => {
+      for (let attempt = 0; ; attempt++) {
+        if ((await this.size({ signal })) > 0) {
+          this.#throwIfClosed();
+          const taken = await this.#session.finishBeforeClose(this.#take());
+          if (taken !== undefined) return taken.item;
+        }
+        await this.#session.pause(pollDelay(attempt, LONGEST_POLL_MS), operation, signal);
+      }
+    });
   }
 
   async #take(): Promise<{ item: Item } | undefined> {

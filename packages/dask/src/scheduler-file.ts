@@ -1,12 +1,18 @@
-import { readFile } from "node:fs/promises";
-import { setTimeout as sleep } from "node:timers/promises";
+import { open, readFile } from "node:fs/promises";
+import { dirname } from "node:path";
 import { CommError, type CommErrorCode } from "@commyard/core";
-import { abortedError, codeOf, messageOf, quote, settingsOf } from "@commyard/core/internal";
-import { isRecord } from "./messages.ts";
-import { checkTimeout } from "./options.ts";
+import { codeOf, messageOf, quote } from "@commyard/core/backend";
+import {
+  checkOptions,
+  isRecord,
+  linkSignals,
+  settingsOf,
+  sleep,
+  throwIfAborted,
+} from "@commyard/core/internal";
 import { rpc } from "@commyard/rpc";
 import type { DialOptions } from "@commyard/rpc/internal";
-import { ignore, pollDelay, withDeadline } from "./waits.ts";
+import { ignore, pollDelay, timed, TIMED_RULES } from "./polling.ts";
 
 /** A scheduler file: the scheduler's `identity` when it started. */
 export interface SchedulerFileContents {
@@ -47,29 +53,29 @@ export async function findScheduler(
   path: string,
   { reject, signal, ...options }: FindSchedulerOptions = {},
 ): Promise<FoundScheduler> {
-  checkTimeout("findScheduler", options.timeoutMs);
+  checkOptions("findScheduler()", { signal, timeoutMs: options.timeoutMs }, TIMED_RULES);
   const timeoutMs = options.timeoutMs ?? settingsOf(options).config.timeouts.connect;
-  const look = async (deadline: AbortSignal): Promise<FoundScheduler | string> => {
+  const look = async (deadline: AbortSignal | undefined): Promise<FoundScheduler | string> => {
     const text = await readText(path);
     const contents = text === undefined ? "it does not exist" : parse(text);
     if (typeof contents === "string") return contents;
     const check = (changed: AbortSignal) => confirm(contents, options, changed);
     return reject?.(contents) ?? whileUnchanged(path, text, deadline, check);
   };
-  const outcome = await withDeadline(timeoutMs, signal, async (deadline) => {
+  const outcome = await timed({ timeoutMs, signal }, async (deadline) => {
     let obstacle: string | undefined;
     for (let attempt = 3; ; attempt++) {
       const latest = await look(deadline);
       if (typeof latest !== "string") return latest;
       // A look that the deadline cut short says less than the one before it.
-      if (obstacle === undefined || !deadline.aborted) obstacle = latest;
-      await sleep(pollDelay(attempt, LONGEST_POLL_MS), null, { signal: deadline }).catch(ignore);
-      if (deadline.aborted) return obstacle;
+      if (obstacle === undefined || deadline?.aborted !== true) obstacle = latest;
+      await sleep(pollDelay(attempt, LONGEST_POLL_MS), "The wait", deadline).catch(ignore);
+      if (deadline?.aborted === true) return obstacle;
     }
   });
   if (typeof outcome !== "string") return outcome;
   const file = `the scheduler file ${quote(path)}`;
-  if (signal?.aborted === true) throw abortedError(`Waiting for ${file}`, signal);
+  throwIfAborted(`Waiting for ${file}`, signal);
   throw new CommError(
     "ERR_CONNECT_TIMEOUT",
     `Gave up on ${file} after ${timeoutMs} ms: ${outcome}. ` +
@@ -78,6 +84,8 @@ export async function findScheduler(
 }
 
 async function readText(path: string): Promise<string | undefined> {
+  // Opening the folder makes an NFS client forget that it once found the file missing.
+  await (async () => (await open(dirname(path))).close())().catch(ignore);
   try {
     return await readFile(path, "utf8");
   } catch (error) {
@@ -110,20 +118,23 @@ function parse(text: string): SchedulerFileContents | string {
 async function whileUnchanged<T>(
   path: string,
   text: string | undefined,
-  stop: AbortSignal,
+  stop: AbortSignal | undefined,
   work: (signal: AbortSignal) => Promise<T>,
 ): Promise<T> {
-  const done = new AbortController();
-  const signal = AbortSignal.any([stop, done.signal]);
+  const done = linkSignals(stop);
+  const { signal } = done;
   const watch = async (): Promise<void> => {
     // Polled, because a watcher misses what other NFS clients write.
-    do await sleep(LONGEST_POLL_MS, null, { signal });
+    do await sleep(LONGEST_POLL_MS, "The wait", signal);
     while ((await readText(path)) === text);
   };
   void watch()
     .catch(ignore)
     .then(() => done.abort());
-  return work(signal).finally(() => done.abort());
+  return work(signal).finally(() => {
+    done.release();
+    done.abort();
+  });
 }
 
 /** The scheduler, or why the peer at the file's address is not it. */

@@ -15,10 +15,15 @@ export type Stored =
   | { readonly type: "Future"; readonly value: Key; readonly token?: string }
   | { readonly type: "msgpack"; readonly value: unknown };
 
+export interface Dataset {
+  readonly data: unknown;
+}
+
 export type Storable = { key: Key } | { data: unknown };
 
-/** The calls that the client makes, as far as Dask 2022.12 and 2026.8 share them. */
+/** The calls that the client makes. */
 export interface SchedulerOperations {
+  ping(): unknown;
   identity(): SchedulerIdentity;
   versions(): { packages?: { distributed?: string } } | null;
   ncores_running(args: { workers: readonly string[] | null }): Record<string, number>;
@@ -33,8 +38,19 @@ export interface SchedulerOperations {
   }): Key[];
   gather(args: {
     keys: readonly Key[];
-    serializers: readonly string[];
-  }): { status: "OK"; data: KeyMap<unknown> } | { status: "error" };
+    /** Null leaves the choice to each worker's comm. */
+    serializers: readonly string[] | null;
+  }): { status: "OK"; data: KeyMap<unknown> } | { status: "error"; keys: Key[] | KeyMap<unknown> };
+  who_has(args: { keys: readonly Key[] }): KeyMap<string[]>;
+  nbytes(args: { keys: readonly Key[]; summary: false }): KeyMap<number>;
+  /** Calls workers, and gives the reply of each that answered. */
+  broadcast(args: {
+    msg: { op: "run"; function: Uint8Array; args: Uint8Array };
+    workers: readonly string[];
+    on_error: "ignore";
+  }): Record<string, unknown>;
+  publish_list(): Key[];
+  publish_get(args: { name: Key } | { names: readonly Key[] }): Dataset | null | (Dataset | null)[];
   variable_set(args: { name: string } & Storable): null;
   variable_get(args: { name: string; timeout: number | null }): Stored;
   queue_create(args: { name: string; maxsize: number }): null;

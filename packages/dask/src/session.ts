@@ -1,69 +1,129 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import { type Comm, CommError } from "@commyard/core";
-import type { ClientStream } from "./client-stream.ts";
-import { Future } from "./future.ts";
-import { byKeyId, describeKey, idOf, type Key } from "./keys.ts";
+import { onAbort, sleep, untilAborted } from "@commyard/core/internal";
 import type { Rpc } from "@commyard/rpc";
+import type { ClientStream } from "./client-stream.ts";
+import { announce, Future } from "./future.ts";
+import { CANCELLED_HERE, type HeldKey, HeldKeys } from "./held-keys.ts";
+import { byKeyId, describeKey, idOf, type Key } from "./keys.ts";
+import { ignore, type TimedOptions } from "./polling.ts";
 import type { SchedulerOperations, Storable } from "./scheduler-operations.ts";
-import { ignore, throwIfAborted, untilAborted } from "./waits.ts";
+
+export interface SessionParts {
+  readonly id: string;
+  readonly scheduler: Rpc<SchedulerOperations>;
+  readonly stream: ClientStream;
+  readonly allowNewerDask: boolean;
+  /** Opens one more connection to the scheduler. */
+  readonly dial: () => Promise<Comm>;
+  readonly result: (future: Future, options: TimedOptions) => Promise<unknown>;
+}
 
 /** What the parts of one client share: its connections, and the keys it holds. */
 export class Session {
   readonly id: string;
   readonly scheduler: Rpc<SchedulerOperations>;
   readonly stream: ClientStream;
-  /** Opens one more connection to the scheduler. */
+  readonly allowNewerDask: boolean;
   readonly dial: () => Promise<Comm>;
-  readonly #holders = new Map<string, number>();
+  readonly keys: HeldKeys;
+  readonly #result: SessionParts["result"];
+  readonly #ownFutures = new WeakMap<Future, HeldKey>();
   readonly #unfinished = new Set<Promise<unknown>>();
+  #version: Promise<string> | undefined;
   #closing = false;
 
-  constructor(
-    id: string,
-    scheduler: Rpc<SchedulerOperations>,
-    stream: ClientStream,
-    dial: () => Promise<Comm>,
-  ) {
-    this.id = id;
-    this.scheduler = scheduler;
-    this.stream = stream;
-    this.dial = dial;
+  constructor(parts: SessionParts) {
+    this.id = parts.id;
+    this.scheduler = parts.scheduler;
+    this.stream = parts.stream;
+    this.allowNewerDask = parts.allowNewerDask;
+    this.dial = parts.dial;
+    this.#result = parts.result;
+    this.keys = new HeldKeys(parts.stream);
+    // Or else each call would go on dialling a dead scheduler until its connect timeout.
+    onAbort(this.stream.ended, () => void this.scheduler.close().catch(ignore));
+  }
+
+  /** Undefined while the client is open. */
+  closedError(): Error | undefined {
+    if (this.#closing) return new CommError("ERR_COMM_CLOSED", "The Dask client was closed.");
+    return this.stream.ended.reason as Error | undefined;
   }
 
   throwIfClosed(): void {
-    if (this.#closing) throw new CommError("ERR_COMM_CLOSED", "The Dask client was closed.");
-    this.stream.throwIfEnded();
+    const error = this.closedError();
+    if (error !== undefined) throw error;
   }
 
-  /** Counts one more holder of a key. The scheduler hears of it when the last lets go. */
-  hold<Value>(key: Key): Future<Value> {
-    const id = idOf(key);
-    this.#holders.set(id, (this.#holders.get(id) ?? 0) + 1);
-    return new Future(key, () => {
-      const left = (this.#holders.get(id) ?? 1) - 1;
-      if (left > 0) {
-        this.#holders.set(id, left);
-        return;
-      }
-      this.#holders.delete(id);
-      this.stream.send({ op: "client-releases-keys", keys: [key] });
+  /** The scheduler's version of `distributed`. */
+  version(signal?: AbortSignal): Promise<string> {
+    this.#version ??= this.scheduler.call("versions").then(
+      (versions) => versions?.packages?.distributed ?? "",
+      (error: unknown) => {
+        this.#version = undefined;
+        throw error;
+      },
+    );
+    return untilAborted(this.#version, "Asking for the scheduler's version", signal);
+  }
+
+  /** Hands one hold of a key over to a new Future. */
+  futureOf<Value>(held: HeldKey): Future<Value> {
+    const future: Future<Value> = new Future(held.key, () => this.keys.release(held), {
+      status: () => held.status,
+      result: (options) => this.#result(future, options),
+      cancel: () => this.keys.cancel(held),
+      announce: () => this.stream.flush(),
     });
+    this.#ownFutures.set(future, held);
+    return future;
   }
 
-  /** As `hold`, for a key that the scheduler does not yet know this client to want. */
+  /** The key behind a Future, if this client made it. */
+  keyOf(future: Future): HeldKey | undefined {
+    return this.#ownFutures.get(future);
+  }
+
+  /** A new Future for a key that is on the cluster. */
   claim<Value>(key: Key): Future<Value> {
-    this.stream.send({ op: "client-desires-keys", keys: [key] });
-    return this.hold(key);
+    return this.futureOf(this.keys.claim(key));
+  }
+
+  /**
+   * Runs `work` while the keys of these Futures are held, whatever their owners do meanwhile.
+   * They may be another client's.
+   */
+  async holding<Result>(
+    futures: readonly Future[],
+    work: (held: HeldKey[]) => Promise<Result>,
+  ): Promise<Result> {
+    this.throwIfClosed();
+    const released = futures.find((future) => future.released);
+    if (released !== undefined) throw releasedError(released.key);
+    const held = futures.map((future) => this.keyOf(future));
+    for (const each of held) if (each !== undefined) each.holders++;
+    try {
+      if (held.includes(undefined)) {
+        await Promise.all(futures.filter((_, at) => held[at] === undefined).map(announce));
+        for (const [at, { key }] of futures.entries()) held[at] ??= this.keys.claim(key);
+        await this.stream.flush();
+      }
+      return await work(held as HeldKey[]);
+    } finally {
+      for (const each of held) if (each !== undefined) this.keys.release(each);
+    }
   }
 
   /** How an item goes into a Variable or Queue. */
   async toStorable(item: unknown, signal: AbortSignal | undefined): Promise<Storable> {
     if (!(item instanceof Future)) return { data: item };
-    const keys = [item.key];
-    const states = await this.scheduler.call("get_task_status", { keys }, { signal });
+    const { key } = item;
+    await untilAborted(announce(item), "Waiting for the scheduler", signal);
+    const states = await this.scheduler.call("get_task_status", { keys: [key] }, { signal });
+    if (item.released) throw releasedError(key);
     // The scheduler would wait for ever for a key that it has forgotten.
-    if (item.released || byKeyId(states).get(idOf(item.key)) === null) throw goneError(item);
-    return { key: item.key };
+    if (byKeyId(states).get(idOf(key)) === null) throw goneError({ key, report: undefined });
+    return { key };
   }
 
   /**
@@ -80,27 +140,29 @@ export class Session {
 
   /** Pauses between two polls. */
   async pause(ms: number, operation: string, signal: AbortSignal | undefined): Promise<void> {
-    await sleep(ms, null, { signal }).catch(ignore);
-    throwIfAborted(operation, signal);
+    await sleep(ms, operation, signal);
     this.throwIfClosed();
   }
 
   /** Refuses new work, and waits for what must finish. */
-  async drain(signal: AbortSignal): Promise<void> {
+  async drain(signal: AbortSignal | undefined): Promise<void> {
     this.#closing = true;
     await untilAborted(Promise.all(this.#unfinished), "Closing", signal).catch(ignore);
   }
 }
 
-export function goneError(future: Future): CommError {
-  const key = describeKey(future.key);
-  return future.released
-    ? new CommError(
-        "ERR_BAD_ARGUMENT",
-        `The Future of ${key} was released. Keep it until its last use.`,
-      )
-    : new CommError(
-        "ERR_CLUSTER",
-        `The cluster no longer has ${key}: it was cancelled, or the workers that held it are gone. Scatter or compute it again.`,
-      );
+function releasedError(key: Key): CommError {
+  const message = `The Future of ${describeKey(key)} was released. Keep it until its last use.`;
+  return new CommError("ERR_BAD_ARGUMENT", message);
+}
+
+/** For a key whose status is `cancelled`. */
+export function goneError({ key, report }: Pick<HeldKey, "key" | "report">): CommError {
+  if (report === CANCELLED_HERE) {
+    return new CommError("ERR_ABORTED", `The task ${describeKey(key)} was cancelled.`);
+  }
+  return new CommError(
+    "ERR_CLUSTER",
+    `The cluster no longer has ${describeKey(key)}: it was cancelled, or the workers that held it or its inputs are gone. Scatter or compute it again.`,
+  );
 }

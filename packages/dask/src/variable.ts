@@ -1,10 +1,11 @@
 import { CommError, type WaitOptions } from "@commyard/core";
-import { codeOf, quote } from "@commyard/core/internal";
+import { codeOf, quote } from "@commyard/core/backend";
+import { checkOptions, throwIfAborted, untilAborted } from "@commyard/core/internal";
 import { Future } from "./future.ts";
 import { isRemote } from "./messages.ts";
-import { checkOptions } from "./options.ts";
+import { ignore, timed, TIMED_RULES, Turns } from "./polling.ts";
 import type { Session } from "./session.ts";
-import { ignore, throwIfAborted, Turns, untilAborted, withDeadline } from "./waits.ts";
+import { dialectOf } from "./versions.ts";
 
 export interface VariableGetOptions extends WaitOptions {
   /** Rejects with `ERR_PEER_TIMEOUT` if the variable is still unset after this long. */
@@ -41,8 +42,9 @@ export class SchedulerVariable<Item> implements Variable<Item> {
     });
   }
 
-  async get(options?: VariableGetOptions): Promise<Item> {
-    const { signal, timeoutMs } = checkOptions("get", options, "timeoutMs");
+  async get(options: VariableGetOptions = {}): Promise<Item> {
+    checkOptions("get()", options, TIMED_RULES);
+    const { signal, timeoutMs } = options;
     const operation = `Waiting for the variable ${quote(this.name)}`;
     this.#session.throwIfClosed();
     throwIfAborted(operation, signal);
@@ -80,14 +82,14 @@ export class SchedulerVariable<Item> implements Variable<Item> {
       await comm.write({ op: "connection_stream", reply: false });
       await comm.write([{ op: "variable_delete", name: this.name }, { op: "close-stream" }]);
       // The scheduler answers only by closing.
-      await withDeadline(DELETE_WAIT_MS, undefined, (signal) => comm.read({ signal }));
+      await timed({ timeoutMs: DELETE_WAIT_MS }, (signal) => comm.read({ signal }));
     } catch (error) {
-      if (codeOf(error) === "ERR_ABORTED") {
+      if (codeOf(error) === "ERR_PEER_TIMEOUT") {
         const message = `The scheduler did not delete the variable ${quote(this.name)} within ${DELETE_WAIT_MS} ms. It probably waits for a client that left in the middle of a get; use another name.`;
         throw new CommError("ERR_PEER_TIMEOUT", message);
       }
       // Tells the close that was asked for from the loss of the scheduler.
-      await this.#session.stream.flush();
+      await this.#session.scheduler.call("ping");
     } finally {
       comm.abort();
     }
@@ -97,18 +99,11 @@ export class SchedulerVariable<Item> implements Variable<Item> {
     const { name } = this;
     const { scheduler, stream } = this.#session;
     const timeout = timeoutMs === undefined || timeoutMs === Infinity ? null : timeoutMs / 1000;
-    const op = confirmationFor((await scheduler.call("versions"))?.packages?.distributed);
+    const op = dialectOf(await this.#session.version()).confirmVariable;
     const stored = await scheduler.call("variable_get", { name, timeout });
     if (stored.type !== "Future") return stored.value;
     const future = this.#session.claim(stored.value);
     stream.send({ op, name, key: stored.value, token: stored.token });
     return future;
   }
-}
-
-/** The op was renamed in distributed 2024.8.2, and the wrong name ends the stream. */
-export function confirmationFor(version = ""): string {
-  const isOlder =
-    /^\d{4}\./.test(version) && version.localeCompare("2024.8.2", "en", { numeric: true }) < 0;
-  return isOlder ? "variable-future-release" : "variable-future-received-confirm";
 }

@@ -109,25 +109,29 @@ function encodeBytes(bytes: Uint8Array): Payload {
 /** Gives the payload's value, or a promise of it. What needs Python stays opaque. */
 function decodePayload(sharded: Payload, decoding: Decoding): unknown {
   const payload = fromShards(sharded, decoding);
-  if (isPacked(payload) || payload.marker !== "__Serialized__") return new Opaque(payload);
+  const opaque = () => new Opaque(payload, decoding.context);
+  if (isPacked(payload) || payload.marker !== "__Serialized__") return opaque();
   if (isDevicePayload(payload)) return decodeDeviceArray(payload, decoding.context);
   const { header, frames } = payload;
   if (header["is-collection"] === true) {
     return decodeCollection(payload, (item) => decodePayload(item, decoding));
   }
   const [bytes] = frames;
-  if (frames.length !== 1 || bytes === undefined || !isHostFrame(bytes)) return new Opaque(payload);
+  if (frames.length !== 1 || bytes === undefined || !isHostFrame(bytes)) return opaque();
   if (header.serializer === "msgpack") {
     const maxDepth = decoding.context.config.limits.depth;
     return unpackMsgpack(bytes, { maxDepth, heap: decoding.heap });
   }
-  return decodeBuffer(header, bytes, decoding) ?? new Opaque(payload);
+  return decodeBuffer(header, bytes, decoding) ?? opaque();
 }
 
 function decodeBuffer(header: Payload["header"], bytes: Uint8Array, decoding: Decoding): unknown {
   if (header.serializer !== "dask") return undefined;
   if (header[JS_TYPE] !== undefined) return restoreBuffer(header[JS_TYPE], bytes);
   if (header.type === "bytes" || header.type === "bytearray") return asBuffer(bytes);
-  if (header.type !== "numpy.ndarray") return undefined;
-  return decodeNDArray((header["sub-header"] ?? {}) as Record<string, unknown>, bytes, decoding);
+  const subHeader = isRecord(header["sub-header"]) ? header["sub-header"] : {};
+  // A subclass, such as numpy.memmap, has a name of its own and an array's sub-header.
+  const isArray =
+    header.type === "numpy.ndarray" || ("strides" in subHeader && "writeable" in subHeader);
+  return isArray ? decodeNDArray(subHeader, bytes, decoding) : undefined;
 }

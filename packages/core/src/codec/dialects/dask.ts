@@ -2,6 +2,7 @@
 import { processState } from "../../process-state.ts";
 import { bytesOf, INLINE_BYTES, isBufferLike } from "../buffers.ts";
 import type { Decoding } from "../context.ts";
+import { encodeArrow } from "../dask/arrow.ts";
 import { looksLikeNDArray } from "../dask/ndarray.ts";
 import { Opaque } from "../dask/opaque.ts";
 import { addPayload, readPayload } from "../dask/payload.ts";
@@ -11,6 +12,7 @@ import { HEAP_COST } from "../heap-budget.ts";
 import { isPlainObject } from "../msgpack/plain.ts";
 import type { Reader } from "../msgpack/reader.ts";
 import type { PlainObject } from "../msgpack/writer.ts";
+import type { ValueType } from "../value-types.ts";
 import { setOf } from "./built-in-types.ts";
 import {
   type Dialect,
@@ -93,8 +95,45 @@ function reservedKey(key: string): Unsendable {
   return new Unsendable(`a Dask peer would take the key ${key} for its own marker; rename it`);
 }
 
+function toPyArrow(type: ValueType, value: object): Opaque | undefined {
+  const payload = encodeArrow(type, value);
+  return payload && new Opaque(payload);
+}
+
 const isPayload = (value: unknown): value is object =>
   isBufferLike(value) || isDeviceArray(value) || value instanceof Opaque || looksLikeNDArray(value);
+
+const ROWS = [
+  row(isPayload, writePayload, [Buffer, Opaque]),
+  row(isBigInt, (value, { output }) => {
+    if (fitsInt64(value)) return output.int64(value);
+    throw new Unsendable("Dask's protocol has no integer beyond 64 bits; send it as text");
+  }),
+  row(isMap, (map, writer) => {
+    const entries = [...map];
+    writer.output.mapHeader(entries.length);
+    writer.entries(entries);
+    entries.forEach(([key], index) => {
+      try {
+        checkHashable(key);
+        if (DASK_MARKERS.includes(key)) throw reservedKey(key as string);
+      } catch (error) {
+        throw within(`<entry ${index}>`, error);
+      }
+    });
+  }),
+  row(isSet, (set, writer) => {
+    const members = [...set];
+    writeSet(members, writer);
+    checkHashable(members);
+  }),
+  row(isPlainObject, (record, writer) => {
+    const keys = Object.keys(record);
+    const marker = markerIn(record, keys, DASK_MARKERS);
+    if (marker !== undefined && !receivedEnums.has(record)) throw reservedKey(marker);
+    writer.record(record, keys);
+  }),
+];
 
 export const daskDialect: Dialect = {
   int64IsBigInt: false,
@@ -102,36 +141,6 @@ export const daskDialect: Dialect = {
   isSpecial: (record, keys) =>
     (keys.length === 3 && looksLikeNDArray(record)) ||
     markerIn(record, keys, DASK_MARKERS) !== undefined,
-  write: writeByTable([
-    row(isPayload, writePayload, [Buffer, Opaque]),
-    row(isBigInt, (value, { output }) => {
-      if (fitsInt64(value)) return output.int64(value);
-      throw new Unsendable("Dask's protocol has no integer beyond 64 bits; send it as text");
-    }),
-    row(isMap, (map, writer) => {
-      const entries = [...map];
-      writer.output.mapHeader(entries.length);
-      writer.entries(entries);
-      entries.forEach(([key], index) => {
-        try {
-          checkHashable(key);
-          if (DASK_MARKERS.includes(key)) throw reservedKey(key as string);
-        } catch (error) {
-          throw within(`<entry ${index}>`, error);
-        }
-      });
-    }),
-    row(isSet, (set, writer) => {
-      const members = [...set];
-      writeSet(members, writer);
-      checkHashable(members);
-    }),
-    row(isPlainObject, (record, writer) => {
-      const keys = Object.keys(record);
-      const marker = markerIn(record, keys, DASK_MARKERS);
-      if (marker !== undefined && !receivedEnums.has(record)) throw reservedKey(marker);
-      writer.record(record, keys);
-    }),
-  ]),
+  write: writeByTable(ROWS, undefined, toPyArrow),
   revive: reviveDask,
 };

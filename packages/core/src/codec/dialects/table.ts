@@ -38,11 +38,12 @@ const CONTAINER_ROWS = [
 
 /**
  * Makes a dialect's `write` of its rows. A registered type comes before them, so that it can claim a
- * subclass of Map or Error.
+ * subclass of Map or Error. `toPeersOwn` may replace a value whose type the peer has not registered.
  */
 export function writeByTable(
   ownRows: readonly Row[],
   writeRegistered?: (type: ValueType, value: object, writer: MessageWriter) => void,
+  toPeersOwn?: (type: ValueType, value: object) => object | undefined,
 ): Dialect["write"] {
   const rows = [...ownRows, ...CONTAINER_ROWS];
   const byPrototype = new Map<unknown, Row>(
@@ -57,6 +58,8 @@ export function writeByTable(
       if (type !== undefined) {
         if (writeRegistered && peer.types.has(type.name))
           return writeRegistered(type, value, writer);
+        const twin = toPeersOwn?.(type, value);
+        if (twin !== undefined) return writer.value(twin);
         throw new Unsendable(`the peer has no type ${quote(type.name)}; register it there too`);
       }
     }
