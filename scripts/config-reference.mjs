@@ -1,8 +1,10 @@
-// Rewrites what is derived from the configuration's schema. Run it after `npm run build`.
+// Rewrites what is derived from core's keys and those in the packages' manifests.
+// Run it after `npm run build`.
 import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { schemaWith } from "../packages/core/dist/config/plugins.js";
 import { indexSchema, keysUnder } from "../packages/core/dist/config/schema.js";
-import { schema } from "../packages/core/dist/config/types.js";
+import { packageFolders } from "./setup/packages.mjs";
 
 const JSON_SCHEMA = new URL("../packages/core/commyard.schema.json", import.meta.url);
 const MANUAL = new URL("../docs/configuration.md", import.meta.url);
@@ -28,8 +30,8 @@ function describeNode({ key, children }) {
 function jsonSchema(root) {
   const described = describeNode(root);
   described.properties.plugins = {
+    ...described.properties.plugins,
     description: "The keys that backends declare for themselves, by the backend's name.",
-    type: ["object", "null"],
     additionalProperties: { type: ["object", "null"] },
   };
   described.properties.$schema = { type: "string" };
@@ -50,7 +52,10 @@ function table(root) {
 
 /** Each derived file, with the text that it should have. */
 export function derivedFiles() {
-  const root = indexSchema(schema);
+  const declared = packageFolders()
+    .map((folder) => JSON.parse(readFileSync(`${folder}/package.json`, "utf8")).commyard ?? {})
+    .map(({ name, settings }) => [name, settings]);
+  const root = indexSchema(schemaWith(Object.fromEntries(declared)));
   const manual = readFileSync(MANUAL, "utf8");
   return [
     [JSON_SCHEMA, `${JSON.stringify(jsonSchema(root), null, 2)}\n`],

@@ -127,9 +127,12 @@ describe("without CUDA", () => {
 });
 
 test("NVLink without a pool warns", async () => {
-  const ucx = { nvlink: true };
-  const unpooled = await start(twoGpus, { config: { ucx } });
-  const pooled = await start(twoGpus, { config: { ucx, cuda: { poolSize: "1GB" } } });
+  const startUcx = (cuda) =>
+    inChild(({ core }, config) => core.createRegistry({ config }).initialize({ protocol: "ucx" }), {
+      env: { ...twoGpus, UCX_NET_DEVICES: "lo" },
+      input: { ucx: { nvlink: true }, cuda },
+    });
+  const [unpooled, pooled] = await Promise.all([startUcx({}), startUcx({ poolSize: "1GB" })]);
   expect(codesOf(unpooled)).toContain("COMMYARD_NVLINK_WITHOUT_POOL");
   expect(codesOf(pooled)).not.toContain("COMMYARD_NVLINK_WITHOUT_POOL");
 });

@@ -86,7 +86,8 @@ export async function childEnvironment(flags: SettingsFlags): Promise<NodeJS.Pro
 /** Reads a `--timeout` such as `500ms` or `2m`, giving milliseconds. A bare number is seconds. */
 export async function parseTimeout(text: string): Promise<number> {
   const { CommError } = await import("@commyard/core");
-  const { parseDuration, quote } = await import("@commyard/core/internal");
+  const { quote } = await import("@commyard/core/backend");
+  const { parseDuration } = await import("@commyard/core/internal");
   const milliseconds = parseDuration(text, "s") ?? 0;
   if (milliseconds >= 1 && milliseconds < 2 ** 31) return Math.round(milliseconds);
   throw new CommError(

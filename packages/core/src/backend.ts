@@ -1,6 +1,7 @@
 export { loadAddon, type AddonRequest } from "./addon/load.ts";
 export { formatHostPort, parseHostPort } from "./address/host-port.ts";
 export { resolveInterface } from "./address/interfaces.ts";
+export type { DeviceSize } from "./config/sections/cuda.ts";
 export type { Config, PluginConfig, SectionConfig } from "./config/types.ts";
 export { CONTRACT_VERSION } from "./contract.ts";
 export type {
@@ -18,7 +19,16 @@ export type {
   Warning,
 } from "./contract.ts";
 export { descriptorShortage } from "./descriptors.ts";
-export type { CudaTracker, DeviceFrame } from "./device/types.ts";
+export type { CudaProvider, PoolSetting } from "./device/provider.ts";
+export {
+  type CudaTracker,
+  type DeviceArray,
+  type DeviceFrame,
+  type DeviceLayout,
+  type DeviceLease,
+  type DeviceMemory,
+  LEASE_DEVICE_ARRAY,
+} from "./device/types.ts";
 export { codeOf, CommError, type CommErrorCode, messageOf, quote } from "./errors.ts";
 export {
   messageLink,

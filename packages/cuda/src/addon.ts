@@ -1,5 +1,11 @@
-import { CommError, loadAddon, type CommErrorCode } from "@commyard/core/backend";
-import { codeOf, messageOf, processState } from "@commyard/core/internal";
+import {
+  codeOf,
+  CommError,
+  type CommErrorCode,
+  loadAddon,
+  messageOf,
+} from "@commyard/core/backend";
+import { processState } from "@commyard/core/internal";
 import type { CudaDevice, Gpu, PoolStatistics } from "./types.ts";
 
 /** A native reference to device memory. Collecting it frees the memory. */

@@ -1,5 +1,6 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
-import { abortedError, type DeviceFrame } from "@commyard/core/internal";
+import type { DeviceFrame } from "@commyard/core/backend";
+import { abortedError } from "@commyard/core/internal";
 import { addon, type Block } from "./addon.ts";
 import { mapTicket } from "./ipc.ts";
 

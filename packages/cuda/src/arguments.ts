@@ -1,6 +1,5 @@
 import { inspect } from "node:util";
-import { CommError } from "@commyard/core/backend";
-import { quote } from "@commyard/core/internal";
+import { CommError, quote } from "@commyard/core/backend";
 
 export function badArgument(name: string, value: unknown, expected: string): CommError {
   const shown = typeof value === "string" ? quote(value) : inspect(value, { depth: 0 });

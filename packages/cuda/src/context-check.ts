@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
-import type { Warning } from "@commyard/core/backend";
-import { quote } from "@commyard/core/internal";
+import { quote, type Warning } from "@commyard/core/backend";
 import type { ContextRecord } from "./addon.ts";
 import { listGpus } from "./devices.ts";
 import type { CudaDevice, Gpu } from "./types.ts";

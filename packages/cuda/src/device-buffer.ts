@@ -1,9 +1,13 @@
 import { inspect } from "node:util";
 
 import type { WaitOptions } from "@commyard/core";
-import { CommError } from "@commyard/core/backend";
-import { abortedError, bytesOf, LEASE_DEVICE_ARRAY, pinLease } from "@commyard/core/internal";
-import type { DeviceLayout, DeviceLease } from "@commyard/core/internal";
+import {
+  CommError,
+  type DeviceLayout,
+  type DeviceLease,
+  LEASE_DEVICE_ARRAY,
+} from "@commyard/core/backend";
+import { abortedError, bytesOf, pinLease } from "@commyard/core/internal";
 import { addon } from "./addon.ts";
 import { allocate, allocateSync } from "./allocate.ts";
 import { Allocation } from "./allocation.ts";

@@ -1,4 +1,5 @@
-import { messageOf, warn } from "@commyard/core/internal";
+import { messageOf } from "@commyard/core/backend";
+import { warn } from "@commyard/core/internal";
 import { addon } from "./addon.ts";
 import type { Gpu } from "./types.ts";
 import { resolveVisibleDevices, type VisibleDevice } from "./visible-devices.ts";

@@ -1,33 +1,12 @@
-import { CommError } from "@commyard/core/backend";
-import {
-  CLASS_BY_DTYPE,
-  type DeviceLayout,
-  messageOf,
-  type TypedArrayClass,
-} from "@commyard/core/internal";
+import type { TypedArray } from "@commyard/core";
+import { CommError, type DeviceLayout, messageOf } from "@commyard/core/backend";
+import { CLASS_BY_DTYPE, classOf, dtypeOf as knownDtypeOf } from "@commyard/core/internal";
 import { badArgument } from "./arguments.ts";
 
-export type HostArray =
-  | Int8Array
-  | Uint8Array
-  | Uint8ClampedArray
-  | Int16Array
-  | Uint16Array
-  | Int32Array
-  | Uint32Array
-  | BigInt64Array
-  | BigUint64Array
-  | Float32Array
-  | Float64Array;
+export type HostArray = TypedArray;
 
-/** A dtype that JavaScript lacks shares the array of an earlier entry. */
-const HOST_ARRAYS = new Map<string, TypedArrayClass>([
-  ...CLASS_BY_DTYPE,
-  ["|b1", Uint8Array],
-  ["<f2", Uint16Array],
-  ["<c8", Float32Array],
-  ["<c16", Float64Array],
-]);
+/** Those that have a typed array, and those that a GPU computes with though JavaScript lacks them. */
+const DTYPES = [...CLASS_BY_DTYPE.keys(), "|b1", "<f2", "<c8", "<c16"];
 
 /** Checks a layout that a user gave, and measures it. */
 export function layoutOf(request: {
@@ -35,8 +14,8 @@ export function layoutOf(request: {
   readonly shape: readonly number[];
 }): DeviceLayout & { readonly byteLength: number } {
   const { dtype = "|u1", shape } = request;
-  if (!HOST_ARRAYS.has(dtype)) {
-    throw badArgument("dtype", dtype, `one of ${[...HOST_ARRAYS.keys()].join(", ")}`);
+  if (!DTYPES.includes(dtype)) {
+    throw badArgument("dtype", dtype, `one of ${DTYPES.join(", ")}`);
   }
   const isLength = (length: number) => Number.isSafeInteger(length) && length >= 0;
   const byteLength =
@@ -50,9 +29,8 @@ export function layoutOf(request: {
 }
 
 export function dtypeOf(data: HostArray): string {
-  // By tag, which also holds for a Buffer and for an array from another realm.
-  const tag = ArrayBuffer.isView(data) ? data[Symbol.toStringTag]?.replace("Clamped", "") : "";
-  for (const [dtype, Host] of HOST_ARRAYS) if (Host.name === tag) return dtype;
+  const dtype = ArrayBuffer.isView(data) ? knownDtypeOf(data) : undefined;
+  if (dtype !== undefined) return dtype;
   throw badArgument("The data", data, "a typed array");
 }
 
@@ -62,8 +40,9 @@ export function hostArrayOf(dtype: string, byteLength: number): HostArray {
     const buffer = new ArrayBuffer(byteLength);
     // Copies go through a byte view, which has a lower limit than wider arrays have.
     const bytes = new Uint8Array(buffer);
-    const Host = HOST_ARRAYS.get(dtype);
-    return Host === undefined ? bytes : new Host(buffer, 0, byteLength / Host.BYTES_PER_ELEMENT);
+    if (!DTYPES.includes(dtype)) return bytes;
+    const Host = classOf(dtype);
+    return new Host(buffer, 0, byteLength / Host.BYTES_PER_ELEMENT);
   } catch (cause) {
     throw new CommError(
       "ERR_OUT_OF_MEMORY",

@@ -1,4 +1,4 @@
-import type { DeviceLease } from "@commyard/core/internal";
+import type { DeviceLease } from "@commyard/core/backend";
 import type { Allocation } from "./allocation.ts";
 
 /** One transfer's hold on a buffer's memory. Releasing it also ends its waits. */

@@ -1,6 +1,5 @@
-import { CommError } from "@commyard/core/backend";
-import { parseDeviceSize, quote, warn as warnProcess } from "@commyard/core/internal";
-import type { PoolSetting } from "@commyard/core/internal";
+import { CommError, type PoolSetting, quote } from "@commyard/core/backend";
+import { parseDeviceSize, warn as warnProcess } from "@commyard/core/internal";
 import { addon } from "./addon.ts";
 import type { Warn } from "./context-check.ts";
 import { openContext } from "./context.ts";

@@ -1,4 +1,4 @@
-import type { CudaProvider } from "@commyard/core/internal";
+import type { CudaProvider } from "@commyard/core/backend";
 import { addon } from "./addon.ts";
 import { allocate } from "./allocate.ts";
 import type { Allocation } from "./allocation.ts";
@@ -15,7 +15,7 @@ const receiving = {
 };
 
 /**
- * How core reaches this package. Outside semver.
+ * What the `memory` field of this package's manifest promises core.
  * @internal
  */
 export const provider: CudaProvider = {

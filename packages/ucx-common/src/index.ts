@@ -1,5 +1,6 @@
 // For @commyard/ucxx and @commyard/ucx-legacy, which pin this package's exact version.
 export { type ListenerDialect, UcxBackend } from "./backend.ts";
+export type * from "./config-keys.ts";
 export { Engine, FEATURE } from "./engine.ts";
 export { loadUcx } from "./load.ts";
 export { LANE } from "./native/endpoint.ts";

@@ -107,7 +107,8 @@ async function findBackend(
   schemes: string[] | undefined,
 ): Promise<{ folder: string; protocols: Protocol[] }> {
   const { CommError } = await import("@commyard/core");
-  const { BackendRegistry, quote, readPackage } = await import("@commyard/core/internal");
+  const { quote } = await import("@commyard/core/backend");
+  const { BackendRegistry, readPackage } = await import("@commyard/core/internal");
   const installed = new BackendRegistry().catalog.declarations;
   const folder = installed.find((one) => one.package === asked)?.folder ?? resolve(asked);
   const found = readPackage(folder);

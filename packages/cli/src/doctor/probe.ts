@@ -2,8 +2,8 @@
 import { randomBytes } from "node:crypto";
 import { subscribe } from "node:diagnostics_channel";
 import type { Comm, Listener } from "@commyard/core";
-import type { Warning } from "@commyard/core/backend";
-import { BackendRegistry, codeOf } from "@commyard/core/internal";
+import { codeOf, type Warning } from "@commyard/core/backend";
+import { BackendRegistry } from "@commyard/core/internal";
 import { describeFailure } from "../output.ts";
 import { type ProbeReport, type ProbeRole } from "./probe-reports.ts";
 

@@ -4,7 +4,8 @@ import { createRequire } from "node:module";
 import { availableParallelism, tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { CommError } from "@commyard/core";
-import { platformTag, quote } from "@commyard/core/internal";
+import { quote } from "@commyard/core/backend";
+import { platformTag } from "@commyard/core/internal";
 import { type AddonName, sourcesOf } from "./locate.ts";
 
 function runStep(purpose: string, program: string, args: string[]): Promise<void> {

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { CommError } from "@commyard/core";
-import { quote } from "@commyard/core/internal";
+import { quote } from "@commyard/core/backend";
 
 export type AddonName = "ucx" | "cuda" | "shm";
 

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { LEASE_DEVICE_ARRAY, packMsgpack } from "@commyard/core/internal";
+import { LEASE_DEVICE_ARRAY } from "@commyard/core/backend";
+import { packMsgpack } from "@commyard/core/internal";
 import type { Case } from "../case.ts";
 import { assertPattern, KiB, MiB, pattern, repeat } from "../helpers.ts";
 import type { Scene } from "../scene.ts";

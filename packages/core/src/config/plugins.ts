@@ -94,15 +94,15 @@ export function schemaWith(manifests: PluginManifests): Section {
   const tree: Record<string, Key | Section> = { ...schema, plugins };
   for (const [backend, settings] of Object.entries(manifests)) {
     if (settings === undefined) continue;
-    const own: Record<string, Key> = (plugins[backend] = {});
     let subject = "its settings";
     try {
       if (!isTree(settings)) throw new TypeError("they must be an object of keys");
+      if (Object.keys(settings).length === 0) plugins[backend] = {};
       for (const [name, declared] of Object.entries(settings)) {
         subject = `the setting ${quote(name)}`;
         const added = { [camelCase(name)]: declareKey(name, declared) };
         const section = sharedSectionOf(declared as PluginKey);
-        if (section === undefined) Object.assign(own, added);
+        if (section === undefined) plugins[backend] = { ...plugins[backend], ...added };
         // A key that is already there keeps its meaning.
         else tree[section] = { ...tree[section], ...added, ...tree[section] } as Section;
       }

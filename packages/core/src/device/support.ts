@@ -72,14 +72,6 @@ export class DeviceSupport {
 
     const initial = this.#poolSetting("cuda.pool-size", poolSize);
     const maximum = this.#poolSetting("cuda.maximum-pool-size", maximumPoolSize);
-    if (initial === undefined && this.#settings.config.ucx.nvlink === true) {
-      warn({
-        code: "COMMYARD_NVLINK_WITHOUT_POOL",
-        message:
-          `${this.#nameOf("ucx.nvlink")} is on, but cuda.pool-size is not set. Each time the device ` +
-          "pool grows, peers must map the new memory, which is slow. Set cuda.pool-size.",
-      });
-    }
     const names = [initial, maximum].flatMap((setting) => setting?.name ?? []).join(" and ");
     if (names === "") return;
     const provider = await this.#openOrWarn(

@@ -106,7 +106,7 @@ export function cStrides(shape: readonly number[], bytesPerItem: number): number
 }
 
 /** The typed array whose elements make up the items of a dtype; bytes where there is none. */
-function classOf(dtype: string): TypedArrayClass {
+export function classOf(dtype: string): TypedArrayClass {
   const Class = CLASS_BY_DTYPE.get(dtype) ?? CLASS_BY_PART.get(dtype.replace(/\[.*|(?<=U).*/, ""));
   return Class ?? Uint8Array;
 }

@@ -70,10 +70,6 @@ export const ucxKeys = {
       default: true,
       description: "Lets two commyard peers on one host use shared memory.",
     }),
-    socketGuard: optionalKey(flag, {
-      description:
-        "Screens what reaches UCX's sockets. Unset, it is on for tested versions of UCX.",
-    }),
     maxPrivateWorkers: key(integer(0), {
       default: 64,
       description: "How many comms may have a UCX worker of their own.",
