@@ -115,6 +115,8 @@ function isTool({ folder, json }: Package): boolean {
 
 /** The folder that holds the outermost node_modules round a package, with a final separator. */
 function installationOf(installed: Package | undefined): string | undefined {
+  // Under Plug'n'Play that is an archive in Yarn's cache, which holds nothing else.
+  if (process.versions.pnp !== undefined) return undefined;
   const end = installed?.folder.indexOf(NODE_MODULES) ?? -1;
   return end < 0 ? undefined : installed?.folder.slice(0, end + 1);
 }

@@ -17,8 +17,6 @@ const COMMANDS = [
  */
 export function installAdvice(name: string, application: Application): string {
   const { root, anchors } = application;
-  const needs = FIRST_PARTY_PACKAGES.find((known) => known.package === name)?.needs ?? [];
-  const stems = [name, ...needs].map((each) => each.replace("@commyard/", "commyard-"));
   const isProject = Object.keys(anchors[0]?.json ?? {}).length > 0;
   const isGlobal = !isProject && application.tool !== undefined;
   const command = isGlobal ? "npm install -g" : installCommand(root);
@@ -27,6 +25,10 @@ export function installAdvice(name: string, application: Application): string {
   const { dependencies, devDependencies } = anchors[0]?.json ?? {};
   const declared = [dependencies, devDependencies].filter(isRecord);
   const specifier = declared.map((names) => names[CORE_PACKAGE]).find(Boolean);
+  const needs = FIRST_PARTY_PACKAGES.find((known) => known.package === name)?.needs ?? [];
+  // A package manager asks the npm registry for a peer that the project does not declare.
+  const names = [name, ...needs, ...(specifier === undefined ? [CORE_PACKAGE] : [])];
+  const stems = names.map((each) => each.replace("@commyard/", "commyard-"));
   const [, folder, ending] =
     /^(?:file:)?(.*)commyard-core(-.*\.tgz)$/.exec(String(specifier)) ?? [];
   const tarballs = stems.map((stem) => resolve(root, `${folder}${stem}${ending}`));
