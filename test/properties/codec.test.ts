@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { test } from "vitest";
 import { daskDialect } from "../../packages/core/src/codec/dialects/dask.ts";
 import { markedDialect } from "../../packages/core/src/codec/dialects/marked.ts";
-import { shapedDialect, taggedDialect } from "../../packages/core/src/codec/dialects/tagged.ts";
+import { packedDialect, taggedDialect } from "../../packages/core/src/codec/dialects/tagged.ts";
 import { packMsgpack } from "../../packages/core/src/codec/msgpack/plain.ts";
 import { agreeOnTerms, offeredFeatures } from "../../packages/core/src/session/features.ts";
 import { decodeGreeting, encodeGreeting } from "../../packages/core/src/session/greeting.ts";
@@ -23,7 +23,7 @@ const dask = codecFor(daskDialect);
 const exact = {
   marked: codecFor(markedDialect),
   tagged: codecFor(taggedDialect),
-  shaped: codecFor(shapedDialect),
+  packed: codecFor(packedDialect),
 };
 
 /** Lists of records that share some of their keys, as shapes need. */
@@ -45,7 +45,7 @@ test.each(Object.keys(exact))("in the %s dialect every value arrives as it was s
 });
 
 test("records arrive alike before and after their shape is compiled, and past the last shape", () => {
-  const { encode, decode } = exact.shaped;
+  const { encode, decode } = exact.packed;
   const awkward = (id) => ({ id, ["__proto__"]: [id], '"); throw 1; //': null, 3: "x" });
   const sent = [
     ...Array.from({ length: 1200 }, (_, id) => awkward(id)),
@@ -62,6 +62,17 @@ test("records arrive alike before and after their shape is compiled, and past th
   );
 });
 
+test("the strings of a list arrive alike in bundles of any alphabet", () => {
+  const { encode, decode } = exact.packed;
+  const unit = fc.constantFrom("binary", "binary-ascii", fc.constantFrom("é", "a", "ÿ"));
+  const texts = unit.chain((it) => fc.array(fc.string({ unit: it, maxLength: 300, size: "max" })));
+  fc.assert(
+    fc.property(fc.array(texts, { minLength: 4 }), (sent) => assert.deepEqual(decode(encode(sent)), sent)),
+    runs(60),
+  );
+  assert.throws(() => encode(["a", "b", "\ud83d", "\ude00"]), /message\[2\]: its text has a lone/);
+});
+
 test("for a Dask peer a value is refused, or survives a second trip unchanged", async () => {
   const trip = (sent: unknown) => dask.decode(dask.encode(sent));
   await fc.assert(
@@ -74,13 +85,13 @@ test("for a Dask peer a value is refused, or survives a second trip unchanged", 
 
 test("a buffer that shrinks after the write is sent as it was", () => {
   const memory = new ArrayBuffer(2 ** 20, { maxByteLength: 2 ** 20 });
-  const { frames } = exact.shaped.codec.encode(new Uint8Array(memory).fill(5), false);
+  const { frames } = exact.packed.codec.encode(new Uint8Array(memory).fill(5), false);
   memory.resize(0);
   assert.deepEqual(frames[1], new Uint8Array(2 ** 20).fill(5));
 });
 
 test("messages stay intact while later ones are encoded, from a getter too", () => {
-  const { codec, decode } = exact.shaped;
+  const { codec, decode } = exact.packed;
   const inner = [];
   const outer = Array.from({ length: 3000 }, (_, id) => {
     const sent = {
@@ -100,7 +111,7 @@ test("messages stay intact while later ones are encoded, from a getter too", () 
 test("a value that repeats its members without end is refused at the size limit", () => {
   let doubling: unknown = "x".repeat(1000);
   for (let level = 0; level < 60; level++) doubling = [doubling, doubling];
-  assert.throws(() => exact.shaped.encode(doubling), { code: "ERR_MESSAGE_TOO_LARGE" });
+  assert.throws(() => exact.packed.encode(doubling), { code: "ERR_MESSAGE_TOO_LARGE" });
 });
 
 test("fuzz: a damaged message is data or a protocol error", async () => {

@@ -1,4 +1,4 @@
-import { constants } from "node:buffer";
+import { Buffer, constants } from "node:buffer";
 import { types } from "node:util";
 import { CommError } from "../errors.ts";
 import { asBuffer, LARGE_BYTES } from "../memory/frames.ts";

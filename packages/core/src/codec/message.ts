@@ -35,8 +35,8 @@ export class Codec {
       const writer = new Writer(this.#dialect, encoding, depth, messageSize);
       writer.output.skip(this.#headroom);
       writer.value(message);
+      encoding.frames[0] = writer.finish();
       encoding.byteLength += writer.output.length;
-      encoding.frames[0] = writer.output.finish();
       return encoding;
     } catch (error) {
       finishEncoding(encoding);

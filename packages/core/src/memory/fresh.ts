@@ -1,4 +1,4 @@
-import { constants } from "node:buffer";
+import { Buffer, constants } from "node:buffer";
 import { CommError } from "../errors.ts";
 
 /** glibc raises M_MMAP_THRESHOLD to the largest mapped block that is freed, up to 32 MiB. */

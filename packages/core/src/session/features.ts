@@ -1,7 +1,7 @@
 import type { Dialect } from "../codec/dialects/table.ts";
 import { daskDialect } from "../codec/dialects/dask.ts";
 import { markedDialect } from "../codec/dialects/marked.ts";
-import { shapedDialect, taggedDialect } from "../codec/dialects/tagged.ts";
+import { packedDialect, taggedDialect } from "../codec/dialects/tagged.ts";
 import { packMsgpack } from "../codec/msgpack/plain.ts";
 import { isRecord } from "../options.ts";
 import type { Greeting } from "./greeting.ts";
@@ -38,7 +38,7 @@ export function offeredFeatures(programs: Features, typeNames: readonly string[]
     "core.receipts": 1,
     "core.half-close": 1,
     "core.values": 1,
-    "core.shapes": 1,
+    "core.packed-lists": 1,
     "core.types": typeNames,
   };
 }
@@ -49,7 +49,7 @@ export function agreeOnTerms(programs: Features, { commyard }: Greeting): Terms 
   const receipts = has("core.receipts");
   const types = theirs["core.types"];
   let dialect = commyard === undefined ? daskDialect : markedDialect;
-  if (has("core.values")) dialect = has("core.shapes") ? shapedDialect : taggedDialect;
+  if (has("core.values")) dialect = has("core.packed-lists") ? packedDialect : taggedDialect;
   const shared = Object.keys(programs).filter((name) => has(name) && programs[name] !== undefined);
   return {
     dialect,

@@ -1,4 +1,5 @@
 // Dask's own msgpack: maps with a marker key stand for sets and for payloads in other frames.
+import { Buffer } from "node:buffer";
 import { processState } from "../../process-state.ts";
 import { bytesOf, INLINE_BYTES, isBufferLike } from "../buffers.ts";
 import type { Decoding } from "../context.ts";
@@ -137,7 +138,7 @@ const ROWS = [
 
 export const daskDialect: Dialect = {
   int64IsBigInt: false,
-  sharesKeys: false,
+  packsLists: false,
   isSpecial: (record, keys) =>
     (keys.length === 3 && looksLikeNDArray(record)) ||
     markerIn(record, keys, DASK_MARKERS) !== undefined,

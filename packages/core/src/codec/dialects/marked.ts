@@ -65,7 +65,7 @@ function reviveMarked(map: PlainObject, { context, heap }: Reader<Decoding>): un
 
 export const markedDialect: Dialect = {
   int64IsBigInt: true,
-  sharesKeys: false,
+  packsLists: false,
   isSpecial: (record, keys) => markerIn(record, keys, MARKERS) !== undefined,
   write: writeByTable([
     row(isBufferLike, writeBuffer, [Buffer]),

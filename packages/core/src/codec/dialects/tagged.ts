@@ -173,7 +173,7 @@ function writeBuffer(value: BufferLike, writer: MessageWriter): void {
 
 function readTagged(reader: Reader<Decoding>): unknown {
   const decoding = reader.context;
-  const name = reader.word();
+  const name = reader.value();
   const claimedBefore = decoding.claimedCount;
   const data = reader.value();
   const known = BUILT_IN_BY_NAME.get(name);
@@ -215,7 +215,7 @@ function readExtension(type: number, length: number, reader: Reader<Decoding>): 
 
 export const taggedDialect: Dialect = {
   int64IsBigInt: false,
-  sharesKeys: false,
+  packsLists: false,
   isSpecial: (record, keys) => keys.length === 3 && looksLikeNDArray(record),
   write: writeByTable(
     [
@@ -231,5 +231,5 @@ export const taggedDialect: Dialect = {
   readExtension,
 };
 
-/** For a peer that also has the `core.shapes` feature. */
-export const shapedDialect: Dialect = { ...taggedDialect, sharesKeys: true };
+/** For a peer that also has the `core.packed-lists` feature. */
+export const packedDialect: Dialect = { ...taggedDialect, packsLists: true };

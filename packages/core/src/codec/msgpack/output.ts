@@ -1,3 +1,4 @@
+import { Buffer } from "node:buffer";
 import { allocateFresh } from "../../memory/fresh.ts";
 import { CommError } from "../../errors.ts";
 import { Unsendable } from "../errors.ts";
@@ -7,6 +8,7 @@ const ARENA_BYTES = 64 * 1024;
 const KEPT_ARENA_BYTES = 1024 * 1024;
 /** Longer text is faster through Node's own encoder. */
 const SHORT_TEXT = 64;
+const utf8 = new Uint8Array(3 * SHORT_TEXT);
 
 /** Messages lie end to end in an arena, since a queued write keeps its bytes. */
 class Arena {
@@ -38,17 +40,14 @@ export function recycleOutput(message: unknown): void {
 /** Writes msgpack's scalars and headers. */
 export class Output {
   readonly #maxBytes: number;
-  #arena: Arena;
-  #bytes: Buffer;
-  #start: number;
-  #at: number;
+  #arena = idleArena ?? new Arena(ARENA_BYTES);
+  #bytes = this.#arena.bytes;
+  #start = this.#arena.used;
+  #at = this.#start;
 
   constructor(maxBytes: number) {
     this.#maxBytes = maxBytes;
-    this.#arena = idleArena ?? new Arena(ARENA_BYTES);
     idleArena = undefined;
-    this.#bytes = this.#arena.bytes;
-    this.#start = this.#at = this.#arena.used;
   }
 
   /** The bytes written so far. */
@@ -93,7 +92,10 @@ export class Output {
     const at = this.skip(1 + width);
     const bytes = this.#bytes;
     bytes[at] = type;
-    for (let index = width; index > 0; index--, value >>= 8) bytes[at + index] = value;
+    if (width > 0) bytes[at + width] = value;
+    if (width > 1) bytes[at + width - 1] = value >> 8;
+    if (width > 2) bytes[at + width - 2] = value >> 16;
+    if (width > 3) bytes[at + 1] = value >> 24;
   }
 
   /** Writes again, with another value, what `head` wrote when `length` was `offset`. */
@@ -135,6 +137,13 @@ export class Output {
     this.raw(bytes);
   }
 
+  /** A bin of the text's code points, each of which is below 256. */
+  latin1(text: string): void {
+    this.sized(0xc4, text.length);
+    const at = this.skip(text.length);
+    this.#bytes.write(text, at, text.length, "latin1");
+  }
+
   /** An integer beyond 32 bits is an int 64 if `wideIntegers`, and otherwise a float. */
   number(value: number, wideIntegers: boolean): void {
     if (value >>> 0 === value && (value !== 0 || 1 / value > 0)) {
@@ -169,28 +178,36 @@ export class Output {
   text(text: string): void {
     const { length } = text;
     if (length > SHORT_TEXT) return this.#longText(text);
-    // Room for the worst case is taken first, and what is not needed is given back.
-    const head = this.skip(2 + 3 * length);
+    const head = this.skip(length < 32 ? 1 + length : 2 + length);
     const bytes = this.#bytes;
-    const start = head + (length < 32 ? 1 : 2);
-    let at = start;
+    let start = head + 1;
+    if (length < 32) bytes[head] = 0xa0 + length;
+    else {
+      bytes[head] = 0xd9;
+      bytes[start++] = length;
+    }
+    let allBits = 0;
     for (let index = 0; index < length; index++) {
       const code = text.charCodeAt(index);
-      if (code < 0x80) bytes[at++] = code;
-      else {
-        const point = text.codePointAt(index)!;
-        if (point > 0xffff) index++;
-        at = writeMultibyte(bytes, at, point);
-      }
+      allBits |= code;
+      bytes[start + index] = code;
     }
-    const size = at - start;
-    if (size < 32) bytes[head] = 0xa0 + size;
-    else {
-      if (length < 32) bytes.copyWithin(start + 1, start, at++);
-      bytes[head] = 0xd9;
-      bytes[head + 1] = size;
+    if (allBits < 0x80) return;
+    this.#at = head;
+    this.#shortUnicode(text);
+  }
+
+  #shortUnicode(text: string): void {
+    let size = 0;
+    for (let index = 0; index < text.length; index++) {
+      const point = text.codePointAt(index)!;
+      if (point > 0xffff) index++;
+      if (point < 0x80) utf8[size++] = point;
+      else size = writeMultibyte(utf8, size, point);
     }
-    this.#at = at;
+    if (size < 32) this.byte(0xa0 + size);
+    else this.head(0xd9, 1, size);
+    this.rawPrefix(utf8, size);
   }
 
   #longText(text: string): void {
@@ -231,7 +248,7 @@ function writeMultibyte(bytes: Uint8Array, at: number, point: number): number {
   return at;
 }
 
-function loneSurrogate(): Unsendable {
+export function loneSurrogate(): Unsendable {
   return new Unsendable(
     "its text has a lone surrogate, which UTF-8 cannot hold; use toWellFormed()",
   );

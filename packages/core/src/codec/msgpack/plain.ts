@@ -9,7 +9,7 @@ const MAX_DEPTH = 1024;
 
 const PLAIN: WriteDialect<undefined> & ReadDialect<undefined> = {
   int64IsBigInt: false,
-  sharesKeys: false,
+  packsLists: false,
   isSpecial: () => false,
   write(value, writer) {
     if (typeof value === "bigint") writer.output.int64(value);
@@ -34,7 +34,7 @@ export function isPlainObject(value: unknown): value is PlainObject {
 export function packMsgpack(value: unknown): Buffer {
   const writer = new Writer(PLAIN, undefined, MAX_DEPTH, Infinity);
   writer.value(value);
-  const packed = writer.output.finish();
+  const packed = writer.finish();
   const copy = Buffer.from(packed);
   recycleOutput(packed);
   return copy;

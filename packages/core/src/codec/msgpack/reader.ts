@@ -1,13 +1,14 @@
 import { allocateFresh } from "../../memory/fresh.ts";
 import { malformed } from "../errors.ts";
 import { HEAP_COST, type HeapBudget, MAX_ENTRIES, MAX_ITEMS, tooMany } from "../heap-budget.ts";
+import { BUNDLED_TEXT, BundleReader } from "./bundle.ts";
 import { Input } from "./input.ts";
 import { MAX_SHAPE_KEYS, MAX_SHAPES, RecordBuilder, SHAPE_EXTENSION } from "./shapes.ts";
 
 /** How a peer spells the values that msgpack has no form for. */
 export interface ReadDialect<Context> {
   readonly int64IsBigInt: boolean;
-  readonly sharesKeys: boolean;
+  readonly packsLists: boolean;
   /** Turns a map with a key that starts with `__` into the value that it marks, or returns it. */
   revive?(map: Record<string, unknown>, reader: Reader<Context>): unknown;
   /** Reads the `length` bytes of an extension. Without this, extensions are refused. */
@@ -21,14 +22,15 @@ const DENSE_INDEX_GAP = 1024;
 
 /** Checks and decodes untrusted msgpack in one pass, within a depth and a share of the heap. */
 export class Reader<Context> {
-  readonly input: Input;
-  readonly context: Context;
-  readonly heap: HeapBudget;
+  declare readonly input: Input;
+  declare readonly context: Context;
+  declare readonly heap: HeapBudget;
   /** Set by the dialect when it reads an `undefined`, which a shaped record then leaves out. */
   metUndefined = false;
   readonly #dialect: ReadDialect<Context>;
-  #depthLeft: number;
+  #depthLeft = 0;
   #shapes: RecordBuilder[] | undefined = undefined;
+  #bundles: BundleReader | undefined = undefined;
   #shapeCosts: number[] | undefined = undefined;
 
   constructor(
@@ -49,7 +51,7 @@ export class Reader<Context> {
   /** Reads the one value that fills the bytes. */
   whole(): unknown {
     const value = this.value();
-    if (this.input.at === this.input.bytes.length) return value;
+    if (this.input.at === (this.#bundles?.start ?? this.input.bytes.length)) return value;
     throw malformed("bytes follow the end of its msgpack value");
   }
 
@@ -57,6 +59,9 @@ export class Reader<Context> {
     const { input } = this;
     const type = input.byte();
     if (type < 0x80) return type;
+    if (type === BUNDLED_TEXT && this.#dialect.packsLists) {
+      return (this.#bundles ??= new BundleReader(input)).next(input.byte());
+    }
     if (type < 0x90) return this.#map(type - 0x80);
     if (type < 0xa0) return this.#list(type - 0x90);
     if (type < 0xc0) return input.text(type - 0xa0);
@@ -116,15 +121,6 @@ export class Reader<Context> {
     }
   }
 
-  /** As `value`, for a key or a name, which is likely to have come before. */
-  word(): unknown {
-    const { input } = this;
-    const length = (input.bytes[input.at] ?? 0) - 0xa0;
-    if (length < 0 || length >= 32) return this.value();
-    input.at++;
-    return input.word(length);
-  }
-
   /** Copies the next bytes to the start of an ArrayBuffer of their own. */
   bin(length: number): Buffer {
     const { input } = this;
@@ -154,7 +150,7 @@ export class Reader<Context> {
     this.#enter(objectCost(count));
     const record: Record<string, unknown> = {};
     for (let index = 0; index < count; index++) {
-      const key = this.word();
+      const key = this.value();
       if (typeof key !== "string" || needsCare(key)) {
         return this.#restOfMap(Object.entries(record), key, count - index);
       }
@@ -167,7 +163,7 @@ export class Reader<Context> {
   #restOfMap(entries: [unknown, unknown][], key: unknown, count: number): unknown {
     this.heap.charge((entries.length + count) * HEAP_COST.pair);
     entries.push([key, this.value()]);
-    while (--count > 0) entries.push([this.word(), this.value()]);
+    while (--count > 0) entries.push([this.value(), this.value()]);
     this.#depthLeft++;
     const keys = entries.map(([name]) => name);
     if (!keys.every((name) => typeof name === "string")) {
@@ -182,7 +178,7 @@ export class Reader<Context> {
   #extension(length: number): unknown {
     const { input } = this;
     const type = input.byte();
-    if (type === SHAPE_EXTENSION && length === 1 && this.#dialect.sharesKeys) {
+    if (type === SHAPE_EXTENSION && length === 1 && this.#dialect.packsLists) {
       return this.#shapedRecord(input.byte());
     }
     if (this.#dialect.readExtension === undefined) {
@@ -219,7 +215,7 @@ export class Reader<Context> {
     const keys: string[] = [];
     this.#enter(0);
     while (keys.length < count) {
-      const key = this.word();
+      const key = this.value();
       if (typeof key !== "string") throw malformed("a shape has a key that is not a string");
       keys.push(key);
     }

@@ -7,6 +7,7 @@ export const MAX_SHAPE_KEYS = 64;
 /** Compiling costs about what building this many records does. */
 const USES_BEFORE_COMPILING = 500;
 const MAX_CACHED_SHAPES = 128;
+const MAX_CACHED_KEY_LENGTH = 256;
 
 export interface Shape {
   readonly keys: readonly string[];
@@ -27,7 +28,7 @@ interface ValueSource {
   value(): unknown;
 }
 
-type Build = (source: ValueSource) => Record<string, unknown>;
+type RecordClass = new (source: ValueSource) => Record<string, unknown>;
 
 const cached: RecordBuilder[] = [];
 let compiledCount = 0;
@@ -35,11 +36,11 @@ let compiledCount = 0;
 /** Builds the records of one shape. */
 export class RecordBuilder implements Shape {
   readonly keys: readonly string[];
-  #compiled: Build | undefined = undefined;
+  #Compiled: RecordClass | undefined = undefined;
   #uses = 0;
 
   private constructor(keys: readonly string[]) {
-    this.keys = keys;
+    this.keys = keys.map(internalized);
   }
 
   /** Builders outlive their message, so that a shape that recurs stays compiled. */
@@ -47,41 +48,43 @@ export class RecordBuilder implements Shape {
     const known = cached[findShape(cached, keys)];
     if (known !== undefined) return known;
     const builder = new RecordBuilder(keys);
-    if (keys.some((key) => key.length > 256)) return builder;
+    if (keys.some((key) => key.length > MAX_CACHED_KEY_LENGTH)) return builder;
     if (cached.push(builder) > MAX_CACHED_SHAPES) cached.shift();
     return builder;
   }
 
   build(source: ValueSource): Record<string, unknown> {
-    if (this.#compiled !== undefined) return this.#compiled(source);
-    if (++this.#uses === USES_BEFORE_COMPILING) this.#compiled = compile(this.keys);
+    if (this.#Compiled !== undefined) return new this.#Compiled(source);
+    if (++this.#uses === USES_BEFORE_COMPILING) this.#Compiled = compile(this.keys);
+    // Unlike assignment, this keeps `__proto__` an ordinary key.
+    if (this.keys.includes("__proto__")) {
+      return Object.fromEntries(this.keys.map((key) => [key, source.value()]));
+    }
     const record: Record<string, unknown> = {};
-    for (const key of this.keys) setOwn(record, key, source.value());
+    for (const key of this.keys) record[key] = source.value();
     return record;
   }
 }
 
-/** Unlike assignment, this keeps `__proto__` an ordinary key. */
-export function setOwn(record: Record<string, unknown>, key: string, value: unknown): void {
-  if (key !== "__proto__") record[key] = value;
-  else {
-    const descriptor = { value, writable: true, enumerable: true, configurable: true };
-    Object.defineProperty(record, key, descriptor);
-  }
+/** V8's own copy of a property name. Inline caches match only that. */
+export function internalized(text: string): string {
+  return Object.keys({ [text]: 0 })[0]!;
 }
 
 /**
- * A function of its own gives a shape monomorphic inline caches. The keys are its arguments, so
+ * A constructor of its own gives a shape monomorphic inline caches. The keys are arguments, so
  * nothing from the peer becomes source text.
  */
-function compile(keys: readonly string[]): Build | undefined {
+function compile(keys: readonly string[]): RecordClass | undefined {
+  if (keys.includes("__proto__")) return undefined;
   const names = keys.map((_key, index) => `k${index}`);
-  const members = names.map((name) => `[${name}]: source.value()`).join();
+  const steps = names.map((name) => `this[${name}] = source.value();`).join("");
+  // V8 would share the caches of two functions with the same text.
+  const source = `return function (source) { ${steps} }; // ${compiledCount++}`;
   try {
-    // V8 would share the caches of two functions with the same text.
     // oxlint-disable-next-line typescript/no-implied-eval
-    const make = new Function(...names, `return (source) => ({${members}}); // ${compiledCount++}`);
-    return (make as (...keys: string[]) => Build)(...keys);
+    const make = new Function(...names, source) as (...keys: string[]) => RecordClass;
+    return Object.assign(make(...keys), { prototype: Object.prototype });
   } catch {
     // The process runs with --disallow-code-generation-from-strings.
     return undefined;

@@ -1,5 +1,6 @@
 import { quote } from "../../errors.ts";
 import { Unsendable, within } from "../errors.ts";
+import { BundleWriter, MAX_BUNDLED_LENGTH } from "./bundle.ts";
 import { Output } from "./output.ts";
 import { findShape, MAX_SHAPE_KEYS, MAX_SHAPES, SHAPE_EXTENSION, type Shape } from "./shapes.ts";
 
@@ -9,25 +10,26 @@ export type PlainObject = Record<string, unknown>;
 export interface WriteDialect<Context> {
   /** A 64-bit integer stands for a bigint, so numbers beyond 32 bits go as floats. */
   readonly int64IsBigInt: boolean;
-  /** The records of a list may share their keys. */
-  readonly sharesKeys: boolean;
+  /** The records of a list may share their keys, and its strings may travel in bundles. */
+  readonly packsLists: boolean;
   /** Whether a plain object needs `write` too, say because a key of it is a marker. */
   isSpecial(record: PlainObject, keys: readonly string[]): boolean;
   write(value: unknown, writer: Writer<Context>): void;
 }
 
-/** In a shorter list, shared keys cost more than they save. */
-const SHAPED_LIST_ITEMS = 4;
+/** In a shorter list, shapes and bundles cost more than they save. */
+const PACKED_LIST_ITEMS = 4;
 
 /** Checks and writes a value in one pass. */
 export class Writer<Context> {
-  readonly output: Output;
+  declare readonly output: Output;
   readonly context: Context;
   readonly #dialect: WriteDialect<Context>;
   readonly #maxDepth: number;
   #depth = 0;
-  /** The shapes that this message has defined. The first long list starts them. */
+  /** The first long list of a message starts these two. */
   #shapes: Shape[] | undefined = undefined;
+  #bundles: BundleWriter | undefined = undefined;
 
   constructor(
     dialect: WriteDialect<Context>,
@@ -41,8 +43,16 @@ export class Writer<Context> {
     this.#maxDepth = maxDepth;
   }
 
+  finish(): Uint8Array {
+    this.#bundles?.finish(this.output);
+    return this.output.finish();
+  }
+
   value(value: unknown): void {
-    if (typeof value === "string") return this.output.text(value);
+    if (typeof value === "string") {
+      const bundles = value.length > 0 && value.length <= MAX_BUNDLED_LENGTH && this.#bundles;
+      return bundles ? bundles.add(value, this.output) : this.output.text(value);
+    }
     if (typeof value === "number") return this.output.number(value, !this.#dialect.int64IsBigInt);
     if (typeof value === "boolean") return this.output.byte(value ? 0xc3 : 0xc2);
     if (value === null) return this.output.byte(0xc0);
@@ -61,7 +71,10 @@ export class Writer<Context> {
   list(items: readonly unknown[]): void {
     const { length } = items;
     this.#enter();
-    if (length >= SHAPED_LIST_ITEMS && this.#dialect.sharesKeys) this.#shapes ??= [];
+    if (length >= PACKED_LIST_ITEMS && this.#dialect.packsLists) {
+      this.#shapes ??= [];
+      this.#bundles ??= new BundleWriter();
+    }
     this.output.arrayHeader(length);
     let index = 0;
     try {
