@@ -67,7 +67,9 @@ test("the strings of a list arrive alike in bundles of any alphabet", () => {
   const unit = fc.constantFrom("binary", "binary-ascii", fc.constantFrom("é", "a", "ÿ"));
   const texts = unit.chain((it) => fc.array(fc.string({ unit: it, maxLength: 300, size: "max" })));
   fc.assert(
-    fc.property(fc.array(texts, { minLength: 4 }), (sent) => assert.deepEqual(decode(encode(sent)), sent)),
+    fc.property(fc.array(texts, { minLength: 4 }), (sent) =>
+      assert.deepEqual(decode(encode(sent)), sent),
+    ),
     runs(60),
   );
   assert.throws(() => encode(["a", "b", "\ud83d", "\ude00"]), /message\[2\]: its text has a lone/);

@@ -65,8 +65,10 @@ export class BundleReader {
   #load(): void {
     const input = this.#input;
     const type = input.byte();
-    if (type >= 0xc4 && type <= 0xc6) this.#bundle = input.latin1(input.unsigned(1 << (type - 0xc4)));
-    else if (type >= 0xd9 && type <= 0xdb) this.#bundle = input.text(input.unsigned(1 << (type - 0xd9)));
+    if (type >= 0xc4 && type <= 0xc6)
+      this.#bundle = input.latin1(input.unsigned(1 << (type - 0xc4)));
+    else if (type >= 0xd9 && type <= 0xdb)
+      this.#bundle = input.text(input.unsigned(1 << (type - 0xd9)));
     else if (type >= 0xa0 && type < 0xc0) this.#bundle = input.text(type - 0xa0);
     else throw malformed("a bundle is not text");
     this.#at = 0;

@@ -6,6 +6,10 @@ import { HEAP_COST, type HeapBudget, tooMany } from "../heap-budget.ts";
 const WORD_BYTES = 24;
 const WORD_SLOTS = 1024;
 const words = Array.from({ length: WORD_SLOTS }, () => "");
+/** For each slot, a length and that many bytes. */
+const wordBytes = new Uint8Array(WORD_SLOTS * (WORD_BYTES + 1));
+/** To copy a short input here costs less than to make a Buffer of it. */
+const shortInput = Buffer.alloc(512);
 
 /** A longer string is counted before it is made, since it alone might not fit the heap. */
 const LONG_TEXT_BYTES = 4096;
@@ -89,17 +93,16 @@ export class Input {
     const start = this.take(length);
     const mix = 17 * bytes[start]! + 131 * bytes[start + length - 1]!;
     const slot = (length + mix + 7 * bytes[start + (length >> 1)]!) & (WORD_SLOTS - 1);
-    const known = words[slot]!;
-    if (known.length === length) {
+    const wordAt = slot * (WORD_BYTES + 1) + 1;
+    if (wordBytes[wordAt - 1] === length) {
       let same = 0;
-      while (same < length && known.charCodeAt(same) === bytes[start + same]) same++;
-      if (same === length) return known;
+      while (same < length && wordBytes[wordAt + same] === bytes[start + same]) same++;
+      if (same === length) return words[slot]!;
     }
+    wordBytes[wordAt - 1] = length;
+    for (let index = 0; index < length; index++) wordBytes[wordAt + index] = bytes[start + index]!;
     this.heap.charge(HEAP_COST.string + 2 * length);
-    const word = this.#decode("utf8", start, start + length);
-    // The comparison above holds only for ASCII, and no other text is as long as its UTF-8.
-    if (word.length === length) words[slot] = word;
-    return word;
+    return (words[slot] = this.#decode("utf8", start, start + length));
   }
 
   #longText(length: number): string {
@@ -119,9 +122,14 @@ export class Input {
 
   #decode(encoding: "latin1" | "utf8", start: number, end: number): string {
     const { bytes } = this;
-    this.#buffer ??= Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
     // Node is quickest when it need not look the encoding up.
-    return this.#buffer.toString(encoding === "utf8" ? undefined : encoding, start, end);
+    const name = encoding === "utf8" ? undefined : encoding;
+    if (bytes.length <= shortInput.length) {
+      shortInput.set(bytes);
+      return shortInput.toString(name, start, end);
+    }
+    this.#buffer ??= Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    return this.#buffer.toString(name, start, end);
   }
 }
 
