@@ -9,15 +9,33 @@ const HANGS = /still waiting for/;
 
 /** Each fault, the case that must catch it, the member it must blame, and what it must have seen. */
 const EXPECTED: [fault: string, id: string, member: string, seen: RegExp][] = [
-  ["delays-large-messages", "no-overtaking", "Link.send", /Message 1 came in the place of 0/],
+  ["delays-large-messages", "no-overtaking", "Link.send", /follows message 1, and 0 have/],
   ["drops-empty-frames", "empty-frames", "Link.send", /ERR_PROTOCOL/],
   ["has-24-bit-lengths", "large-message", "Link.send", /but 1048577 arrived/],
   ["ignores-byte-offsets", "views", "Link.send", /deep-equal/],
   ["cuts-at-1024-frames", "many-frames", "Link.send", /ERR_PROTOCOL/],
   ["returns-a-boolean", "both-ways", "Link.send", /a promise or nothing.*type boolean/s],
-  ["reads-frames-late", "reuse-after-write", "Link.send", /differs from what was sent/],
+  ["reads-frames-late", "reuse-after-write", "Link.send", /out of order or damaged/],
   ["masks-in-place", "sender-keeps-buffers", "Link.send", /differs from what was sent/],
   ["reuses-allocated-frames", "reader-keeps-messages", "LinkReceiver.message", /differs from/],
+  ["allocates-whole-pages", "allocate", "LinkMemory.allocate", /Asked for 1 bytes, it gave 4096/],
+  ["allocates-one-buffer-twice", "allocate", "LinkMemory.allocate", /differs from/],
+  ["throws-when-used-up", "allocate-without-limit", "LinkMemory.allocate", /arena is full/],
+  ["shares-one-free-list", "allocate-is-private", "LinkMemory.allocate", /written for another/],
+  ["moves-by-copying", "transfer-queued", "LinkMemory.move", /still be used while/],
+  [
+    "moves-without-the-bytes",
+    "transfer-onward",
+    "LinkMemory.move and LinkReceiver.lend",
+    /differs/,
+  ],
+  ["recycles-without-detaching", "memory-outlives-link", "LinkMemory.recycle", /after its release/],
+  ["transfers-unasked", "allocated-stays-the-callers", "Link.send", /but 0 arrived/],
+  ["transfers-from-the-buffers-start", "transfer-views", "Link.send", /differs from/],
+  ["lends-without-memory", "large-message", "LinkReceiver.lend", /memory is undefined/],
+  ["reuses-lent-buffers", "transfer", "Link.send", /differs from/],
+  ["unmaps-on-abort", "memory-outlives-link", "LinkMemory.recycle", /but 0 arrived/],
+  ["takes-one-message-before-its-upgrade", "secret", "Link.upgrade", /too soon/],
   ["ignores-pause", "slow-reader", "Link.pause and Link.send", /nobody had read any/],
   ["buffers-without-bound", "slow-dialler", "Link.pause and Link.send", /nobody had read any/],
   ["resumes-only-once", "frequent-pauses", "Link.pause and Link.resume", HANGS],
@@ -61,16 +79,23 @@ function outcome(fault: string, id: string, limitMs: number): Promise<string> {
 }
 
 test("every fault is listed", () => {
-  expect(["none", ...EXPECTED.map(([fault]) => fault)]).toEqual(Object.keys(faults));
+  expect(["none", "none-with-memory", ...EXPECTED.map(([fault]) => fault)]).toEqual(
+    Object.keys(faults),
+  );
 });
 
 test(
   "without a fault, the same backend passes the same cases",
   { timeout: 2 * timeoutMs },
   async () => {
-    const ids = [...new Set(EXPECTED.map(([, id]) => id))];
-    const outcomes = await Promise.all(ids.map((id) => outcome("none", id, timeoutMs)));
-    expect(outcomes).toEqual(ids.map(() => "passed"));
+    const soundOf = (fault) => (faults[fault].hasMemory ? "none-with-memory" : "none");
+    const runs = new Map(
+      EXPECTED.map(([fault, id]) => [`${soundOf(fault)} ${id}`, [soundOf(fault), id]]),
+    );
+    const outcomes = await Promise.all(
+      [...runs.values()].map(([sound, id]) => outcome(sound, id, timeoutMs)),
+    );
+    expect(outcomes).toEqual([...runs].map(() => "passed"));
   },
 );
 

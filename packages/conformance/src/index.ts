@@ -6,6 +6,7 @@ import { badInputCases } from "./cases/bad-input.ts";
 import { cancellationCases } from "./cases/cancellation.ts";
 import { closingCases } from "./cases/closing.ts";
 import { listenerCases } from "./cases/listeners.ts";
+import { memoryCases } from "./cases/memory.ts";
 import { messageCases } from "./cases/messages.ts";
 import { orderingCases } from "./cases/ordering.ts";
 import { ownershipCases } from "./cases/ownership.ts";
@@ -22,6 +23,7 @@ const CASES: readonly Case[] = [
   ...messageCases,
   ...orderingCases,
   ...ownershipCases,
+  ...memoryCases,
   ...backpressureCases,
   ...cancellationCases,
   ...closingCases,

@@ -25,7 +25,9 @@ export class Subject {
     this.backend = backend;
   }
 
-  static async start(given: SubjectSpec): Promise<Subject> {
+  static async start(options: SubjectSpec): Promise<Subject> {
+    // Some cases edit the handshake, which a site's secret would refuse. One case sets its own.
+    const given = { ...options, config: { ...options.config, secret: null } };
     const registry = openRegistry(given);
     const choice = await registry.judge(given.protocol);
     if ("error" in choice) throw choice.error;

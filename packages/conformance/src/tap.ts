@@ -3,6 +3,7 @@ import {
   type Frame,
   type Link,
   type LinkDescription,
+  type LinkMemory,
   type LinkReceiver,
   messageOf,
 } from "@commyard/core/backend";
@@ -56,12 +57,13 @@ export class Tap implements Link {
   intercept: Partial<LinkReceiver> = {};
   /** Replaces each message on its way out. */
   rewrite: ((frames: readonly Uint8Array[]) => readonly Uint8Array[] | undefined) | undefined;
-  /** Absent, not undefined, if it is on the link: core tells the two apart. */
-  declare sendDevice?: Link["sendDevice"];
+  hidesSendDevice = false;
   largestAllocation = 0;
   /** Settles when the latest send has. */
   sendSettled: Promise<void> = Promise.resolve();
   readonly #report: (breach: Breach) => void;
+  /** Core tells lenders apart by identity, so this is made once. */
+  #memory: LinkMemory | undefined;
   #sending = false;
   #paused = false;
   #closed = false;
@@ -70,11 +72,19 @@ export class Tap implements Link {
   constructor(link: Link, report: (breach: Breach) => void) {
     this.link = link;
     this.#report = report;
-    if ("sendDevice" in link) this.sendDevice = link.sendDevice?.bind(link);
   }
 
   get upgrade(): Link["upgrade"] {
     return this.link.upgrade;
+  }
+
+  get memory(): Link["memory"] {
+    const { memory } = this.link;
+    return memory && (this.#memory ??= this.#checked(memory));
+  }
+
+  get sendDevice(): Link["sendDevice"] {
+    return this.hidesSendDevice ? undefined : this.link.sendDevice?.bind(this.link);
   }
 
   get shardSize(): Link["shardSize"] {
@@ -94,16 +104,22 @@ export class Tap implements Link {
         if (this.intercept.message) this.intercept.message(frames);
         else core.message(frames);
       },
+      lend: (buffer) => {
+        if (this.link.memory !== undefined) return core.lend?.(buffer);
+        const promise = "only a link that has memory lends a buffer";
+        this.#report(new Breach("LinkReceiver.lend", promise, "Link.memory is undefined."));
+      },
+      copied: (byteLength) => core.copied?.(byteLength),
       progress: () => core.progress(),
       end: () => (this.intercept.end ? this.intercept.end() : core.end()),
       fail: (error) => (this.intercept.fail ? this.intercept.fail(error) : core.fail(error)),
     });
   }
 
-  send(frames: readonly Uint8Array[]): Promise<void> | undefined {
+  send(frames: readonly Uint8Array[], transfer?: boolean): Promise<void> | undefined {
     this.#checkCore(!this.#sending && !this.#closed, "sends one message at a time, before close");
     const outgoing = this.rewrite ? this.rewrite(frames) : frames;
-    const sending: unknown = outgoing && this.link.send(outgoing);
+    const sending: unknown = outgoing && this.link.send(outgoing, transfer);
     if (sending === undefined) return undefined;
     if (sending instanceof Promise) {
       const settle = (): void => void (this.#sending = false);
@@ -150,6 +166,35 @@ export class Tap implements Link {
       this.#report(new Breach("Link.describe", promise, `It threw: ${messageOf(error)}`, error));
       return { localLocation: "", peerLocation: "", transports: [] };
     }
+  }
+
+  #checked(memory: LinkMemory): LinkMemory {
+    const call = <Result>(name: keyof LinkMemory, work: () => Result): Result | undefined => {
+      try {
+        return work();
+      } catch (error) {
+        this.#report(
+          new Breach(
+            `LinkMemory.${name}`,
+            "it never throws",
+            `It threw: ${messageOf(error)}`,
+            error,
+          ),
+        );
+        return undefined;
+      }
+    };
+    return {
+      allocate: (byteLength) => {
+        const buffer = call("allocate", () => memory.allocate(byteLength));
+        if (buffer === undefined || buffer.byteLength === byteLength) return buffer;
+        const seen = `Asked for ${byteLength} bytes, it gave ${buffer.byteLength}.`;
+        this.#report(new Breach("LinkMemory.allocate", "it gives exactly that many bytes", seen));
+        return undefined;
+      },
+      recycle: (buffer) => call("recycle", () => memory.recycle(buffer)),
+      move: (buffer) => call("move", () => memory.move(buffer)) ?? buffer,
+    };
   }
 
   #noteAllocation(byteLength: number): number {

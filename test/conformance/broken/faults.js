@@ -1,10 +1,13 @@
 // Mistakes that a backend's author could make. Each replaces members of a sound backend, link or receiver.
+import assert from "node:assert";
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { CommError } from "@commyard/core/backend";
+import { detach } from "./memory.js";
 
 const copyOf = (frames) => frames.map((frame) => Uint8Array.from(frame));
 const ignore = () => {};
 const leaked = [];
+const freed = [];
 
 /** Takes each message at once, and sends it when its turn comes. */
 function queueing(link, keep) {
@@ -31,8 +34,15 @@ const listenerWith = (change) => (backend) => ({
   },
 });
 
+/** Replaces members of the link's memory. */
+const memoryWith = (change) => ({
+  hasMemory: true,
+  link: ({ memory }) => ({ memory: { ...memory, ...change(memory) } }),
+});
+
 export const faults = {
   none: {},
+  "none-with-memory": { hasMemory: true },
 
   "delays-large-messages": {
     receiver(receiver) {
@@ -88,6 +98,75 @@ export const faults = {
           if (!bySize.has(size)) bySize.set(size, receiver.allocate(size));
           return bySize.get(size);
         },
+      };
+    },
+  },
+
+  "allocates-whole-pages": memoryWith((memory) => ({
+    allocate: (size) => memory.allocate(Math.ceil(size / 4096) * 4096),
+  })),
+  "allocates-one-buffer-twice": memoryWith((memory) => {
+    const bySize = {};
+    return { allocate: (size) => (bySize[size] ??= memory.allocate(size)) };
+  }),
+  "throws-when-used-up": memoryWith((memory) => ({
+    allocate: (size) => memory.allocate(size) ?? assert.fail("the arena is full"),
+  })),
+  "shares-one-free-list": memoryWith((memory) => ({
+    allocate: (size) => (freed.at(-1)?.byteLength === size ? freed.pop() : memory.allocate(size)),
+    recycle: (buffer) => void freed.push(detach(buffer)),
+  })),
+  "moves-by-copying": memoryWith(() => ({ move: (buffer) => buffer.slice(0) })),
+  "moves-without-the-bytes": memoryWith((memory) => ({
+    move: (buffer) => memory.allocate(detach(buffer).byteLength),
+  })),
+  "recycles-without-detaching": memoryWith(() => ({ recycle: ignore })),
+  "transfers-unasked": {
+    hasMemory: true,
+    link: (link) => ({ send: (frames) => link.send(frames, true) }),
+  },
+  "transfers-from-the-buffers-start": {
+    hasMemory: true,
+    link: (link) => ({
+      send: ([body, ...rest], transfer) =>
+        link.send(
+          [body, ...rest.map((frame) => new Uint8Array(frame.buffer, 0, frame.length))],
+          transfer,
+        ),
+    }),
+  },
+  "lends-without-memory": {
+    receiver: (receiver) => ({ progress: () => receiver.lend(new ArrayBuffer(1)) }),
+  },
+  "reuses-lent-buffers": {
+    hasMemory: true,
+    receiver(receiver) {
+      let last;
+      return {
+        lend(buffer) {
+          if (last?.byteLength > 0) new Uint8Array(last).fill(0);
+          receiver.lend((last = buffer));
+        },
+      };
+    },
+  },
+  "unmaps-on-abort": {
+    hasMemory: true,
+    link(link) {
+      const given = [];
+      const allocate = (size) => given[given.push(link.memory.allocate(size)) - 1];
+      return {
+        memory: { ...link.memory, allocate },
+        abort: () => link.abort(given.forEach(link.memory.recycle)),
+      };
+    },
+  },
+  "takes-one-message-before-its-upgrade": {
+    link(link) {
+      let room = 1;
+      return {
+        upgrade: { offer: 1, complete: async () => void (room = Infinity) },
+        send: (frames) => (room-- > 0 ? link.send(frames) : Promise.reject(new Error("too soon"))),
       };
     },
   },

@@ -1,6 +1,7 @@
 // tcp:// with the one fault that `plugins.broken.fault` names.
 import * as tcp from "@commyard/tcp";
 import { faults } from "./faults.js";
+import { withMemory } from "./memory.js";
 
 /** `target` with some members replaced. */
 function patched(target, patch) {
@@ -16,7 +17,8 @@ function patched(target, patch) {
 export function initialize({ config }) {
   const fault = faults[config.plugins.broken.fault];
   const sound = tcp.initialize();
-  const spoil = (link) => {
+  const spoil = (plain) => {
+    const link = fault.hasMemory ? withMemory(plain) : plain;
     const start = (receiver) => link.start(patched(receiver, fault.receiver));
     return patched(
       patched(link, () => ({ start })),

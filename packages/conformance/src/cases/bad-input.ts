@@ -22,9 +22,11 @@ function refusesFrames(frames: () => Uint8Array[], code: CommErrorCode): Case["r
     const { near, far, nearTap, farTap, server } = await scene.pair(LIMITS);
     nearTap.rewrite = frames;
     void settled(near.write("replaced"));
-    await rejection(scene.until("the message to be refused", far.read()), code);
+    const reading = far.read();
+    await scene.until("the message to be refused", settled(reading));
     const allocated = farTap.largestAllocation;
     assert.ok(allocated <= 64 * KiB, `${allocated} bytes were allocated before the refusal.`);
+    await rejection(reading, code);
     await assertStillServes(scene, server);
   };
 }

@@ -37,6 +37,7 @@ export const listenerCases: readonly Case[] = [
       const { near, far, server } = await scene.pair();
       assert.equal(near.peerAddress, server.address);
       const before = [near, far].map(describe);
+      const { backend = scene.subject.name } = scene.lastTap("dialled").describe();
       await near.close();
       await assertClosedCleanly(scene, far);
       await far.close();
@@ -44,7 +45,7 @@ export const listenerCases: readonly Case[] = [
       for (const { info, localAddress, peerAddress } of [near, far]) {
         assert.doesNotMatch(`${localAddress} ${peerAddress}`, /undefined|:\/\/\S*:\/\//);
         assert.ok(info.transports.length > 0, "It names no transport.");
-        assert.deepEqual([info.backend, info.peer], [scene.subject.name, "commyard"]);
+        assert.deepEqual([info.backend, info.peer], [backend, "commyard"]);
       }
     },
   },
@@ -120,6 +121,23 @@ export const listenerCases: readonly Case[] = [
       const comms = await Promise.all(repeat(12, () => scene.connect(server.address)));
       await scene.until("each comm's welcome", Promise.all(comms.map((comm) => comm.read())));
       assert.deepEqual([server.accepted.size, server.dropped.size], [comms.length, 0]);
+    },
+  },
+  {
+    id: "secret",
+    member: "Link.upgrade",
+    promise: "several messages can pass before the upgrade, as the proof of a secret does",
+    async run(scene) {
+      const config = { secret: "the secret of one test run" };
+      const server = await scene.listen({ config });
+      for (const secret of [null, "not the listener's secret"]) {
+        await rejection(scene.connect(server.address, { config: { secret } }), "ERR_UNAUTHORIZED");
+        const dropped = await scene.until("the dialler to be dropped", server.dropped.take());
+        await rejection(Promise.reject(dropped), "ERR_UNAUTHORIZED");
+      }
+      assert.equal(server.accepted.size, 0);
+      const { near, far } = await scene.join(server, config);
+      await converse(scene, near, far);
     },
   },
   {
