@@ -35,5 +35,6 @@ export {
   type MessageTransport,
   type MessageTransportEvents,
 } from "./links/message-link.ts";
+export { type LinkLayer, wrapLink } from "./links/wrap-link.ts";
 export { BurstFlusher } from "./stream/burst.ts";
 export { type DirectRead, streamLink, type StreamLinkOptions } from "./stream/stream-link.ts";
