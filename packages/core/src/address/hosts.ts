@@ -23,3 +23,8 @@ export function isWildcard(host: string): boolean {
 export function isLoopback(ip: string): boolean {
   return ip.startsWith("127.") || ip === "::1";
 }
+
+/** A dual-stack socket shows an IPv4 address as `::ffff:10.0.0.5`. */
+export function plainIp(ip: string): string {
+  return ip.replace(/^::ffff:(?=[\d.]+$)/i, "");
+}

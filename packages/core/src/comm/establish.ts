@@ -8,6 +8,7 @@ import { agreeOnTerms, type Features, offeredFeatures } from "../session/feature
 import { decodeGreeting, encodeGreeting, type Greeting } from "../session/greeting.ts";
 import { Handshake } from "../session/handshake.ts";
 import { Intake } from "../session/intake.ts";
+import { newChallenge, proveAsDialler, proveAsListener } from "../session/proof.ts";
 import { lostError } from "../session/session.ts";
 import { missingTransports } from "../transports.ts";
 import { bounded } from "../waits.ts";
@@ -23,6 +24,10 @@ export interface CommContext {
   readonly typePackages?: readonly TypePackage[];
   /** The names in `require` that stand for any of several transports. */
   readonly transportFamilies?: Readonly<Record<string, RegExp>>;
+  /** What both ends must prove that they know. */
+  readonly secret?: string | undefined;
+  /** Present at a listener: where it is bound, and what it advertises. */
+  readonly listenerLocations?: readonly string[];
 }
 
 /** Runs the handshake under its own deadline. On any failure the link is aborted. */
@@ -39,7 +44,7 @@ export async function establishComm(
   let greeting: Greeting;
   try {
     const offer = offeredFeatures(features, offeredTypes);
-    greeting = await bounded(() => greet(link, handshake, config, offer), {
+    greeting = await bounded(() => greet(link, handshake, context, offer), {
       operation: "The handshake",
       signal,
       timeoutMs: config.timeouts.handshake,
@@ -73,21 +78,32 @@ export async function establishComm(
   return comm;
 }
 
-/** Exchanges Dask's first messages, and lets the link upgrade. */
+/** Exchanges Dask's first messages, proves the secret, and only then lets the link upgrade. */
 async function greet(
   link: Link,
   handshake: Handshake,
-  config: Config,
+  { scheme, config, secret, listenerLocations }: CommContext,
   features: Features,
 ): Promise<Greeting> {
   const { upgrade } = link;
-  const own = encodeGreeting(config, upgrade?.offer, features);
-  const [greeting] = await Promise.all([
-    handshake.receive().then(decodeGreeting),
-    handshake.send(own),
-  ]);
-  await handshake.during(upgrade?.complete(greeting.commyard?.linkOffer));
-  return greeting;
+  const challenge = secret === undefined ? undefined : newChallenge();
+  const own = encodeGreeting(config, upgrade?.offer, features, challenge);
+  const [theirs] = await Promise.all([handshake.receive(), handshake.send(own)]);
+  const peerGreeting = decodeGreeting(theirs);
+  const { localLocation, peerLocation } = link.describe();
+  const party = { handshake, secret, peerGreeting, peerName: `${scheme}://${peerLocation}` };
+  if (listenerLocations === undefined) {
+    await proveAsDialler({ ...party, greetings: [own, theirs] }, peerLocation);
+  } else {
+    const locations = [localLocation, ...listenerLocations];
+    await proveAsListener(
+      { ...party, greetings: [theirs, own] },
+      locations,
+      config.timeouts.handshake,
+    );
+  }
+  await handshake.during(upgrade?.complete(peerGreeting.commyard?.linkOffer));
+  return peerGreeting;
 }
 
 function handshakeTimeout(peerName: string, timeoutMs: number): CommError {

@@ -15,11 +15,12 @@ export class Acceptor {
   readonly #scope = new AsyncResource("commyard.Listener");
   /** Oldest first. */
   readonly #handshakes = new Set<AbortController>();
+  readonly #locations: string[] = [];
   #listener: Listener | undefined;
   #closing: Promise<void> | undefined;
 
   constructor(context: CommContext, handler: CommHandler, onError?: ListenerErrorHandler) {
-    this.#context = context;
+    this.#context = { ...context, listenerLocations: this.#locations };
     this.#handler = handler;
     this.#onError = onError;
   }
@@ -44,6 +45,7 @@ export class Acceptor {
     const close = (options?: WaitOptions): Promise<void> =>
       waitFor((this.#closing ??= this.#close(bound)), "Closing the listener", options?.signal);
     this.#listener = { listenAddress, contactAddress, close, [Symbol.asyncDispose]: () => close() };
+    this.#locations.push(bound.location, contactAddress.replace(/^.*?:\/\//, ""));
     holdEventLoop();
     channels.listenerOpen.publish({ listener: this.#listener });
     return this.#listener;

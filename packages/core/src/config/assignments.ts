@@ -110,6 +110,8 @@ export function assign(
 }
 
 export function suggestKey(root: SchemaNode, name: string): string | undefined {
+  // A variable with no suggestion only warns, and this one would leave a port open.
+  if (/^secret-(file|path)$/.test(name)) return "secret";
   const keys = keysUnder(root).map((node) => node.name);
   const sections = keys.map((key) => key.replace(/\.[^.]*$/, ""));
   const leafOf = (key: string): string => key.slice(key.lastIndexOf(".") + 1);

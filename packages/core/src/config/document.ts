@@ -123,7 +123,12 @@ export function parseDocument(
   } catch (error) {
     // The parser's own message quotes the file, which may hold a private key.
     const { reason = messageOf(error), mark } = error as Partial<Yaml.YAMLException>;
-    return refuse(mark?.line, `${reason}. ${adviceFor(text, isJson)}`);
+    // Its reason quotes an alias or a tag, which may be a secret that starts with * or !.
+    const why = reason.replace(
+      /\b(alias|tag)\b.*/,
+      "$1 (text that starts with * or ! needs quotes)",
+    );
+    return refuse(mark?.line, `${why}. ${adviceFor(text, isJson)}`);
   }
 
   if (dialect === "commyard" && lines.garbled !== undefined) {

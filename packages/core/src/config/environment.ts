@@ -1,3 +1,4 @@
+import { warn } from "../diagnostics.ts";
 import { optionsLayer, plain, readTree, type UncheckedTree } from "./assignments.ts";
 import { parsePythonLiteral } from "./python-literal.ts";
 import type { SchemaNode } from "./schema.ts";
@@ -33,6 +34,7 @@ export function variableTrees(env: Environment): UncheckedTree[] {
   const variables = Object.keys(env).filter((name) => name.startsWith(PREFIX));
   return variables.sort().flatMap((variable) => {
     const text = env[variable] ?? "";
+    if (variable === "COMMYARD_SECRET" && env[variable]?.trim() === "") warnOfEmptySecret();
     if (NOT_A_KEY.test(variable) || text.trim() === "") return [];
     // A Service's name has no double hyphen in practice, and a nested key always has `__`.
     if (!variable.includes("__") && SERVICE_LINK.test(`${variable}=${text}`)) return [];
@@ -44,6 +46,12 @@ export function variableTrees(env: Environment): UncheckedTree[] {
       layer: { dialect: "commyard", env, sharesNames: true, sourceOf, spell: variableFor },
     };
   });
+}
+
+/** A failed `$(cat FILE)` must not open a port to everyone without a word. */
+function warnOfEmptySecret(): void {
+  const message = "COMMYARD_SECRET is empty, so it sets no secret. Give it a value, or unset it.";
+  warn({ code: "COMMYARD_SETTING_UNUSED", subject: "secret", message });
 }
 
 /** The variables that stand for these options. */

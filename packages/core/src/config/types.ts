@@ -2,6 +2,7 @@ import { defaultsOf, type OptionsOf, type ValuesOf } from "./schema.ts";
 import { addressingKeys } from "./sections/addressing.ts";
 import { connectionKeys } from "./sections/connection.ts";
 import { cudaKeys } from "./sections/cuda.ts";
+import { secretKeys } from "./sections/secret.ts";
 import { securityKeys } from "./sections/security.ts";
 import { ucxKeys } from "./sections/ucx.ts";
 
@@ -9,6 +10,7 @@ import { ucxKeys } from "./sections/ucx.ts";
 export const schema = {
   ...addressingKeys,
   ...connectionKeys,
+  ...secretKeys,
   ...securityKeys,
   ...ucxKeys,
   ...cudaKeys,

@@ -7,6 +7,7 @@ import {
   pluginsWantedBy,
   type Settings,
 } from "../config/index.ts";
+import { readSecret } from "../config/secret.ts";
 import type { Backend } from "../contract.ts";
 import { requireDescriptors } from "../descriptors.ts";
 import { DeviceSupport } from "../device/support.ts";
@@ -280,6 +281,7 @@ export class BackendRegistry implements Registry {
         backendName: declaration.name,
         scheme,
         config: call.config,
+        secret: readSecret(call.settings),
         features: options.features ?? {},
         loadDeviceMemory: this.#deviceSupport.loadDeviceMemory,
         typePackages: contributions.all("valueTypes"),

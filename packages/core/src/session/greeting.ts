@@ -7,6 +7,7 @@ import { MIN_HEARTBEAT_MS, wantedHeartbeatMs } from "./heartbeat.ts";
 
 /** Each side speaks the lower of the two versions. */
 const WIRE_VERSION = 1;
+const WIRE_VERSION_WITH_SECRET = 2;
 const MAX_GREETING_BYTES = 8192;
 
 /** What the peer said in its first message. */
@@ -19,23 +20,33 @@ export interface Greeting {
     readonly messageSize: number;
     readonly frames: number;
     readonly linkOffer: unknown;
+    /** Undefined for a peer that knows nothing of secrets. */
+    readonly hasSecret: boolean | undefined;
     readonly features: Readonly<Record<string, unknown>>;
   };
 }
 
 /** Dask's handshake map, with one more key, which Dask ignores. */
-export function encodeGreeting(config: Config, linkOffer: unknown, features: object): Uint8Array {
+export function encodeGreeting(
+  config: Config,
+  linkOffer: unknown,
+  features: object,
+  challenge?: Uint8Array,
+): Uint8Array {
   const commyard = {
-    version: WIRE_VERSION,
+    version: challenge ? WIRE_VERSION_WITH_SECRET : WIRE_VERSION,
     "heartbeat-ms": wantedHeartbeatMs(config),
     "message-size": config.limits.messageSize,
     frames: config.limits.frames,
     link: linkOffer ?? null,
+    challenge: challenge ?? null,
     features,
   };
   const compression = offeredCompression(config);
+  // Without this key, a peer that cannot prove a secret fails in its own handshake, before it writes.
+  const dask = challenge ? {} : { "pickle-protocol": 5 };
   try {
-    const greeting = packMsgpack({ compression, "pickle-protocol": 5, commyard });
+    const greeting = packMsgpack({ compression, ...dask, commyard });
     if (greeting.length <= MAX_GREETING_BYTES) return greeting;
     throw new Error(`it has ${greeting.length} bytes, and the limit is ${MAX_GREETING_BYTES}`);
   } catch (cause) {
@@ -53,10 +64,11 @@ export function admitGreeting(frameCount: number, byteLength: number): void {
 export function decodeGreeting(frame: Uint8Array): Greeting {
   const map = unpackMsgpack(frame, { maxDepth: 16 });
   if (!isRecord(map)) throw notAGreeting("it is not a map");
-  for (const field of ["compression", "pickle-protocol"]) {
+  const { compression, commyard: extra } = map;
+  const hasSecret = isRecord(extra) && "challenge" in extra ? extra.challenge !== null : undefined;
+  for (const field of hasSecret ? [] : ["compression", "pickle-protocol"]) {
     if (!(field in map)) throw notAGreeting(`it lacks "${field}" (${versionsOf(map)})`);
   }
-  const { compression, commyard: extra } = map;
   if (!isRecord(extra) || typeof extra.version !== "number" || extra.version < 1)
     return { compression };
   const heartbeatMs = positive(extra["heartbeat-ms"]);
@@ -67,6 +79,7 @@ export function decodeGreeting(frame: Uint8Array): Greeting {
       messageSize: positive(extra["message-size"]) ?? Infinity,
       frames: positive(extra.frames) ?? Infinity,
       linkOffer: extra.link ?? undefined,
+      hasSecret,
       features: isRecord(extra.features) ? extra.features : {},
     },
   };
