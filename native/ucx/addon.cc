@@ -122,11 +122,6 @@ Value withVariables(const CallbackInfo& info) {
   return info[1].As<Napi::Function>().Call({});
 }
 
-Value hasDescriptorsFor(const CallbackInfo& info) {
-  const int count = static_cast<int>(idAt(info, 0)) * kDescriptorsPerConnection;
-  return Napi::Boolean::New(info.Env(), hasFreeDescriptors(count));
-}
-
 Value config(const CallbackInfo& info) {
   runtimeOf(info);
   return Napi::String::New(info.Env(), printConfig());
@@ -272,7 +267,6 @@ Napi::Object initialize(Napi::Env env, Napi::Object exports) {
   exportAs<start>(exports, "start", slot);
   exportAs<nextEvents>(exports, "nextEvents", slot);
   exportAs<withVariables>(exports, "withVariables", slot);
-  exportAs<hasDescriptorsFor>(exports, "hasDescriptorsFor", slot);
   exportAs<config>(exports, "printConfig", slot);
   exportAs<takeLogLines>(exports, "takeLog", slot);
   exportAs<statusText>(exports, "statusText", slot);

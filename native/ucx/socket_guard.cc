@@ -32,6 +32,8 @@ constexpr Header kNoDescriptors{0, static_cast<uint8_t>(UCS_ERR_REJECTED), "EMFI
 constexpr uint64_t kShortestRequest = 9, kLongestRequest = 2048;
 // A request is written at once, so only one longer than a TCP segment arrives in parts.
 constexpr size_t kShortestSegment = 536;
+// A socket for the connection manager, and one each way for each of its TCP lanes.
+constexpr int kDescriptorsPerConnection = 8;
 constexpr useconds_t kRetryMicroseconds = 5000;
 
 // The kernel ends its wait for a first byte by repeating its answer to the SYN. With a full queue
@@ -96,6 +98,15 @@ int openPlaceholder() { return eventfd(0, EFD_CLOEXEC); }
 
 bool isOutOfDescriptors() { return errno == EMFILE || errno == ENFILE; }
 
+bool hasFreeDescriptors(int count) {
+  if (count == 0) return true;
+  const int descriptor = openPlaceholder();
+  if (descriptor < 0) return !isOutOfDescriptors();
+  const bool enough = hasFreeDescriptors(count - 1);
+  close(descriptor);
+  return enough;
+}
+
 // Closes the connection unless UCX may have it. `guard` is null for the port of a TCP lane.
 bool admit(int socket, const ListenerGuard* guard, bool usesSpare) {
   const bool screened = guard != nullptr && state.screens;
@@ -147,15 +158,6 @@ Opening answerOn(int socket) {
 }  // namespace
 
 SocketCalls nextCalls;
-
-bool hasFreeDescriptors(int count) {
-  if (count == 0) return true;
-  const int descriptor = openPlaceholder();
-  if (descriptor < 0) return !isOutOfDescriptors();
-  const bool enough = hasFreeDescriptors(count - 1);
-  close(descriptor);
-  return enough;
-}
 
 void startSocketGuard(bool screens) {
   const std::lock_guard lock(state.mutex);

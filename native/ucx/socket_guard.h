@@ -17,12 +17,6 @@
 
 namespace commyard {
 
-// What one more connection may need: a socket for the connection manager, and one each way for each
-// of its TCP lanes.
-constexpr int kDescriptorsPerConnection = 8;
-
-bool hasFreeDescriptors(int count);
-
 void startSocketGuard(bool screens);
 
 // Call after UCX may have used the reserve, before other code can take its place.

@@ -18,7 +18,7 @@ export type {
   LinkUpgrade,
   Warning,
 } from "./contract.ts";
-export { descriptorShortage } from "./descriptors.ts";
+export { descriptorShortage, requireDescriptors } from "./descriptors.ts";
 export type { CudaProvider, PoolSetting } from "./device/provider.ts";
 export {
   type CudaTracker,

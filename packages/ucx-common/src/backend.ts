@@ -9,6 +9,7 @@ import {
   type LinkRequest,
   messageOf,
   parseHostPort,
+  requireDescriptors,
 } from "@commyard/core/backend";
 import { untilAborted } from "@commyard/core/internal";
 import type { Engine } from "./engine.ts";
@@ -16,7 +17,7 @@ import { describeHostChanges } from "./host-process.ts";
 import { UcxLink } from "./link.ts";
 import { STATUS, statusOf } from "./native/addon.ts";
 import { Endpoint } from "./native/endpoint.ts";
-import { checkDescriptors, outOfDescriptors } from "./native/shortage.ts";
+import { DESCRIPTORS_PER_CONNECTION, outOfDescriptors } from "./native/shortage.ts";
 import type { DaskLayout } from "./wire/dask-layout.ts";
 import { type Dialect, greetAsDialer } from "./wire/peer-info.ts";
 
@@ -46,7 +47,7 @@ export class UcxBackend implements Backend {
     const { runtime, worker } = this.#engine;
     const { host, port } = parseHostPort(location);
     this.#engine.checkRequired(config);
-    checkDescriptors(runtime.addon, 1);
+    requireDescriptors(`Cannot connect to ${location}`, DESCRIPTORS_PER_CONNECTION);
     runtime.addon.takeLog();
     let endpoint: Endpoint | undefined;
     try {
@@ -116,6 +117,7 @@ export class UcxBackend implements Backend {
   #bind(location: string, { timeouts }: Config): { id: number; location: string } {
     const { runtime, worker } = this.#engine;
     const { host, port } = parseHostPort(location);
+    requireDescriptors(`Cannot listen at ${location}`);
     runtime.addon.takeLog();
     try {
       return runtime.addon.listen(worker, host, port, Math.ceil(timeouts.handshake / 1000));

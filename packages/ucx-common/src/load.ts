@@ -1,14 +1,13 @@
 import { existsSync } from "node:fs";
-import type { BackendContext } from "@commyard/core/backend";
+import { type BackendContext, requireDescriptors } from "@commyard/core/backend";
 import { reportSocketGuard } from "./host-process.ts";
 import { type LoadedLibrary, openAddon } from "./native/addon.ts";
 import { openLibrary } from "./native/library.ts";
 import { Runtime } from "./native/runtime.ts";
-import { checkDescriptors } from "./native/shortage.ts";
 import { asVariables, translateSettings, type UcxSettings } from "./settings.ts";
 
 /** UCX that starts with too few descriptors leaves out what it could not open, and says nothing. */
-const CONNECTIONS_WORTH_TO_START = 3;
+const DESCRIPTORS_TO_START = 24;
 
 /** The process's libucp, and one backend's settings in UCX's terms. */
 export interface LoadedUcx {
@@ -26,8 +25,8 @@ export async function loadUcx(backend: BackendContext): Promise<LoadedUcx> {
     env: process.env,
     hasRdmaCm: existsSync("/dev/infiniband/rdma_cm"),
   });
+  requireDescriptors("UCX cannot start", DESCRIPTORS_TO_START);
   const addon = openAddon();
-  checkDescriptors(addon, CONNECTIONS_WORTH_TO_START);
   const library = addon.withVariables(asVariables(environment), () => openLibrary(addon, backend));
   for (const warning of warnings) backend.warn(warning);
   reportSocketGuard(library, backend);

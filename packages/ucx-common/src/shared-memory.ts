@@ -5,10 +5,11 @@
 // each such comm gets a worker to itself.
 import { createHash } from "node:crypto";
 import { readFileSync, readlinkSync } from "node:fs";
+import { requireDescriptors } from "@commyard/core/backend";
 import type { Contexts, UcxContext } from "./contexts.ts";
 import type { LoadedUcx } from "./load.ts";
 import type { Id } from "./native/addon.ts";
-import { checkDescriptors } from "./native/shortage.ts";
+import { DESCRIPTORS_PER_CONNECTION } from "./native/shortage.ts";
 import type { UcxSettings } from "./settings.ts";
 import { BUFFER_BYTES, EAGER_BYTES, MAX_UNMATCHED_BUFFERS } from "./wire/bulk-sender.ts";
 
@@ -37,8 +38,6 @@ const PRIVATE_DEFAULTS: UcxSettings = {
 };
 
 const QUEUE_SETTING = /^(MM_|SYSV_|POSIX_|SEG_SIZE|FIFO_)/;
-/** A private worker's own descriptors must leave enough for the next connection. */
-const CONNECTIONS_WORTH_TO_SHARE = 2;
 
 /** Makes one backend's private workers, all from one context. */
 export class PrivateWorkers {
@@ -92,7 +91,8 @@ export class PrivateWorkers {
     if (runtime.privateWorkers >= maxPrivateWorkers) {
       throw new Error(`ucx.max-private-workers (${maxPrivateWorkers}) is reached`);
     }
-    checkDescriptors(runtime.addon, CONNECTIONS_WORTH_TO_SHARE);
+    // Its own descriptors must leave enough for the next connection.
+    requireDescriptors("no private UCX worker can be made", 2 * DESCRIPTORS_PER_CONNECTION);
     const worker = this.#contexts.createWorker((this.#context ??= this.#createContext()));
     runtime.privateWorkers += 1;
     return worker;

@@ -59,8 +59,6 @@ export interface Addon {
   nextEvents(): number;
   /** Runs `work` with more real environment variables, which `process.env` cannot set in a thread. */
   withVariables<Result>(variables: Pairs, work: () => Result): Result;
-  /** Whether the process could open the descriptors that this many connections may need. */
-  hasDescriptorsFor(connections: number): boolean;
   /** UCP's settings as the environment and UCX's own files have them, as UCX_NAME=value lines. */
   printConfig(): string;
   /** UCX's warnings and errors since the last call. */

@@ -1,6 +1,5 @@
 // UCX has one status for many causes, and names the resource that ran out only in its log.
 import { CommError } from "@commyard/core/backend";
-import type { Addon } from "./addon.ts";
 
 const DESCRIPTORS = {
   sign: /Too many open files|maximal number of files/,
@@ -43,8 +42,8 @@ export function outOfDescriptors(detail: string): CommError {
   return exhausted(DESCRIPTORS, detail);
 }
 
-/** UCX opens a connection's sockets one by one, and handles a failure half-way badly. */
-export function checkDescriptors(addon: Addon, connections: number): void {
-  if (!addon.hasDescriptorsFor(connections))
-    throw outOfDescriptors("this process has too few left");
-}
+/**
+ * Checked before a connection is begun: UCX opens its sockets one by one, and handles a failure
+ * half-way badly. native/ucx/socket_guard.cc has the same number for those that it accepts.
+ */
+export const DESCRIPTORS_PER_CONNECTION = 8;
