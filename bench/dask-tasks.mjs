@@ -14,7 +14,8 @@ import { connectClient } from "@commyard/dask";
 
 const pathOf = (name) => fileURLToPath(new URL(name, import.meta.url));
 const median = (numbers) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
-const { python } = JSON.parse(readFileSync(pathOf("../node_modules/.commyard-peers.json"), "utf8"));
+const peers = pathOf("../node_modules/.commyard-peers.json");
+const python = process.env.COMMYARD_TEST_PYTHON ?? JSON.parse(readFileSync(peers, "utf8")).python;
 
 const { values: flags } = parseArgs({
   options: {

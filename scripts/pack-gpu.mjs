@@ -17,6 +17,7 @@ import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { compileOtherAddon } from "../test/gpu/compile.mjs";
+import { setUpPython } from "./setup/peers.mjs";
 import { main, run, say } from "./setup/run.mjs";
 import { once } from "./setup/stamps.mjs";
 import { setUpUcx } from "./setup/ucx.mjs";
@@ -95,10 +96,23 @@ function copyBenchmarks(folder) {
   symlinkSync("node_modules/@commyard", join(folder, "packages"));
 }
 
+/** The parts of Dask that a Python for machine learning lacks. They run on any recent Python. */
+function copyDask(folder) {
+  const where = "import sysconfig; print(sysconfig.get_path('purelib'))";
+  const installed = run(setUpPython().python, ["-c", where]).trim();
+  const filter = (path) => !/\/(__pycache__|tests?)$/.test(path.slice(installed.length));
+  for (const name of readdirSync(installed)) {
+    if (!/^(dask|distributed|locket|tblib|tornado|zict)(-.*)?$/.test(name)) continue;
+    cpSync(join(installed, name), join(folder, "dask", name), { recursive: true, filter });
+  }
+  copyMatching(join(root, "test/support/python"), join(folder, "test/support/python"), /\.py$/);
+}
+
 function copyApplication(folder, baseline) {
   install(root, folder);
   if (baseline !== undefined) install(resolve(baseline), join(folder, "baseline"));
   copyBenchmarks(folder);
+  copyDask(folder);
   copyMatching(join(root, "test/gpu"), join(folder, "test/gpu"), /\.mjs$/);
   cpSync(compileOtherAddon(), join(folder, "test/gpu/other.node"));
 }

@@ -1,11 +1,12 @@
 // The suite for a machine with a GPU: `npm run test:gpu`. It needs only Node, so that it also runs
 // from the offline bundle. Without a GPU it fails.
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { describe, test } from "node:test";
 import { driverVersion, visibleDevices } from "@commyard/cuda";
 import { bufferCases } from "./buffer-cases.mjs";
 import { inChild } from "./children.mjs";
 import { compileOtherAddon } from "./compile.mjs";
+import { daskCases } from "./dask-cases.mjs";
 import { transferCases } from "./transfer-cases.mjs";
 
 let gpu;
@@ -22,6 +23,7 @@ const env = { OTHER_CUDA_ADDON: process.env.OTHER_CUDA_ADDON ?? compileOtherAddo
 
 bufferCases(test, env);
 transferCases(test, env, { largeBytes: 256 * 2 ** 20, messageCount: 10_000 });
+void describe("with a Dask worker", daskCases);
 
 void test("CUDA_VISIBLE_DEVICES is read as the driver reads it", async () => {
   const { uuid } = gpu;

@@ -63,6 +63,11 @@ export class ClientStream {
     return this.#end.signal;
   }
 
+  /** Whether frames can come from the scheduler in GPU memory. */
+  get takesGpuFrames(): boolean {
+    return this.#comm.info.details.cuda === true;
+  }
+
   /** Messages leave in order, at the end of this turn of the event loop. */
   send(message: StreamMessage): void {
     this.sendBatched(message, undefined, () => message);

@@ -38,8 +38,7 @@ export interface SchedulerOperations {
   }): Key[];
   gather(args: {
     keys: readonly Key[];
-    /** Null leaves the choice to each worker's comm. */
-    serializers: readonly string[] | null;
+    serializers: readonly string[];
   }): { status: "OK"; data: KeyMap<unknown> } | { status: "error"; keys: Key[] | KeyMap<unknown> };
   who_has(args: { keys: readonly Key[] }): KeyMap<string[]>;
   nbytes(args: { keys: readonly Key[]; summary: false }): KeyMap<number>;
@@ -47,6 +46,7 @@ export interface SchedulerOperations {
   broadcast(args: {
     msg: { op: "run"; function: Uint8Array; args: Uint8Array };
     workers: readonly string[];
+    serializers: readonly string[];
     on_error: "ignore";
   }): Record<string, unknown>;
   publish_list(): Key[];

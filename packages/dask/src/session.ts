@@ -55,6 +55,11 @@ export class Session {
     if (error !== undefined) throw error;
   }
 
+  /** How workers are to serialize values. With `cuda`, a GPU array is not copied to their host. */
+  get serializers(): string[] {
+    return this.stream.takesGpuFrames ? ["cuda", "dask", "pickle"] : ["dask", "pickle"];
+  }
+
   /** The scheduler's version of `distributed`. */
   version(signal?: AbortSignal): Promise<string> {
     this.#version ??= this.scheduler.call("versions").then(

@@ -131,6 +131,7 @@ export class UcxLink implements Link, WireHost {
         dialect: this.#dialect!,
         wire: wire === undefined ? "dask" : "fast",
         sharedMemory: this.#upgrade.sharedMemory,
+        cuda: engine.context.cuda,
       },
     };
   }

@@ -26,8 +26,8 @@ attempts = collections.Counter()
 
 
 def evaluate(expression, **names):
-    """The value of a test's own expression. pandas, pyarrow and torch are imported if it has them."""
-    heavy = {"pd": "pandas", "pa": "pyarrow", "torch": "torch"}
+    """The value of a test's own expression. A large library is imported only if it is used."""
+    heavy = {"pd": "pandas", "pa": "pyarrow", "torch": "torch", "cupy": "cupy"}
     used = {name: importlib.import_module(module) for name, module in heavy.items() if f"{name}." in expression}
     return eval(expression, {**globals(), **used, **names})
 

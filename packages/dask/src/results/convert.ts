@@ -82,7 +82,12 @@ async function fetchFrom(worker: string, keys: readonly HeldKey[], fetch: Fetch)
     function: wholePickle(workerFunction("fetch")),
     args: wholePickle(args.written),
   };
-  const request = { msg, workers: [worker], on_error: "ignore" as const };
+  const request = {
+    msg,
+    workers: [worker],
+    serializers: session.serializers,
+    on_error: "ignore" as const,
+  };
   const { [worker]: reply } = await session.scheduler.call("broadcast", request, { signal });
   if (!isRecord(reply)) return;
   throwIfErrorReply(reply, "run", worker);

@@ -7,8 +7,7 @@ import { attempt, type Fetch, fetchThroughWorkers, opened, unsendableError } fro
 import { isNode } from "./pickle-nodes.ts";
 import { replaceIn } from "./walk.ts";
 
-/** msgpack takes subclasses of Python's own types, which a pickle names and Node does not know. */
-const WITH_MSGPACK = ["dask", "msgpack", "pickle"];
+/** Types that a second try with msgpack would not help. */
 const BEYOND_MSGPACK = /^(pandas|numpy(?!\.linalg))\./;
 /** Dask makes a frame of each item of a list, which for a long one is far slower than converting it. */
 const LONG_LIST_BYTES = 256 * 1024;
@@ -35,11 +34,14 @@ export async function fetchValues(keys: readonly HeldKey[], fetch: Fetch): Promi
     } else fetch.outcomes.set(held, outcome);
   };
 
-  // Each worker's comm picks its serializers, so over UCX a GPU array stays in GPU memory.
+  const { serializers } = fetch.session;
   const easy = keys.filter((held) => !hard.has(held));
-  await fetchAsSent(easy, null, fetch, (held, sent) => open(held, sent, false));
-  if (fetch.converts) await fetchThroughWorkers([...hard, ...unread], fetch);
-  else await fetchAsSent(unread, WITH_MSGPACK, fetch, (held, sent) => open(held, sent, true));
+  await fetchAsSent(easy, serializers, fetch, (held, sent) => open(held, sent, false));
+  if (fetch.converts) return fetchThroughWorkers([...hard, ...unread], fetch);
+  // msgpack takes subclasses of Python's own types, which a pickle only names. It is not tried
+  // first, since it also makes Dask send a frame for each item of every list.
+  const withMsgpack = serializers.toSpliced(-1, 0, "msgpack");
+  await fetchAsSent(unread, withMsgpack, fetch, (held, sent) => open(held, sent, true));
 }
 
 function mayYetBeRead({ serializer, typeName }: Opaque, { converts }: Fetch): boolean {
@@ -66,7 +68,7 @@ async function knownToNeedWorker(keys: readonly HeldKey[], fetch: Fetch): Promis
 
 async function fetchAsSent(
   keys: readonly HeldKey[],
-  serializers: readonly string[] | null,
+  serializers: readonly string[],
   fetch: Fetch,
   receive: (held: HeldKey, sent: unknown) => void,
 ): Promise<void> {
