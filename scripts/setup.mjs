@@ -8,6 +8,7 @@ import {
   setUpMpi,
   setUpMpich,
   setUpOldestDask,
+  setUpPeerPython,
   setUpPython,
 } from "./setup/peers.mjs";
 import { setUpRelease } from "./setup/release.mjs";
@@ -39,6 +40,7 @@ function setUpTestPeers(ucx) {
     ...attempt(setUpPython),
     ...attempt(setUpDataPython),
     ...attempt(setUpOldestDask),
+    ...attempt(setUpPeerPython),
     ...attempt(setUpMpi),
     ...attempt(setUpMpich),
     ...attempt(() => setUpRelease(ucx)),

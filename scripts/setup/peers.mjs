@@ -57,6 +57,19 @@ export function setUpDataPython() {
   ]);
 }
 
+/** What checks and builds python/, on the oldest Python that it supports and with no Dask. */
+export function setUpPeerPython() {
+  const libraries = ["msgpack-python", "numpy", "pandas", "pyarrow-core", "scikit-learn"];
+  const tools = ["pytest", "ruff", "mypy", "flit-core", "pip"];
+  return provide("python-peer", [
+    {
+      source: conda,
+      packages: ["python=3.10", ...libraries, ...tools],
+      finish: (directory) => ({ peerPython: pythonWith(directory, "msgpack, sklearn, pytest") }),
+    },
+  ]);
+}
+
 /** The oldest Dask that takes tasks from Node. */
 export function setUpOldestDask() {
   return provide("dask-oldest", [

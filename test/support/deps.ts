@@ -22,6 +22,7 @@ type Peer =
   | "distributed"
   | "dataPython"
   | "oldestDaskPython"
+  | "peerPython"
   | "mpirun"
   | "mpiexec"
   | "release";
@@ -47,6 +48,9 @@ export const dataPython = () => required("Python with pandas and pyarrow", peers
 
 /** A Python with numpy and the oldest distributed that takes tasks from Node. */
 export const oldestDaskPython = () => required("an older Dask", peers.oldestDaskPython);
+
+/** Python 3.10 with no Dask, and with the libraries and tools that python/ is checked with. */
+export const peerPython = () => required("Python with pytest, ruff and mypy", peers.peerPython);
 
 /** MPICH's launcher, Hydra. */
 export const mpiexec = () => required("MPICH", peers.mpiexec);
