@@ -63,3 +63,10 @@ export const failureOf = (promise: Promise<unknown>) =>
     (value) => Promise.reject(new Error(`It gave ${JSON.stringify(value)}.`)),
     (error) => error,
   );
+
+/** A promise that the test settles. */
+export function gate() {
+  let open!: (value?: unknown) => void;
+  const opened = new Promise((resolve) => (open = resolve));
+  return { open, opened };
+}

@@ -1,0 +1,175 @@
+// What must hold toward a current server and toward a released one, which speaks Dask's protocol.
+import { subscribe, unsubscribe } from "node:diagnostics_channel";
+import { once } from "node:events";
+import { connect } from "@commyard/core";
+import { rpc, type RpcOptions } from "@commyard/rpc";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { startPython } from "../support/python.ts";
+import { applicationOn, type NodeSession, startNode } from "../support/release.ts";
+import { collect, failureOf, gate, LOOPBACK, start, until } from "./support.ts";
+
+const SERVER = `
+  const { serve } = await import("@commyard/dask");
+  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+  globalThis.server = await serve(at, {
+    echo: ({ value }) => value,
+    port: (_args, { comm }) => comm.peerAddress,
+    never: () => new Promise(() => {}),
+    async twice({ ms }, { comm }) {
+      await comm.write("first");
+      if (ms > 0) await pause(ms);
+      return "second";
+    },
+  });
+  return server.contactAddress;`;
+
+function peerOf(address: string, options: RpcOptions = {}) {
+  const peer = rpc(address, options);
+  onTestFinished(() => peer.close());
+  return peer;
+}
+
+describe.each(["current", "released"] as const)("toward a %s server", (version) => {
+  let node: NodeSession;
+  let address: string;
+  beforeAll(async () => {
+    node = startNode(applicationOn(version));
+    address = await node.run(SERVER, { at: LOOPBACK });
+  });
+  afterAll(() => node.stop());
+
+  test.each([0, 30])("a second message after %i ms is never another call's reply", async (ms) => {
+    const peer = peerOf(address);
+    for (let value = 0; value < 5; value++) {
+      await peer.call("twice", { ms }).catch(() => {});
+      expect(await peer.call("echo", { value })).toBe(value);
+    }
+  });
+
+  test("a connection is used again", async () => {
+    const peer = peerOf(address);
+    await until(async () => (await peer.call("port")) === (await peer.call("port")));
+  });
+
+  test("arguments are read when the call is made", async () => {
+    const peer = peerOf(address, { maxConnections: 2 });
+    const value = { step: 0 };
+    for (let round = 0; round < 2; round++) {
+      const calls = [0, 1, 2, 3].map((step) => ((value.step = step), peer.call("echo", { value })));
+      expect((await Promise.all(calls)).map(({ step }) => step)).toEqual([0, 1, 2, 3]);
+    }
+  });
+
+  test("a call does not wait for notifications", async () => {
+    const peer = rpc(address);
+    for (let n = 0; n < 5; n++) await peer.notify("never");
+    expect(await peer.call("echo", { value: 1 })).toBe(1);
+    await peer.close();
+  });
+
+  test("a call that times out names its operation and the address", async () => {
+    const peer = peerOf(address);
+    for (const options of [{ timeoutMs: 30 }, { signal: AbortSignal.timeout(60) }]) {
+      const { message } = await failureOf(peer.call("never", {}, options));
+      expect(message).toContain(`"never" to ${address}`);
+    }
+  });
+
+  test("streams and metadata need a current server, and say so", async () => {
+    const peer = peerOf(address);
+    if (version === "current") {
+      return expect(await collect(peer.stream("echo", { value: [1] }))).toEqual([1]);
+    }
+    await expect(collect(peer.stream("echo"))).rejects.toThrow("speaks only Dask's protocol");
+    const warning = once(process, "warning");
+    expect(await peer.call("echo", { value: 1 }, { metadata: { a: 1 } })).toBe(1);
+    expect((await warning)[0].code).toBe("COMMYARD_RPC_METADATA_DROPPED");
+  });
+
+  test("once the server is dead, all waiting calls fail with the same dial", async () => {
+    const peer = peerOf(address, { maxConnections: 4, timeoutMs: 300 });
+    await until(() => peer.call("port").catch(() => false));
+    const calls = () => Array.from({ length: 80 }, () => failureOf(peer.call("never")));
+    const inProgress = calls();
+    await node.stop();
+    // Four were in flight, and at most four dials fail all the others.
+    expect(new Set(await Promise.all(inProgress)).size).toBeLessThanOrEqual(8);
+    const failures = new Set(await Promise.all(calls()));
+    expect([...failures].map(({ code }) => code)).toEqual(["ERR_CONNECT_TIMEOUT"]);
+  });
+});
+
+test("a dial ends when no call waits for it", async () => {
+  const { server, peer } = await start({});
+  await server.close();
+  let retries = 0;
+  const count = () => retries++;
+  subscribe("commyard:connect:retry", count);
+  onTestFinished(() => void unsubscribe("commyard:connect:retry", count));
+  const controller = new AbortController();
+  const call = failureOf(peer.call("a", {}, { signal: controller.signal }));
+  await until(() => retries > 0);
+  controller.abort();
+  await call;
+  const before = retries;
+  await new Promise((resolve) => setTimeout(resolve, 200));
+  expect(retries).toBe(before);
+});
+
+test("a caller in Dask's protocol gets an error's code, a refusal, and a drained reply", async () => {
+  const { open, opened } = gate();
+  let entered = false;
+  const handlers = {
+    fail: () => Promise.reject(Object.assign(new RangeError("too far"), { code: "E_FAR" })),
+    slow: () => ((entered = true), opened),
+  };
+  const { server } = await start(handlers, {}, { maxConcurrent: 1, maxQueued: 0 });
+  const [first, second] = await Promise.all([1, 2].map(() => connect(server.contactAddress)));
+  await first.write({ op: "fail" });
+  expect(await first.read()).toMatchObject({
+    exception_text: "RangeError: too far [E_FAR]",
+    code: "E_FAR",
+  });
+  await first.write({ op: "slow" });
+  await until(() => entered);
+  await second.write({ op: "slow" });
+  expect(await second.read()).toMatchObject({ code: "ERR_RESOURCE_EXHAUSTED" });
+  const closed = server.close({ drainMs: 60_000 });
+  expect(await collect(second)).toEqual([]);
+  open("done");
+  expect(await collect(first)).toEqual(["done"]);
+  await closed;
+});
+
+test("a Python server's stray message is dropped, and its caller gets an error's code", async () => {
+  const python = startPython();
+  onTestFinished(python.stop);
+  const fail = () => Promise.reject(Object.assign(new Error("no"), { code: "E_NO" }));
+  const { server } = await start({ fail });
+  const [address, text] = await python.run(
+    `
+    from distributed.core import Server, rpc
+    async def twice(comm):
+        await comm.write("first")
+        return "second"
+    server = Server({"twice": twice})
+    await server.listen("tcp://127.0.0.1:0")
+    try:
+        async with rpc(node) as peer:
+            await peer.fail()
+    except Exception as error:
+        text = str(error)
+    [server.address, text]`,
+    { node: server.contactAddress },
+  );
+  expect(text).toBe("Error: no [E_NO]");
+  const peer = peerOf(address);
+  const warning = once(process, "warning");
+  let comm;
+  const keep = (message) => (comm = message.comm);
+  subscribe("commyard:comm:open", keep);
+  expect(await peer.call("twice").finally(() => unsubscribe("commyard:comm:open", keep))).toBe("first");
+  await until(() => comm.stats.messagesReceived === 2);
+  expect(await peer.call("echo", { data: "own" })).toBe("own");
+  expect((await warning)[0].code).toBe("COMMYARD_RPC_STRAY_MESSAGE");
+});
