@@ -19,6 +19,7 @@ const SLICE = [
   ["saturation", "tcp", "a flood starves nothing"],
   ["crowd", "ucxx", "comms past the cap on workers say that they fell back"],
   ["churn", "ucx-legacy", "connecting and closing leaves nothing behind"],
+  ["calls", "tcp", "calls outlive their servers, and none starts twice"],
 ].map(([scenario, backend, promise]) => ({ scenario, backend, promise }));
 
 const options = { timeout: 240_000 };

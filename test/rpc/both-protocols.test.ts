@@ -3,7 +3,7 @@ import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
 import { connect } from "@commyard/core";
 import { rpc, type RpcOptions } from "@commyard/rpc";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { startPython } from "../support/python.ts";
 import { applicationOn, type NodeSession, startNode } from "../support/release.ts";
 import { collect, failureOf, gate, LOOPBACK, start, until } from "./support.ts";
@@ -99,21 +99,26 @@ describe.each(["current", "released"] as const)("toward a %s server", (version) 
   });
 });
 
-test("a dial ends when no call waits for it", async () => {
-  const { server, peer } = await start({});
-  await server.close();
-  let retries = 0;
-  const count = () => retries++;
-  subscribe("commyard:connect:retry", count);
-  onTestFinished(() => void unsubscribe("commyard:connect:retry", count));
-  const controller = new AbortController();
-  const call = failureOf(peer.call("a", {}, { signal: controller.signal }));
-  await until(() => retries > 0);
-  controller.abort();
-  await call;
-  const before = retries;
-  await new Promise((resolve) => setTimeout(resolve, 200));
-  expect(retries).toBe(before);
+test("calls whose timeout is shorter than the dial come to succeed", async () => {
+  const { server } = await start({ one: () => 1 });
+  const { open, opened } = gate();
+  const registry = { connect: vi.fn((...all) => opened.then(() => connect(...all))) };
+  const peer = peerOf(server.contactAddress, { registry });
+  expect((await failureOf(peer.call("one", {}, { timeoutMs: 1 }))).code).toBe("ERR_CALL_TIMEOUT");
+  const next = peer.call("one");
+  open();
+  expect(await next).toBe(1);
+  expect(registry.connect).toHaveBeenCalledOnce();
+});
+
+test("a dial ends soon after the last call that waited for it", async () => {
+  const { open, opened } = gate();
+  const connect = (_address, { signal }) =>
+    once(signal, "abort")
+      .then(open)
+      .then(() => gate().opened);
+  await failureOf(peerOf(LOOPBACK, { registry: { connect } }).call("a", {}, { timeoutMs: 1 }));
+  expect(await opened).toMatchObject([{ type: "abort" }]);
 });
 
 test("a caller in Dask's protocol gets an error's code, a refusal, and a drained reply", async () => {
@@ -168,7 +173,9 @@ test("a Python server's stray message is dropped, and its caller gets an error's
   let comm;
   const keep = (message) => (comm = message.comm);
   subscribe("commyard:comm:open", keep);
-  expect(await peer.call("twice").finally(() => unsubscribe("commyard:comm:open", keep))).toBe("first");
+  expect(await peer.call("twice").finally(() => unsubscribe("commyard:comm:open", keep))).toBe(
+    "first",
+  );
   await until(() => comm.stats.messagesReceived === 2);
   expect(await peer.call("echo", { data: "own" })).toBe("own");
   expect((await warning)[0].code).toBe("COMMYARD_RPC_STRAY_MESSAGE");

@@ -10,7 +10,6 @@ import {
 } from "@opentelemetry/sdk-trace-node";
 import { register } from "prom-client";
 import { expect, test } from "vitest";
-import { traceCaller, traceServer } from "../../examples/calls/observe.mjs";
 import { repositoryRoot } from "../support/deps.ts";
 import { failureOf, start } from "./support.ts";
 
@@ -30,6 +29,7 @@ test("the manual's first example prints what its comments say", async () => {
 test("the example joins both sides in one OpenTelemetry trace, and counts for Prometheus", async () => {
   const exporter = new InMemorySpanExporter();
   new NodeTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }).register();
+  const { traceCaller, traceServer } = await import("../../examples/calls/observe.mjs");
   const { peer } = await start(
     { one: () => 1 },
     { middleware: [traceCaller] },

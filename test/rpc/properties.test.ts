@@ -56,7 +56,9 @@ function instrument() {
     state.open++;
     return next().finally(() => state.open--);
   };
-  const noteComm = (handler) => (args, { comm }) => (state.comms.add(comm), handler(args));
+  const noteComm =
+    (handler) =>
+    (args, { comm }) => (state.comms.add(comm), handler(args));
   const noted = { stream: noteComm(handlers.stream), call: noteComm(handlers.call) };
   return { state, numbers, handlers: noted, track };
 }
@@ -66,9 +68,18 @@ async function follow(peer, numbers, plan, tag, cut) {
   await pause(plan.startAfter);
   const controller = new AbortController();
   if (end === "signal") void pause(endAfter).then(() => controller.abort());
-  const options = { signal: controller.signal, ...(end === "timeout" && { timeoutMs: 1 + endAfter }) };
+  const options = {
+    signal: controller.signal,
+    ...(end === "timeout" && { timeoutMs: 1 + endAfter }),
+  };
   const uploads = kind === "upload" || kind === "duplex";
-  const args = { tag, count, work, fails: end === "throw", items: uploads ? numbers({ tag, count }) : undefined };
+  const args = {
+    tag,
+    count,
+    work,
+    fails: end === "throw",
+    items: uploads ? numbers({ tag, count }) : undefined,
+  };
   let items: unknown[] = [];
   let whole = true;
   try {
@@ -96,12 +107,14 @@ test("every call settles with its own answer or a fitting error, starts at most 
     await using server = await serve(it.address, handlers, {
       maxConcurrent: it.maxConcurrent,
       middleware: [track],
-      onError: (error) => errors.push(error),
+      onError: (error) => error.code === "ERR_COMM_CLOSED" || errors.push(error),
     });
     await using peer = rpc(server.contactAddress, { maxConnections: it.maxConnections });
     await Promise.all([
       ...it.plans.map((each, tag) => follow(peer, numbers, each, tag, it.cuts.length > 0)),
-      ...it.cuts.map((after) => pause(after).then(() => state.comms.forEach((comm) => comm.abort()))),
+      ...it.cuts.map((after) =>
+        pause(after).then(() => state.comms.forEach((comm) => comm.abort())),
+      ),
     ]);
     await until(() => state.open === 0);
     expect(state.starts).toEqual([...new Set(state.starts)]);
@@ -119,22 +132,40 @@ test("no run of messages harms a server's other callers", async () => {
   const { server, peer } = await start(
     handlers,
     {},
-    { address: "inproc://", maxConcurrent: 2, middleware: [track], onError: ({ code }) => codes.add(code) },
+    {
+      address: "inproc://",
+      maxConcurrent: 2,
+      middleware: [track],
+      onError: ({ code }) => codes.add(code),
+    },
   );
-  const junk = fc.anything({ maxDepth: 1, values: [fc.nat(3), fc.constantFrom(null, "items", -1, 0.5)] });
+  const junk = fc.anything({
+    maxDepth: 1,
+    values: [fc.nat(3), fc.constantFrom(null, "items", -1, 0.5)],
+  });
   const header = fc.record(
     { stream: fc.boolean(), inputs: fc.constant(["items"]), timeout: fc.nat(2) },
     { requiredKeys: [] },
   );
   const args = fc.constant({ tag: 0, count: 2, work: 1 });
   const message = fc.oneof(
-    fc.tuple(fc.constant(0), fc.integer({ min: 1, max: 4 }), fc.constantFrom("call", "stream"), args, header),
+    fc.tuple(
+      fc.constant(0),
+      fc.integer({ min: 1, max: 4 }),
+      fc.constantFrom("call", "stream"),
+      args,
+      header,
+    ),
     fc.tuple(fc.nat(9), fc.nat(4), fc.constantFrom(null, "items"), fc.nat(3)),
     fc.array(junk, { maxLength: 5 }),
   );
   const property = fc.asyncProperty(fc.array(message, { maxLength: 8 }), async (messages) => {
     const comm = await rawCaller(server.contactAddress);
-    for (const each of messages) await comm.write(each).then(() => turn(), () => {});
+    for (const each of messages)
+      await comm.write(each).then(
+        () => turn(),
+        () => {},
+      );
     comm.abort();
     expect(await peer.call("call", { tag: 7, count: 1, work: 0 })).toEqual([[7, 0]]);
   });

@@ -25,6 +25,7 @@ export const SCENARIOS = {
   wakeups: always,
   crowd: always,
   churn: always,
+  calls: always,
   huge: always,
   soak: always,
 };

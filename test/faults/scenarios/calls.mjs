@@ -8,7 +8,10 @@ import { eventually, rejectionOf, settles, sleep } from "../harness/clock.mjs";
 import { checkFlat } from "../harness/flatness.mjs";
 import { startPeer } from "../harness/peer.mjs";
 
-const SERVER = { main: fileURLToPath(new URL("../harness/call-server-main.mjs", import.meta.url)), flags: ["--expose-gc"] };
+const SERVER = {
+  main: fileURLToPath(new URL("../harness/call-server-main.mjs", import.meta.url)),
+  flags: ["--expose-gc"],
+};
 const STARTS = "starts.txt";
 const AT_ONCE = 16;
 /** What a call may fail with when its server dies, or is not there yet. */
@@ -55,7 +58,10 @@ export async function run({ backend, random, scaled }) {
   async function killer() {
     for (let kill = 0; kill <= counts.kills; kill++) {
       const before = counts.answered;
-      await settles(() => assert.ok(counts.answered > before + AT_ONCE, "calls do not resume"), 600);
+      await settles(
+        () => assert.ok(counts.answered > before + AT_ONCE, "calls do not resume"),
+        600,
+      );
       if (kill === counts.kills) break;
       await sleep(random.below(50));
       const successor = await startPeer(backend, SERVER);

@@ -26,6 +26,7 @@ import { snapshot } from "./snapshot.ts";
 import type { AnyOperations, Rpc, RpcCallOptions, RpcOptions } from "./types.ts";
 
 const DEFAULT_MAX_CONNECTIONS = 512;
+const DIAL_LINGER_MS = 1000;
 
 /** Makes a caller for the server at `address`, be it commyard's or Dask's. It dials at first use. */
 export function rpc<Operations = AnyOperations>(
@@ -41,6 +42,7 @@ export function rpc<Operations = AnyOperations>(
   const connector: Connector = {
     maxConnections: maxConnections ?? DEFAULT_MAX_CONNECTIONS,
     maxCalls: maxConnections,
+    lingerMs: DIAL_LINGER_MS,
     dial: (signal, offer) => dial(address, { ...(offer ? offering(rest) : rest), signal }),
   };
   return new Peer(address, connector, middleware).facade<Operations>();

@@ -11,8 +11,8 @@ export interface Connector {
   readonly maxConnections: number;
   /** The most plain calls in flight in the multiplexed protocol. */
   readonly maxCalls?: number | undefined;
-  /** A dial goes on although no call waits for it any more. */
-  readonly finishesDials?: boolean;
+  /** How long a dial goes on with no call waiting, so that calls with short timeouts can connect. */
+  readonly lingerMs: number;
   /** A comm that is open already. */
   readonly first?: Comm;
   /** `offer` says whether to offer the multiplexed protocol. */
@@ -38,19 +38,19 @@ export class Router {
   #usesBulkLane = false;
 
   constructor(connector: Connector) {
-    const { first, maxConnections, maxCalls } = connector;
+    const { first, maxConnections, maxCalls, lingerMs } = connector;
     this.#connector = connector;
     this.#dask = new DaskCaller((signal) => connector.dial(signal, false), maxConnections);
     this.#carriers.add(this.#dask);
     if (maxCalls !== undefined) this.#limit = new CallLimit(maxCalls, (call) => this.submit(call));
     const open = (signal: AbortSignal) => this.#open(signal);
-    this.#bulk = new Lane(open, (call, carrier) => carrier.start(call));
-    this.#main = new Lane(
+    this.#bulk = new Lane({ open, lingerMs, deliver: (call, carrier) => carrier.start(call) });
+    this.#main = new Lane({
       open,
-      (call, carrier) => this.#route(call, carrier),
-      connector.finishesDials,
-      first && this.#carrierFor(first),
-    );
+      lingerMs,
+      deliver: (call, carrier) => this.#route(call, carrier),
+      first: first && this.#carrierFor(first),
+    });
   }
 
   /** The comm of ordinary calls, while there is one. */

@@ -68,7 +68,7 @@ export async function spawnServer<Operations = AnyOperations>(
   const peer = new Peer(
     first.comm.localAddress,
     // A child that starts slowly would never be ready if each call that timed out ended it.
-    { maxConnections: 1, finishesDials: true, first: first.comm, dial: () => supervisor.restart() },
+    { maxConnections: 1, lingerMs: Infinity, first: first.comm, dial: () => supervisor.restart() },
     options.middleware,
   );
   const facade = peer.facade<Operations>(async (drainOptions: DrainOptions = {}) => {
