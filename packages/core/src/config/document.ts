@@ -41,7 +41,7 @@ function adviceFor(text: string, isJson: boolean): string {
   return `Correct the ${isJson ? "JSON" : "YAML"}`;
 }
 
-/** The booleans and whole numbers of YAML 1.1, as PyYAML reads them: `on`, `010`, `1_000`, `1:30`. */
+/** The booleans and numbers of YAML 1.1, as PyYAML reads them: `on`, `010`, `1_000`, `1:30`. */
 function daskSchema({ DEFAULT_SCHEMA, Type }: ReturnType<typeof loadYaml>): Yaml.Schema {
   const scalar = (name: string, pattern: RegExp, construct: (text: string) => unknown) =>
     new Type(`tag:yaml.org,2002:${name}`, {
@@ -56,7 +56,7 @@ function daskSchema({ DEFAULT_SCHEMA, Type }: ReturnType<typeof loadYaml>): Yaml
       scalar("bool", /^(true|yes|on|false|no|off)$/i, (text) => /^(true|yes|on)$/i.test(text)),
       scalar(
         "int",
-        /^[-+]?(0b[01_]+|0x[\da-fA-F_]+|0[0-7_]*|[1-9][\d_]*(:[0-5]?\d)*)$/,
+        /^[-+]?(0b[01_]+|0x[\da-fA-F_]+|0[0-7_]*|[1-9][\d_]*((:[0-5]?\d)+(\.\d*)?)?)$/,
         (text) =>
           (text.startsWith("-") ? -1 : 1) *
           magnitude(text.replace(/[-+_]/g, "").replace(/^0(?=\d)/, "0o")),

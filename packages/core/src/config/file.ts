@@ -172,6 +172,8 @@ function isSameFile(one: string, other: string): boolean {
 /** For a file that is passed over: its contents with what it extends, or nothing if it is broken. */
 export function peekAt(file: string, env: Environment): SettingsFile[] | undefined {
   try {
+    // Reading a pipe of that name would block.
+    if (!statSync(file).isFile()) return undefined;
     return readWithBases(file, { reason: "", fix: "", isInherited: false }, env);
   } catch {
     return undefined;

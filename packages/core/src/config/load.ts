@@ -88,14 +88,14 @@ export function pluginsWantedBy(options: ConfigOptions): PluginsWanted {
 
 /** A first reading, with the built-in keys alone. The second one reports the mistakes. */
 function wantedBy(trees: readonly UncheckedTree[]): PluginsWanted {
-  const root = (builtInKeys ??= indexSchema(schemaWith({})));
   const keys: string[] = [];
   const report: Report = {
     ...IGNORE,
     warn: ({ subject = "" }) => subject.startsWith("plugins.") && keys.push(subject),
   };
   const path = trees
-    .flatMap((one) => readTree(root, one, report))
+    .filter(({ tree }) => tree !== undefined)
+    .flatMap((one) => readTree((builtInKeys ??= indexSchema(schemaWith({}))), one, report))
     .findLast(({ name }) => name === "plugin-path");
   return { path: (path?.value ?? []) as string[], pathSource: path?.source ?? "", keys };
 }

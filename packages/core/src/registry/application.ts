@@ -35,26 +35,21 @@ export function findApplication(root?: string): Application {
   const script = entryScript();
   const entry = script === undefined ? undefined : enclosingPackage(dirname(script));
   const tool = entry !== undefined && isTool(entry) ? entry : undefined;
-  const running = distinct(callingFiles().map((file) => enclosingPackage(dirname(file))));
+  const running = distinct(unique(callingFiles().map(dirname)).map(enclosingPackage));
   const core = running.find(({ json }) => json.name === CORE_PACKAGE);
-  const coreProject = installationOf(core);
 
   const folder = root === undefined ? undefined : existingFolder(root);
   const start = folder ?? (entry === undefined || tool ? process.cwd() : entry.folder);
-  const home = enclosingPackage(start);
-  const entryIsTheProgram =
-    entry !== undefined && !tool && join(entry.folder, sep).startsWith(coreProject ?? "");
-  const program =
-    folder !== undefined || entryIsTheProgram
-      ? undefined
-      : (running.findLast((one) => !isTool(one) && one.folder !== entry?.folder) ??
-        (home === undefined && coreProject !== undefined ? readPackage(coreProject) : undefined));
-
-  // What is installed beside a test runner or a process manager is not the application's.
-  const installed = [isFirstPartyName(tool?.json.name) ? tool : undefined, core];
+  const home = start === entry?.folder ? entry : enclosingPackage(start);
+  const program = folder === undefined ? loadedProgram(entry, running, core, home) : undefined;
   const anchors = distinct([home, program]);
-  const folders = [folder ?? home?.folder ?? start, ...(program ? [program.folder] : [])];
+
+  // The command and the workers that it starts must agree on one file, whatever code they run.
+  const command = isFirstPartyName(tool?.json.name) ? tool : undefined;
+  const folders = unique([folder ?? home?.folder ?? start, command ? undefined : program?.folder]);
   const workspaces = folders.map(workspaceAbove);
+  // What is installed beside a test runner or a process manager is not the application's.
+  const installed = [command, core];
   return {
     root: folder ?? anchors[0]?.folder ?? start,
     settingsFolders: unique(folders.flatMap((one, index) => [one, workspaces[index]])),
@@ -65,6 +60,23 @@ export function findApplication(root?: string): Application {
     installations: unique([...workspaces, ...installed.map(installationOf)]),
     lookUpFrom: unique(installed.map((one) => installationOf(one) && one?.folder)),
   };
+}
+
+/**
+ * The package that the entry script has loaded, if that script is only a loader: a tool, or one from
+ * outside the project in which core is installed. It is the outermost caller that is not a library.
+ */
+function loadedProgram(
+  entry: Package | undefined,
+  running: readonly Package[],
+  core: Package | undefined,
+  home: Package | undefined,
+): Package | undefined {
+  const project = installationOf(core);
+  if (entry && !isTool(entry) && join(entry.folder, sep).startsWith(project ?? ""))
+    return undefined;
+  const caller = running.findLast((one) => !isTool(one) && one.folder !== entry?.folder);
+  return caller ?? (home === undefined && project !== undefined ? readPackage(project) : undefined);
 }
 
 function unique(folders: readonly (string | undefined)[]): string[] {
