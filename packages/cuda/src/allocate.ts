@@ -45,7 +45,7 @@ async function waitForRoom(byteLength: number, patience: Patience): Promise<Bloc
       await collectForgotten();
       nextCollection = performance.now() + COLLECT_EVERY_MS;
     }
-    // Asked before the attempt, so that what is freed in between still gets its chance.
+    // The deadline is checked first, so that memory freed just before it still gets one attempt.
     const isLastAttempt = !keepWaiting(performance.now() - start);
     const block = addon().takeSync(byteLength, false) ?? (await addon().takeOrGrow(byteLength));
     if (block !== undefined || isLastAttempt) return block;
@@ -54,12 +54,12 @@ async function waitForRoom(byteLength: number, patience: Patience): Promise<Bloc
   }
 }
 
-/** Frees forgotten buffers now. V8 collects at once when outside memory jumps by a heap's worth. */
+/** Forces a garbage collection by reporting a heap's worth of external memory, to free dropped buffers. */
 async function collectForgotten(): Promise<void> {
   const jump = getHeapStatistics().heap_size_limit;
   addon().adjustMemoryPressure(jump);
   addon().adjustMemoryPressure(-jump);
-  // Node runs native finalizers from an immediate of its own.
+  // Node runs native finalizers in a later setImmediate turn.
   await setImmediate();
 }
 

@@ -4,7 +4,7 @@ import { abortedError } from "@commyard/core/internal";
 import { addon, type Block } from "./addon.ts";
 import { mapTicket } from "./ipc.ts";
 
-/** Short kernels are caught at once; after this long a wait costs one poll per millisecond. */
+/** A wait polls on every turn of the event loop for this long, and then once per millisecond. */
 const EAGER_POLLING_MS = 1;
 
 /** What keeps memory from another addon valid, and how to say that we are done with it. */
@@ -37,7 +37,7 @@ export class Allocation implements DeviceFrame {
 
   release(): void {
     if (--this.#holders > 0) return;
-    // The pool waits for work by itself. The poll holds the memory, and releases it again.
+    // The pool tracks work on its own memory. For borrowed memory, a poll holds it until the work ends.
     if (this.#lender !== undefined && this.#stillWorking()) {
       return void this.#poll(undefined).catch(() => {});
     }
@@ -110,7 +110,7 @@ export class Allocation implements DeviceFrame {
     try {
       return this.isBusy();
     } catch {
-      // Work that failed is over too.
+      // A CUDA error also means that the work has ended.
       return false;
     }
   }

@@ -37,7 +37,7 @@ export class Lease implements DeviceLease {
     this.#allocation.release();
   }
 
-  /** A controller costs microseconds, and most sends never wait. */
+  /** Made at first need: an AbortController costs microseconds, and most sends never wait. */
   #signalIfBusy(): AbortSignal | undefined {
     return this.#allocation.isBusy() ? (this.#waits ??= new AbortController()).signal : undefined;
   }

@@ -47,7 +47,7 @@ export async function placeListener(
       const ip = isWildcard(bound.host) ? (onInterface ?? guess ?? bound.host) : bound.host;
       const meantLoopback = guess === undefined && (!named || /(^|\.)localhost\.?$/i.test(host));
       if (isLoopback(ip) && !meantLoopback) warnOfLoopback(location, ip);
-      // A certificate vouches for the name, not for the number behind it.
+      // A certificate is checked against the host name, so an encrypted listener advertises that.
       return formatHostPort(named && terms.encrypted ? host : ip, bound.port);
     },
   };
