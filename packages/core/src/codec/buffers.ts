@@ -37,57 +37,72 @@ export const BUFFER_CLASSES = [
   ArrayBuffer,
   Buffer,
 ] as const;
-export const BUFFER_TYPES: readonly string[] = BUFFER_CLASSES.map(({ name }) => name);
-const VIEW_CLASSES = BUFFER_CLASSES.slice(0, -2) as readonly ViewClass[];
+/** Dialects with marker keys name the class instead. */
+export const BUFFER_TYPES: readonly unknown[] = BUFFER_CLASSES.map(({ name }) => name);
+const ARRAY_BUFFER = BUFFER_CLASSES.indexOf(ArrayBuffer);
+export const NODE_BUFFER = BUFFER_CLASSES.indexOf(Buffer);
+const VIEW_CLASSES = BUFFER_CLASSES.slice(0, ARRAY_BUFFER) as readonly ViewClass[];
 
 /**
- * V8 keeps a typed array up to this size inside its heap, until something asks for its `buffer`.
- * That costs ten times what making it does, so such arrays are copied by way of a scratch view.
+ * V8 keeps a typed array of up to 64 bytes inside its heap, until something asks for its `buffer`,
+ * which costs ten times what making it does. So short arrays are copied by way of scratch memory,
+ * through a view of their own kind and length. A view of a longer one would cost more than its copy.
  */
 const ON_HEAP_BYTES = 64;
-const scratch = new Uint8Array(new ArrayBuffer(ON_HEAP_BYTES));
-const scratchViews = VIEW_CLASSES.flatMap((Class) => {
-  const width = Class.BYTES_PER_ELEMENT;
-  return width ? [new Class(scratch.buffer, 0, ON_HEAP_BYTES / width) as Uint8Array] : [];
-});
+const SCRATCH_BYTES = 256;
+const scratch = new Uint8Array(new ArrayBuffer(SCRATCH_BYTES));
+const scratchViews = VIEW_CLASSES.map(() =>
+  Array.from<Uint8Array | undefined>({ length: SCRATCH_BYTES + 1 }),
+);
+
+/** Gives nothing for a kind that is no typed array, or a length that it cannot have. */
+function scratchView(kind: number, byteLength: number): Uint8Array | undefined {
+  const known = scratchViews[kind]?.[byteLength];
+  if (known !== undefined) return known;
+  const Class = VIEW_CLASSES[kind];
+  const count = byteLength / (Class?.BYTES_PER_ELEMENT ?? 0);
+  if (!Number.isInteger(count)) return undefined;
+  return (scratchViews[kind]![byteLength] = new Class!(scratch.buffer, 0, count) as Uint8Array);
+}
 
 export function isBufferLike(value: unknown): value is BufferLike {
   return ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value);
 }
 
-/** The name by which a commyard peer restores the value's type. */
-export function bufferTypeOf(value: BufferLike): string {
-  if (!ArrayBuffer.isView(value)) return "ArrayBuffer";
-  if (Buffer.isBuffer(value)) return "Buffer";
+export function kindOf(value: BufferLike): number {
+  if (!ArrayBuffer.isView(value)) return ARRAY_BUFFER;
+  if (Buffer.isBuffer(value)) return NODE_BUFFER;
   const name = (value as Uint8Array)[Symbol.toStringTag];
-  if (BUFFER_TYPES.includes(name)) return name;
+  if (BUFFER_TYPES.includes(name)) return BUFFER_TYPES.indexOf(name);
   throw new Unsendable(`it is a ${name}; send a Uint8Array of its bytes`);
 }
 
-/** The reverse of `bufferTypeOf` and `bytesOf`. `bytes` starts an ArrayBuffer of its own. */
-export function restoreBuffer(type: unknown, bytes: Uint8Array): BufferLike {
-  const { buffer, byteOffset, length } = bytes;
-  if (type === "Buffer") return asBuffer(bytes);
-  if (type === "ArrayBuffer") {
+/** The reverse of `kindOf` and `bytesOf`. `bytes` starts an ArrayBuffer of its own. */
+export function restoreBuffer(kind: number, bytes: Uint8Array): BufferLike {
+  if (kind === NODE_BUFFER) return asBuffer(bytes);
+  const { buffer, length } = bytes;
+  if (kind === ARRAY_BUFFER) {
     if (buffer.byteLength === length) return buffer;
-    const exact = buffer.slice(byteOffset, byteOffset + length);
+    const exact = buffer.slice(0, length);
     returnLease(buffer);
     return exact;
   }
-  const Class = VIEW_CLASSES[BUFFER_TYPES.indexOf(type as string)];
+  const Class = VIEW_CLASSES[kind];
   const count = length / (Class?.BYTES_PER_ELEMENT ?? 1);
-  if (Class !== undefined && Number.isInteger(count)) return new Class(buffer, byteOffset, count);
+  if (Class !== undefined && Number.isInteger(count)) return new Class(buffer, 0, count);
   throw malformed("a buffer's type is unknown or does not fit its length");
 }
 
-export function writeInlineBytes(value: BufferLike, kind: number, output: Output): void {
-  const { byteLength } = value;
-  const staging = scratchViews[kind];
-  if (staging === undefined || byteLength === 0 || byteLength > ON_HEAP_BYTES) {
-    return output.raw(bytesOf(value));
-  }
+export function writeInlineBytes(
+  value: BufferLike,
+  kind: number,
+  byteLength: number,
+  output: Output,
+): void {
+  const staging = byteLength > 0 && byteLength <= SCRATCH_BYTES && scratchView(kind, byteLength);
+  if (!staging) return output.raw(bytesOf(value));
   staging.set(value as Uint8Array);
-  output.rawPrefix(scratch, byteLength);
+  output.raw(scratchView(0, byteLength)!);
 }
 
 export function readInlineBuffer<Context>(
@@ -95,15 +110,13 @@ export function readInlineBuffer<Context>(
   byteLength: number,
   reader: Reader<Context>,
 ): BufferLike {
-  const staging = scratchViews[kind];
-  if (!staging || byteLength > ON_HEAP_BYTES || byteLength % staging.BYTES_PER_ELEMENT !== 0) {
-    return restoreBuffer(BUFFER_TYPES[kind], reader.bin(byteLength));
-  }
-  const { input } = reader;
-  const start = input.take(byteLength);
+  const staging = byteLength <= ON_HEAP_BYTES && scratchView(kind, byteLength);
+  if (!staging) return restoreBuffer(kind, reader.bin(byteLength));
+  const { bytes } = reader.input;
+  const start = reader.input.take(byteLength);
   reader.heap.charge(HEAP_COST.buffer + byteLength);
-  for (let index = 0; index < byteLength; index++) scratch[index] = input.bytes[start + index]!;
-  return staging.slice(0, byteLength / staging.BYTES_PER_ELEMENT);
+  for (let index = 0; index < byteLength; index++) scratch[index] = bytes[start + index]!;
+  return new (VIEW_CLASSES[kind] as Uint8ArrayConstructor)(staging);
 }
 
 /** The bytes of a buffer that a frame will read until its write is done. */

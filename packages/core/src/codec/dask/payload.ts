@@ -1,6 +1,13 @@
 import { isHostFrame, asBuffer } from "../../memory/frames.ts";
 import { isRecord } from "../../options.ts";
-import { borrow, type BufferLike, bufferTypeOf, isBufferLike, restoreBuffer } from "../buffers.ts";
+import {
+  borrow,
+  type BufferLike,
+  BUFFER_TYPES,
+  kindOf,
+  isBufferLike,
+  restoreBuffer,
+} from "../buffers.ts";
 import {
   addFrame,
   type CodecContext,
@@ -85,7 +92,7 @@ function encodeHostPayload(value: object, out: Encoding): Payload {
 }
 
 function encodeBuffer(value: BufferLike, out: Encoding): Payload {
-  const type = bufferTypeOf(value);
+  const type = BUFFER_TYPES[kindOf(value)] as string;
   const bytes = borrow(value, out);
   const dtype = type === "Buffer" ? undefined : dtypeOf(value as TypedArray);
   const payload =
@@ -127,7 +134,8 @@ function decodePayload(sharded: Payload, decoding: Decoding): unknown {
 
 function decodeBuffer(header: Payload["header"], bytes: Uint8Array, decoding: Decoding): unknown {
   if (header.serializer !== "dask") return undefined;
-  if (header[JS_TYPE] !== undefined) return restoreBuffer(header[JS_TYPE], bytes);
+  if (header[JS_TYPE] !== undefined)
+    return restoreBuffer(BUFFER_TYPES.indexOf(header[JS_TYPE]), bytes);
   if (header.type === "bytes" || header.type === "bytearray") return asBuffer(bytes);
   const subHeader = isRecord(header["sub-header"]) ? header["sub-header"] : {};
   // A subclass, such as numpy.memmap, has a name of its own and an array's sub-header.

@@ -1,5 +1,12 @@
 // For a commyard peer without the `core.values` feature: Dask's msgpack, and one more marker key.
-import { borrow, type BufferLike, bufferTypeOf, isBufferLike, restoreBuffer } from "../buffers.ts";
+import {
+  borrow,
+  type BufferLike,
+  BUFFER_TYPES,
+  kindOf,
+  isBufferLike,
+  restoreBuffer,
+} from "../buffers.ts";
 import { addFrame, type Decoding } from "../context.ts";
 import { looksLikeNDArray } from "../dask/ndarray.ts";
 import { Opaque } from "../dask/opaque.ts";
@@ -32,7 +39,7 @@ const JS_MARKER = "__Js__";
 const MARKERS = [...DASK_MARKERS, JS_MARKER];
 
 /** `parts` alternates keys and values. */
-function writeMarked(writer: MessageWriter, kind: string, ...parts: unknown[]): void {
+function writeMarked(writer: MessageWriter, kind: unknown, ...parts: unknown[]): void {
   writer.output.mapHeader(1 + Math.ceil(parts.length / 2));
   for (const part of [JS_MARKER, kind, ...parts]) writer.value(part);
 }
@@ -47,13 +54,19 @@ function writeBuffer(value: BufferLike, writer: MessageWriter): void {
   if (writeIfBin(value, writer)) return;
   const encoding = writer.context;
   if (encoding.context.config.compression !== false) return writePayload(value, writer);
-  writeMarked(writer, bufferTypeOf(value), "frame", addFrame(encoding, borrow(value, encoding)));
+  writeMarked(
+    writer,
+    BUFFER_TYPES[kindOf(value)],
+    "frame",
+    addFrame(encoding, borrow(value, encoding)),
+  );
 }
 
 function reviveMarked(map: PlainObject, { context, heap }: Reader<Decoding>): unknown {
   const { [JS_MARKER]: kind, frame, hex, entries } = map;
   if (kind === "DeviceArray") return readDeviceArray(frame, map, context);
-  if (frame !== undefined) return restoreBuffer(kind, context.claimHost(frame));
+  if (frame !== undefined)
+    return restoreBuffer(BUFFER_TYPES.indexOf(kind), context.claimHost(frame));
   if (kind === "BigInt") return bigIntOf(hex);
   const pairs = [...pairsOf(entries, heap)];
   if (kind === "Map") return new Map(pairs);

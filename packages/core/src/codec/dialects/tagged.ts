@@ -6,9 +6,9 @@ import { lendThrough } from "../../memory/release.ts";
 import {
   borrow,
   BUFFER_CLASSES,
-  BUFFER_TYPES,
   type BufferLike,
-  bufferTypeOf,
+  kindOf,
+  NODE_BUFFER,
   INLINE_BYTES,
   isBufferLike,
   readInlineBuffer,
@@ -154,15 +154,15 @@ function writeRegistered(type: ValueType, value: object, writer: MessageWriter):
   }
 }
 
-function writeBuffer(value: BufferLike, writer: MessageWriter): void {
-  if (writeIfBin(value, writer)) return;
+function writeBuffer(value: BufferLike, kind: number, writer: MessageWriter): void {
+  if (kind === NODE_BUFFER && writeIfBin(value, writer)) return;
   const { output, context: encoding } = writer;
-  const kind = BUFFER_TYPES.indexOf(bufferTypeOf(value));
-  if (value.byteLength <= INLINE_BYTES) {
+  const { byteLength } = value;
+  if (byteLength <= INLINE_BYTES) {
     encoding.holds.noteCopied(value);
-    output.sized(0xc7, 1 + value.byteLength);
+    output.sized(0xc7, 1 + byteLength);
     output.head(EXTENSION.inlineBuffer, 1, kind);
-    writeInlineBytes(value, kind, output);
+    writeInlineBytes(value, kind, byteLength, output);
   } else if (agreedCompression(encoding.context) === undefined) {
     output.head(0xc7, 2, (5 << 8) | EXTENSION.frameBuffer);
     output.head(kind, 4, addFrame(encoding, borrow(value, encoding)));
@@ -207,7 +207,7 @@ function readExtension(type: number, length: number, reader: Reader<Decoding>): 
       if (length === 0) throw malformed("a buffer has no type");
       return readInlineBuffer(input.byte(), length - 1, reader);
     case EXTENSION.frameBuffer:
-      return restoreBuffer(BUFFER_TYPES[input.byte()], reader.context.claimHost(input.unsigned(4)));
+      return restoreBuffer(input.byte(), reader.context.claimHost(input.unsigned(4)));
     default:
       throw malformed(`it has the unknown msgpack extension ${type}`);
   }
@@ -223,7 +223,10 @@ export const taggedDialect: Dialect = {
         (value) => value === undefined,
         (_value, { output }) => output.head(0xd4, 2, EXTENSION.undefined << 8),
       ),
-      row(isBufferLike, writeBuffer, BUFFER_CLASSES),
+      row(isBufferLike, (value, writer) => writeBuffer(value, kindOf(value), writer)),
+      ...BUFFER_CLASSES.map((Class, kind) =>
+        row(isBufferLike, (value, writer) => writeBuffer(value, kind, writer), [Class]),
+      ),
       ...BUILT_INS,
     ],
     writeRegistered,

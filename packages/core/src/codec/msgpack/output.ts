@@ -7,7 +7,9 @@ const ARENA_BYTES = 64 * 1024;
 /** An arena that has grown beyond this serves only the message that needed it. */
 const KEPT_ARENA_BYTES = 1024 * 1024;
 /** Longer text is faster through Node's own encoder. */
-const SHORT_TEXT = 64;
+const SHORT_TEXT = 31;
+/** Text up to this length has at most 255 bytes. */
+const MEDIUM_TEXT = 85;
 const utf8 = new Uint8Array(3 * SHORT_TEXT);
 
 /** Messages lie end to end in an arena, since a queued write keeps its bytes. */
@@ -78,13 +80,6 @@ export class Output {
   raw(bytes: Uint8Array): void {
     const at = this.skip(bytes.length);
     this.#bytes.set(bytes, at);
-  }
-
-  /** As `raw`, for a few bytes, where a view of them would cost more than a loop. */
-  rawPrefix(source: Uint8Array, count: number): void {
-    const at = this.skip(count);
-    const bytes = this.#bytes;
-    for (let index = 0; index < count; index++) bytes[at + index] = source[index]!;
   }
 
   /** A type byte, and then the low `width` bytes of `value`, big-endian. */
@@ -177,15 +172,12 @@ export class Output {
 
   text(text: string): void {
     const { length } = text;
-    if (length > SHORT_TEXT) return this.#longText(text);
-    const head = this.skip(length < 32 ? 1 + length : 2 + length);
+    if (length > MEDIUM_TEXT) return this.#longText(text);
+    if (length > SHORT_TEXT) return this.#mediumText(text);
+    const head = this.skip(1 + length);
     const bytes = this.#bytes;
-    let start = head + 1;
-    if (length < 32) bytes[head] = 0xa0 + length;
-    else {
-      bytes[head] = 0xd9;
-      bytes[start++] = length;
-    }
+    const start = head + 1;
+    bytes[head] = 0xa0 + length;
     let allBits = 0;
     for (let index = 0; index < length; index++) {
       const code = text.charCodeAt(index);
@@ -207,7 +199,19 @@ export class Output {
     }
     if (size < 32) this.byte(0xa0 + size);
     else this.head(0xd9, 1, size);
-    this.rawPrefix(utf8, size);
+    const start = this.skip(size);
+    const bytes = this.#bytes;
+    for (let index = 0; index < size; index++) bytes[start + index] = utf8[index]!;
+  }
+
+  #mediumText(text: string): void {
+    // Room for the worst case is taken, and what is not needed is given back.
+    const head = this.skip(2 + 3 * text.length);
+    const size = this.#bytes.write(text, head + 2);
+    if (size !== text.length && !text.isWellFormed()) throw loneSurrogate();
+    this.#bytes[head] = 0xd9;
+    this.#bytes[head + 1] = size;
+    this.#at = head + 2 + size;
   }
 
   #longText(text: string): void {
