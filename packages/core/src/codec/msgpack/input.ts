@@ -9,7 +9,8 @@ const words = Array.from({ length: WORD_SLOTS }, () => "");
 /** For each slot, a length and that many bytes. */
 const wordBytes = new Uint8Array(WORD_SLOTS * (WORD_BYTES + 1));
 /** To copy a short input here costs less than to make a Buffer of it. */
-const shortInput = Buffer.alloc(512);
+const SHORT_INPUT_BYTES = 512;
+const shortInput = Buffer.alloc(SHORT_INPUT_BYTES);
 
 /** A longer string is counted before it is made, since it alone might not fit the heap. */
 const LONG_TEXT_BYTES = 4096;
@@ -22,23 +23,26 @@ export class Input {
   declare readonly bytes: Uint8Array;
   declare readonly heap: HeapBudget;
   at = 0;
+  /** A copy of `bytes.length`, whose getter is a call until V8 has optimised the caller. */
+  readonly end: number = 0;
   #buffer: Buffer | undefined = undefined;
 
   constructor(bytes: Uint8Array, start: number, heap: HeapBudget) {
     this.bytes = bytes;
     this.at = start;
+    this.end = bytes.length;
     this.heap = heap;
   }
 
   /** Throws unless `count` more bytes are there. */
   expect(count: number): void {
-    if (this.at + count > this.bytes.length) throw cutShort();
+    if (this.at + count > this.end) throw cutShort();
   }
 
   /** Passes over `count` bytes, and gives where they start. */
   take(count: number): number {
     const start = this.at;
-    if ((this.at = start + count) > this.bytes.length) throw cutShort();
+    if ((this.at = start + count) > this.end) throw cutShort();
     return start;
   }
 
@@ -124,7 +128,7 @@ export class Input {
     const { bytes } = this;
     // Node is quickest when it need not look the encoding up.
     const name = encoding === "utf8" ? undefined : encoding;
-    if (bytes.length <= shortInput.length) {
+    if (this.end <= SHORT_INPUT_BYTES) {
       shortInput.set(bytes);
       return shortInput.toString(name, start, end);
     }

@@ -17,6 +17,7 @@ class Arena {
   readonly bytes: Buffer;
   readonly memory: ArrayBufferLike;
   readonly view: DataView;
+  readonly size: number = 0;
   used = 0;
   /** The last message, and where it starts. */
   last: Uint8Array | undefined = undefined;
@@ -24,6 +25,7 @@ class Arena {
 
   constructor(byteLength: number) {
     this.bytes = allocateFresh(byteLength);
+    this.size = byteLength;
     this.memory = this.bytes.buffer;
     this.view = new DataView(this.memory);
   }
@@ -46,6 +48,7 @@ export class Output {
   #bytes = this.#arena.bytes;
   #start = this.#arena.used;
   #at = this.#start;
+  #end = this.#arena.size;
 
   constructor(maxBytes: number) {
     this.#maxBytes = maxBytes;
@@ -62,13 +65,13 @@ export class Output {
     arena.used = this.#at;
     arena.lastStart = this.#start;
     arena.last = new Uint8Array(arena.memory, this.#start, this.#at - this.#start);
-    if (this.#bytes.length <= KEPT_ARENA_BYTES) idleArena = arena;
+    if (this.#end <= KEPT_ARENA_BYTES) idleArena = arena;
     return arena.last;
   }
 
   /** Leaves `count` bytes for the caller to fill, and gives their place in the arena. */
   skip(count: number): number {
-    if (this.#at + count > this.#bytes.length) this.#grow(count);
+    if (this.#at + count > this.#end) this.#grow(count);
     return (this.#at += count) - count;
   }
 
@@ -236,6 +239,7 @@ export class Output {
     this.#bytes.copy(arena.bytes, 0, this.#start, this.#at);
     this.#arena = arena;
     this.#bytes = arena.bytes;
+    this.#end = arena.size;
     this.#start = 0;
     this.#at = length;
   }

@@ -51,7 +51,7 @@ export class Reader<Context> {
   /** Reads the one value that fills the bytes. */
   whole(): unknown {
     const value = this.value();
-    if (this.input.at === (this.#bundles?.start ?? this.input.bytes.length)) return value;
+    if (this.input.at === (this.#bundles?.start ?? this.input.end)) return value;
     throw malformed("bytes follow the end of its msgpack value");
   }
 
