@@ -109,7 +109,7 @@ async function installedProtocols(registry: BackendRegistry): Promise<string[]> 
     const aliases: string[] = [];
     for (const [protocol, terms] of protocols) {
       const verdict = await registry.judge(protocol);
-      if (protocol === "inproc" || "tls" in terms.config) continue;
+      if (["inproc", "auto"].includes(protocol) || "tls" in terms.config) continue;
       if (!("error" in verdict) && verdict.resolution.backend !== name) continue;
       (terms.priority > 0 ? aliases : served).push(protocol);
     }

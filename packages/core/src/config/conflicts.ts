@@ -39,7 +39,7 @@ function checkProtocolFlags(config: Config, inForce: InForce): void {
   for (const [name, flag] of inForce) {
     const { asksFor } = flag.node.key;
     if (asksFor === undefined || flag.value !== true) continue;
-    if (config.protocol.some((scheme) => scheme.startsWith(asksFor))) continue;
+    if (config.protocol.some((scheme) => scheme === "auto" || scheme.startsWith(asksFor))) continue;
     const message = `${describe(name, inForce)} asks for ${asksFor}://, but ${describe("protocol", inForce)} does not. Add ${asksFor} to protocol, or turn the flag off.`;
     // A site's flags must not stop one program from choosing TCP, and Dask allows the pair.
     const isOverruled = flag.origin.dialect === "dask" || protocol.strength > flag.strength;

@@ -1,5 +1,6 @@
 import { defaultsOf, type OptionsOf, type ValuesOf } from "./schema.ts";
 import { addressingKeys } from "./sections/addressing.ts";
+import { autoKeys } from "./sections/auto.ts";
 import { connectionKeys } from "./sections/connection.ts";
 import { cudaKeys } from "./sections/cuda.ts";
 import { secretKeys } from "./sections/secret.ts";
@@ -9,6 +10,7 @@ import { ucxKeys } from "./sections/ucx.ts";
 /** Every built-in key. The types, the defaults, the JSON Schema and the manual's table follow it. */
 export const schema = {
   ...addressingKeys,
+  ...autoKeys,
   ...connectionKeys,
   ...secretKeys,
   ...securityKeys,

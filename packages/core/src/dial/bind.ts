@@ -81,9 +81,9 @@ async function bindFirstHost(placement: Placement, bindAt: Bind): Promise<LinkLi
 }
 
 /** Only binding shows that a port is free. The random start spares a crowd from colliding. */
-async function bindFreePort(
+export async function bindFreePort(
   host: string,
-  placement: Placement,
+  placement: Pick<Placement, "ports" | "hostname">,
   bindAt: Bind,
 ): Promise<LinkListener> {
   const { first, last } = placement.ports;

@@ -7,13 +7,7 @@ import { warn } from "../diagnostics.ts";
 import { quote } from "../errors.ts";
 import type { Application } from "./application.ts";
 import { Contributions } from "./contributions.ts";
-import {
-  type Declaration,
-  declareInCode,
-  declareInproc,
-  declareInstalled,
-  exportOf,
-} from "./declaration.ts";
+import { type Declaration, declareInCode, declareInstalled, exportOf } from "./declaration.ts";
 import { allPackages, type Found, nearbyPackages, packagesAt } from "./discovery.ts";
 import { CUDA_PACKAGE, FIRST_PARTY_BACKENDS, type FirstPartyBackend } from "./first-party.ts";
 import { installAdvice } from "./install-advice.ts";
@@ -24,7 +18,7 @@ export class Catalog {
   readonly application: Application;
   readonly #discovers: boolean;
   readonly #onNewSettings: () => void;
-  readonly #inproc = declareInproc();
+  readonly #builtIn: readonly Declaration[];
   readonly #registered = new Map<string, Declaration>();
   /** By package name. Of two copies, the one that was found first counts. */
   readonly #installed = new Map<string, Declaration>();
@@ -33,8 +27,14 @@ export class Catalog {
   #hasSearchedAll = false;
   #contributions: Contributions | undefined;
 
-  constructor(application: Application, discovers: boolean, onNewSettings: () => void) {
+  constructor(
+    application: Application,
+    builtIn: readonly Declaration[],
+    discovers: boolean,
+    onNewSettings: () => void,
+  ) {
     this.application = application;
+    this.#builtIn = builtIn;
     this.#discovers = discovers;
     this.#onNewSettings = onNewSettings;
   }
@@ -42,7 +42,7 @@ export class Catalog {
   get contributions(): Contributions {
     this.#readNearby();
     return (this.#contributions ??= new Contributions([
-      ...[this.#inproc, ...this.#installed.values()].filter(
+      ...[...this.#builtIn, ...this.#installed.values()].filter(
         ({ name }) => !this.#registered.has(name),
       ),
       ...this.#registered.values(),

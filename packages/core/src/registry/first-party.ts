@@ -36,6 +36,7 @@ export const FIRST_PARTY_PACKAGES: readonly FirstPartyPackage[] = [
  * `config` adds protocols to these.
  */
 export const FIRST_PARTY_SECTIONS: Readonly<Record<string, readonly string[]>> = {
+  auto: ["auto"],
   tls: ["tls", "wss"],
   ucx: ["ucx", "ucx-old", "ucxx"],
   ws: ["ws", "wss"],
@@ -47,6 +48,7 @@ export function isFirstPartyName(name: unknown): boolean {
 
 export function isBuiltInScheme(scheme: string): boolean {
   return (
-    scheme === "inproc" || FIRST_PARTY_BACKENDS.some(({ protocols }) => protocols.includes(scheme))
+    ["inproc", "auto"].includes(scheme) ||
+    FIRST_PARTY_BACKENDS.some(({ protocols }) => protocols.includes(scheme))
   );
 }

@@ -34,6 +34,15 @@ export interface ProtocolManifest {
   readonly addressing?: "host-port" | "opaque";
   /** Whether it satisfies `require-encryption`. */
   readonly encrypted?: boolean;
+  /** Offers it to `auto://`. */
+  readonly auto?: {
+    /** The highest is tried first. `tcp` has 0. */
+    readonly rank: number;
+    /** It reaches only peers on the same host. */
+    readonly sameHost?: boolean;
+    /** It is tried only where the backend's `describe().transports` has one of these, or of these families. */
+    readonly transports?: readonly string[];
+  };
   /** A warning for those who use it. */
   readonly deprecation?: { readonly code: string; readonly message: string };
   /**
@@ -48,6 +57,7 @@ export interface ProtocolTerms {
   readonly priority: number;
   readonly addressing: "host-port" | "opaque";
   readonly encrypted: boolean;
+  readonly auto?: ProtocolManifest["auto"];
   readonly deprecation?: ProtocolManifest["deprecation"];
   readonly config: Readonly<Record<string, "initialize" | "request">>;
 }
@@ -73,6 +83,14 @@ const PROTOCOL_RULES: Rules = {
   priority: ["a number", Number.isFinite],
   addressing: ['"host-port" or "opaque"', (value) => value === "host-port" || value === "opaque"],
   encrypted: ["true or false", (value) => typeof value === "boolean"],
+  auto: [
+    'an object with a number "rank" and, if wanted, "sameHost" and a list of "transports"',
+    (value) => {
+      const { rank, sameHost = false, transports = [], ...unknown } = isRecord(value) ? value : {};
+      const isWhole = Number.isFinite(rank) && typeof sameHost === "boolean";
+      return isWhole && isTextList(transports) && Object.keys(unknown).length === 0;
+    },
+  ],
   deprecation: [
     'an object with a "code" and a "message"',
     (value) => isRecord(value) && isText(value.code) && isText(value.message),
@@ -160,13 +178,21 @@ function withDefaults(
     priority = 0,
     addressing = "opaque",
     encrypted = false,
+    auto,
     deprecation,
     config = {},
   } = terms;
   const readAt = isList(config)
     ? Object.fromEntries(config.map((section) => [section, "initialize" as const]))
     : config;
-  return { priority, addressing, encrypted, deprecation, config: { ...ownSection, ...readAt } };
+  return {
+    priority,
+    addressing,
+    encrypted,
+    auto,
+    deprecation,
+    config: { ...ownSection, ...readAt },
+  };
 }
 
 function validFields<Shape>(

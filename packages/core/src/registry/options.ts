@@ -1,4 +1,4 @@
-import type { Settings } from "../config/index.ts";
+import type { Config, Settings } from "../config/index.ts";
 import type { CallSettings } from "../dial/route.ts";
 import { checkOptions, type Rule, RULES } from "../options.ts";
 import { areOfferable } from "../session/features.ts";
@@ -36,6 +36,9 @@ export function checkCallOptions(operation: keyof typeof OPTIONS, options: unkno
   checkOptions(`${operation}()`, options, OPTIONS[operation]);
 }
 
+/** A backend's request has only the call's `config`, and auto:// needs the rest. */
+export const callsByConfig = new WeakMap<Config, CallSettings>();
+
 export function settingsForCall(
   base: Settings,
   options: ConnectOptions & ListenOptions,
@@ -50,9 +53,11 @@ export function settingsForCall(
   const { timeouts } = settings.config;
   const connect = Math.min(options.timeoutMs ?? timeouts.connect, MAX_DELAY_MS);
   const handshake = Math.min(options.handshakeTimeoutMs ?? timeouts.handshake, MAX_DELAY_MS);
-  return {
+  const call = {
     settings,
     config: { ...settings.config, timeouts: { ...timeouts, connect, handshake } },
     overridden: changedKeys(base, settings),
   };
+  callsByConfig.set(call.config, call);
+  return call;
 }

@@ -1,6 +1,8 @@
 import { type Address, parseAddress } from "../address/address.ts";
+import type { Protocols } from "../auto/candidates.ts";
 import type { Comm, CommHandler, Listener } from "../comm/types.ts";
 import {
+  type Config,
   type ConfigOptions,
   loadSettings,
   optionsToEnvironment,
@@ -26,6 +28,7 @@ import {
 import { CommError } from "../errors.ts";
 import { missingTransports } from "../transports.ts";
 import { findApplication } from "./application.ts";
+import { autoChoices, declareAuto, withAutoChoices } from "./auto.ts";
 import { Catalog } from "./catalog.ts";
 import {
   checkPinsApply,
@@ -36,8 +39,8 @@ import {
   REGISTRY_WIDE,
   unusedSections,
 } from "./conflicts.ts";
-import type { Declaration } from "./declaration.ts";
-import { checkCallOptions, settingsForCall } from "./options.ts";
+import { type Declaration, declareInproc } from "./declaration.ts";
+import { callsByConfig, checkCallOptions, settingsForCall } from "./options.ts";
 import { type Choice, defectOf, judge, searchFor, type Verdict } from "./resolver.ts";
 import { RunningBackends, type Started } from "./running.ts";
 import { checkEncryption, parseProtocols, schemesFor } from "./scheme.ts";
@@ -70,6 +73,7 @@ export class BackendRegistry implements Registry {
     this.#options = options;
     this.catalog = new Catalog(
       findApplication(options.root),
+      [declareInproc(), declareAuto((config) => this.#protocolsForAuto(config))],
       options.discover ?? true,
       () => (this.#settings = undefined),
     );
@@ -252,12 +256,29 @@ export class BackendRegistry implements Registry {
   #checkSettingsApply(use: Omit<ProtocolUse, "alsoInUse">): void {
     const alsoInUse = this.#running.declarations.flatMap(({ protocols }) => [...protocols.keys()]);
     const { declarations } = this.catalog;
-    checkSettingsApply({ ...use, alsoInUse }, declarations);
+    const schemes = withAutoChoices(use.schemes, this.catalog, use.settings);
+    checkSettingsApply({ ...use, schemes, alsoInUse }, declarations);
     checkPinsApply(use.settings, declarations);
   }
 
-  #openRoute(address: Address, call: CallSettings, options: CallOptions): Promise<Route> {
+  #protocolsForAuto(config: Config): Protocols {
+    const call = callsByConfig.get(config) ?? settingsForCall(this.settings, {});
+    const open = (scheme: string) => this.#startRoute([scheme], call, {});
+    return { ...autoChoices(this.catalog, call.settings), open };
+  }
+
+  async #openRoute(address: Address, call: CallSettings, options: CallOptions): Promise<Route> {
     const schemes = schemesFor(address.scheme, parseProtocols(options.protocol), call.settings);
+    const secret = readSecret(call.settings);
+    const route = await this.#startRoute(schemes, call, options);
+    return { ...route, context: { ...route.context, secret } };
+  }
+
+  #startRoute(
+    schemes: readonly string[],
+    call: CallSettings,
+    options: CallOptions,
+  ): Promise<Route> {
     return firstUsable(schemes, async (scheme) => {
       const choice = await this.#choose(scheme, call.settings);
       const { declaration, terms, resolution } = choice;
@@ -281,7 +302,6 @@ export class BackendRegistry implements Registry {
         backendName: declaration.name,
         scheme,
         config: call.config,
-        secret: readSecret(call.settings),
         features: options.features ?? {},
         loadDeviceMemory: this.#deviceSupport.loadDeviceMemory,
         typePackages: contributions.all("valueTypes"),

@@ -13,9 +13,11 @@ export function schemesFor(
 ): readonly string[] {
   if (addressScheme !== undefined) return [addressScheme];
   if (asked !== undefined) return asked;
-  const { config } = settings;
-  const wantsTls = config.requireEncryption || certificateKey(settings) !== undefined;
-  return wantsTls && !settings.isSet("protocol") ? ["tls"] : config.protocol;
+  return wantsTls(settings) && !settings.isSet("protocol") ? ["tls"] : settings.config.protocol;
+}
+
+export function wantsTls(settings: Settings): boolean {
+  return settings.config.requireEncryption || certificateKey(settings) !== undefined;
 }
 
 /** Reads a `protocol` option. `UCX` and `ucx://` both mean `ucx`. */

@@ -28,7 +28,7 @@ const portRange: ValueType<PortRange, string | number | PortRange> = {
   format: ({ first, last }) => `${first}-${last}`,
 };
 
-const protocolName: ValueType<string, string> = {
+export const protocolName: ValueType<string, string> = {
   ...text("a protocol's name, such as tcp"),
   // Dask's launchers take `tcp://` for `tcp`.
   parse: (raw) => /^([a-z](?:[a-z\d+.-]*[a-z\d])?)(?::\/\/)?$/.exec(textOf(raw).toLowerCase())?.[1],

@@ -1,0 +1,120 @@
+import type { Link, LinkDescription, LinkReceiver, LinkUpgrade } from "../contract.ts";
+import { Ballot, STAY } from "./ballot.ts";
+import type { Candidates } from "./candidates.ts";
+import { Channel } from "./channel.ts";
+import { Probe, type Winner } from "./probe.ts";
+
+/**
+ * A link that begins as the connection on which two ends meet. Its upgrade, which core runs after
+ * the secret is proved, moves it to the best backend that works at both ends.
+ */
+export class AutoLink implements Link {
+  readonly upgrade: LinkUpgrade;
+  readonly #candidates: Candidates;
+  readonly #ballot: Ballot;
+  readonly #dialled: boolean;
+  /** The two ends keep the meeting's locations, whatever carries the messages. */
+  readonly #meeting: Link;
+  #core!: LinkReceiver;
+  #channel!: Channel;
+  #link: Link;
+  #backend: string;
+  #details: Record<string, string> = {};
+  #negotiation: AbortController | undefined;
+
+  constructor(meeting: Link, candidates: Candidates, dialled: boolean) {
+    this.#link = this.#meeting = meeting;
+    this.#backend = candidates.meeting.context.backendName;
+    this.#candidates = candidates;
+    this.#dialled = dialled;
+    this.#ballot = new Ballot(
+      candidates.objections(meeting),
+      candidates.config.auto.order.length > 0,
+    );
+    this.upgrade = { offer: this.#ballot.offer, complete: (offer) => this.#negotiate(offer) };
+  }
+
+  get memory(): Link["memory"] {
+    return this.#link.memory;
+  }
+
+  get shardSize(): Link["shardSize"] {
+    return this.#link.shardSize;
+  }
+
+  get sendDevice(): Link["sendDevice"] {
+    return this.#link.sendDevice?.bind(this.#link);
+  }
+
+  start(receiver: LinkReceiver): void {
+    this.#core = receiver;
+    this.#channel = new Channel(this.#link, receiver);
+    this.#channel.start();
+  }
+
+  send(frames: readonly Uint8Array[], transfer?: boolean): Promise<void> | undefined {
+    return this.#link.send(frames, transfer);
+  }
+
+  pause(): void {
+    this.#channel.pause();
+  }
+
+  resume(): void {
+    this.#channel.resume();
+  }
+
+  close(): Promise<void> {
+    return this.#link.close();
+  }
+
+  abort(): void {
+    if (this.#negotiation === undefined) return this.#link.abort();
+    this.#negotiation.abort();
+    this.#channel.abort();
+  }
+
+  describe(): LinkDescription {
+    const { localLocation, peerLocation } = this.#meeting.describe();
+    const winner = this.#link.describe();
+    const details = { ...winner.details, ...this.#details };
+    return { ...winner, localLocation, peerLocation, backend: this.#backend, details };
+  }
+
+  async #negotiate(peerOffer: unknown): Promise<void> {
+    const { signal } = (this.#negotiation = new AbortController());
+    const channel = this.#channel;
+    const ballot = this.#ballot;
+    const schemes = ballot.agree(peerOffer, this.#dialled);
+    channel.borrow();
+    // The peer never saw the meeting's own offer, so it must stay on the plain wire.
+    await this.#meeting.upgrade?.complete(undefined);
+    for (const scheme of schemes) {
+      const outcome =
+        scheme === STAY
+          ? { channel, backend: this.#backend }
+          : await new Probe(scheme, {
+              channel,
+              dialled: this.#dialled,
+              sameHost: ballot.sameHost,
+              candidates: this.#candidates,
+              core: this.#core,
+              signal,
+            }).run();
+      if (typeof outcome !== "string") return this.#adopt(scheme, outcome, signal);
+      ballot.lose(scheme, outcome);
+    }
+    throw ballot.noWinner(this.#meeting.describe().peerLocation);
+  }
+
+  #adopt(scheme: string, { channel, backend }: Winner, signal: AbortSignal): void {
+    if (signal.aborted) return channel.abort();
+    if (channel !== this.#channel) this.#channel.retire();
+    this.#negotiation = undefined;
+    this.#channel = channel;
+    this.#link = channel.link;
+    this.#backend = backend;
+    this.#details = this.#ballot.declare(scheme);
+    channel.giveBack();
+  }
+}

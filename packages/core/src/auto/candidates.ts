@@ -1,0 +1,78 @@
+import type { Config } from "../config/types.ts";
+import type { Link, LinkRequest } from "../contract.ts";
+import type { Route } from "../dial/route.ts";
+import type { ProtocolTerms } from "../registry/manifest.ts";
+import { missingTransports } from "../transports.ts";
+import { STAY } from "./ballot.ts";
+
+/** What auto:// needs of its registry, under the settings of one `connect` or `listen`. */
+export interface Protocols {
+  /** The protocols whose manifests have `auto`, by scheme. */
+  readonly volunteers: ReadonlyMap<string, ProtocolTerms>;
+  /** Where two ends meet: `tls` if the settings ask for it, and otherwise `tcp`. */
+  readonly meetingScheme: string;
+  /** Starts the backend that serves a scheme. */
+  open(scheme: string): Promise<Route>;
+}
+
+/** The backends that this end could move a connection to. */
+export class Candidates {
+  readonly config: Config;
+  readonly hostname: string | undefined;
+  /** The connections on which the ends meet come from this route. */
+  readonly meeting: Route;
+  readonly #protocols: Protocols;
+
+  constructor(protocols: Protocols, meeting: Route, { config, hostname }: LinkRequest) {
+    this.#protocols = protocols;
+    this.meeting = meeting;
+    this.config = config;
+    this.hostname = hostname;
+  }
+
+  /** Each scheme, best first, with what rules it out before anything is tried, if anything does. */
+  objections(meetingLink: Link): Map<string, string | undefined> {
+    const { volunteers } = this.#protocols;
+    const { order, exclude } = this.config.auto;
+    const objectionTo = (scheme: string): string | undefined => {
+      const terms = volunteers.get(scheme);
+      if (exclude.includes(scheme)) return "auto.exclude names it";
+      if (scheme === STAY) return this.shortfallOf(meetingLink);
+      if (terms === undefined) return "no backend here offers it";
+      if (terms.encrypted || !this.meeting.terms.encrypted) return undefined;
+      // Certificates alone protect what crosses a network. require-encryption admits no exception.
+      return terms.auto?.sameHost && !this.config.requireEncryption
+        ? undefined
+        : "it does not encrypt";
+    };
+    const rankOf = (scheme: string): number => volunteers.get(scheme)?.auto?.rank ?? 0;
+    const byRank = [STAY, ...volunteers.keys()].sort((a, b) => rankOf(b) - rankOf(a));
+    return new Map([...order, ...byRank].map((scheme) => [scheme, objectionTo(scheme)]));
+  }
+
+  /** Starts a candidate's backend. Throws the reason if it cannot serve this connection. */
+  async start(scheme: string, sameHost: boolean): Promise<Route> {
+    const wanted = this.#protocols.volunteers.get(scheme)?.auto;
+    if (wanted?.sameHost && !sameHost) throw new Error("the peer is on another host");
+    const route = await this.#protocols.open(scheme);
+    if (wanted?.transports === undefined) return route;
+    const has = [route.backend.describe?.().transports ?? []].flat();
+    const missing = missingTransports(wanted.transports, has, route.context.transportFamilies);
+    if (missing.length < wanted.transports.length) return route;
+    throw new Error(
+      `it has none of ${missing.join(", ")}, but only ${has.join(", ") || "nothing"}`,
+    );
+  }
+
+  /** How a link falls short of the `require` setting, if it does. */
+  shortfallOf(link: Link): string | undefined {
+    const { transports } = link.describe();
+    const missing = missingTransports(
+      this.config.require,
+      transports,
+      this.meeting.context.transportFamilies,
+    );
+    if (missing.length === 0) return undefined;
+    return `it runs on ${transports.join(", ")}, but "require" asks for ${missing.join(", ")}`;
+  }
+}
