@@ -172,7 +172,7 @@ void DefineRegions(Napi::Object api, Runtime* runtime) {
                                  runtime->RegionOf(call[2]), ToSize(call[3]), ToSize(call[4]));
   });
   Define(api, "detach", [runtime](Call call) {
-    runtime->buffers.Detach(call[0].As<Napi::ArrayBuffer>(), ToId(call[1]));
+    return runtime->buffers.Detach(call[0].As<Napi::ArrayBuffer>(), ToId(call[1]));
   });
 }
 

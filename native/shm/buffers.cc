@@ -9,7 +9,7 @@
 namespace commyard::shm {
 namespace {
 
-// Detaching may drop a hold at once, and JavaScript needs no news of that.
+// The lease whose buffer is being detached. If that drops its hold at once, the hold clears this.
 thread_local Id detaching = 0;
 
 }  // namespace
@@ -26,7 +26,10 @@ struct Buffers::Hold {
       : lease(lease), region(std::move(region)), collected(std::move(collected)) {}
 
   ~Hold() {
-    if (lease == detaching) return;
+    if (lease == detaching) {
+      detaching = 0;
+      return;
+    }
     const std::lock_guard lock(collected->mutex);
     if (collected->wake == nullptr) return;
     collected->leases.push_back(lease);
@@ -67,10 +70,10 @@ napi_value Buffers::Make(Napi::Env env, BufferKind kind, Id lease, std::shared_p
   return MakeV8Buffer(data, length, kind == BufferKind::kV8Counted, std::move(hold));
 }
 
-void Buffers::Detach(Napi::ArrayBuffer buffer, Id lease) {
+bool Buffers::Detach(Napi::ArrayBuffer buffer, Id lease) {
   detaching = lease;
   buffer.Detach();
-  detaching = 0;
+  return std::exchange(detaching, 0) == 0;
 }
 
 int32_t Buffers::Poll(Bytes inbox) {

@@ -16,7 +16,7 @@ enum class BufferKind : uint32_t { kNodeApi, kV8Counted, kV8Uncounted };
 // Electron, for one, forbids them.
 bool CanMakeExternalBuffers(napi_env env);
 
-// Reports the leases whose buffers are gone without `Detach`, as 32-bit numbers in the inbox.
+// Reports the leases whose buffers are gone, as 32-bit numbers in the inbox.
 class Buffers : public Source {
  public:
   explicit Buffers(Poller& poller);
@@ -25,7 +25,8 @@ class Buffers : public Source {
   // The buffer keeps the region mapped, whatever becomes of its comm and its thread.
   napi_value Make(Napi::Env env, BufferKind kind, Id lease, std::shared_ptr<Region> region,
                   size_t offset, size_t length);
-  void Detach(Napi::ArrayBuffer buffer, Id lease);
+  // True if nothing holds the memory any more, in which case the lease is not reported.
+  bool Detach(Napi::ArrayBuffer buffer, Id lease);
 
  private:
   struct Collected;

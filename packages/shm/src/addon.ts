@@ -56,7 +56,8 @@ export interface Native {
   copyOut(region: Id, offset: number, to: Uint8Array): void;
 
   makeBuffer(kind: number, lease: number, region: Id, offset: number, length: number): ArrayBuffer;
-  detach(buffer: ArrayBuffer, lease: number): void;
+  /** True if the buffer is gone with that. Otherwise the collector reports its lease later. */
+  detach(buffer: ArrayBuffer, lease: number): boolean;
   adjustExternalMemory(change: number): void;
 }
 

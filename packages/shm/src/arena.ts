@@ -1,5 +1,6 @@
 import { clearTimeout, setTimeout } from "node:timers";
 import type { Id, Native } from "./addon.ts";
+import { Slots } from "./slots.ts";
 
 const BLOCK_ALIGNMENT = 4096;
 const MAX_DELAY_MS = 2 ** 31 - 1;
@@ -24,7 +25,7 @@ export class Arena {
   readonly #native: Native;
   readonly #region: Id;
   readonly #keepIdleMs: number;
-  readonly #blocks = new Map<number, Block>();
+  readonly #blocks = new Slots<Block>();
   /** In order of address, and never adjacent. */
   readonly #free: Range[];
   /** Pages below this have been populated. */
@@ -48,10 +49,10 @@ export class Arena {
     const range = this.#free[index];
     if (range === undefined) return undefined;
     const { start } = range;
-    const id = start / BLOCK_ALIGNMENT;
+    const id = this.#blocks.nextId;
     const block = { id, start, end: start + size, localHolds: 1, peerHolds: 0 };
     if ((range.start = block.end) === range.end) this.#free.splice(index, 1);
-    this.#blocks.set(id, block);
+    this.#blocks.add(block);
     this.#recentEnd = Math.max(this.#recentEnd, block.end);
     return block;
   }
@@ -75,7 +76,7 @@ export class Arena {
   drop(block: Block, holder: "localHolds" | "peerHolds"): void {
     block[holder] -= 1;
     if (block.localHolds + block.peerHolds > 0) return;
-    this.#blocks.delete(block.id);
+    this.#blocks.remove(block.id);
     if (this.#closed) return this.#discard(block.start, block.end);
     this.#addFree(block);
     this.#recentEnd = Math.max(this.#recentEnd, block.end);

@@ -26,7 +26,6 @@ export class SharedMemory implements LinkMemory, Lender {
   readonly #leases: Leases;
   readonly #keepIdleMs: number;
   readonly #releaseToPeer: (block: number) => void;
-  readonly #leaseOf = new WeakMap<ArrayBufferLike, Lease>();
   #arena: Arena | undefined;
   #ownRegion: Id = 0;
   #peerRegion: Id = 0;
@@ -65,22 +64,17 @@ export class SharedMemory implements LinkMemory, Lender {
   }
 
   recycle(buffer: ArrayBuffer): void {
-    const lease = this.#leaseOf.get(buffer);
-    // If the program has transferred the buffer itself, the lease ends when the new one is collected.
-    if (lease === undefined || buffer.byteLength === 0) return;
+    const lease = this.#leases.leaseOf(buffer, this);
+    if (lease === undefined) return;
     this.#leases.detach(lease, buffer);
     this.end(lease);
   }
 
   move(buffer: ArrayBuffer): ArrayBuffer {
-    const lease = this.#leaseOf.get(buffer);
-    if (lease === undefined || buffer.byteLength === 0) return buffer;
+    const lease = this.#leases.leaseOf(buffer, this);
+    if (lease === undefined) return buffer;
     this.#leases.detach(lease, buffer);
-    return this.#open(lease);
-  }
-
-  collected(lease: Lease): void {
-    this.end(lease);
+    return this.#leases.open(lease);
   }
 
   /** Whether a frame of this size gets a buffer over shared memory. */
@@ -93,29 +87,21 @@ export class SharedMemory implements LinkMemory, Lender {
    * caller ends the leases after the message is written, since the peer checks that they are held.
    */
   giveAway(parts: Part[]): Lease[] {
-    const given = new Map<ArrayBufferLike, Reference[]>();
-    for (let index = 1; index < parts.length; index++) {
-      const frame = parts[index];
-      if (!ArrayBuffer.isView(frame) || frame.length < LENT_BYTES) continue;
-      const { buffer } = frame;
-      const earlier = given.get(buffer) ?? [];
-      const reference = this.#referTo(frame, earlier);
-      if (reference === undefined) continue;
-      earlier.push((parts[index] = reference));
-      given.set(buffer, earlier);
-    }
-    for (let index = 1; index < parts.length; index++) {
-      const frame = parts[index];
-      // A view that could not go by reference must outlast its buffer.
-      if (ArrayBuffer.isView(frame) && given.has(frame.buffer))
-        parts[index] = new Uint8Array(frame);
-    }
     const leases: Lease[] = [];
-    for (const buffer of given.keys()) {
-      const lease = this.#leaseOf.get(buffer)!;
-      this.#leases.detach(lease, buffer as ArrayBuffer);
-      leases.push(lease);
+    const buffers: ArrayBuffer[] = [];
+    for (let index = 1; index < parts.length; index++) {
+      const frame = parts[index];
+      if (!ArrayBuffer.isView(frame)) continue;
+      const lease = this.#leases.leaseOf(frame.buffer, this);
+      if (lease === undefined) continue;
+      if (lease.given === undefined) {
+        leases.push(lease);
+        buffers.push(frame.buffer as ArrayBuffer);
+      }
+      // A view that cannot go by reference must outlast its buffer.
+      parts[index] = referTo(frame, lease) ?? new Uint8Array(frame);
     }
+    leases.forEach((lease, index) => this.#leases.detach(lease, buffers[index]!));
     return leases;
   }
 
@@ -158,7 +144,6 @@ export class SharedMemory implements LinkMemory, Lender {
     this.#arena!.drop(block, "peerHolds");
   }
 
-  /** Ends the hold of a lease whose buffer is gone. */
   end({ block, offset, byteLength }: Lease): void {
     if (typeof block !== "number") this.#arena!.drop(block, "localHolds");
     else if (!this.#closed) this.#releaseToPeer(block);
@@ -173,23 +158,6 @@ export class SharedMemory implements LinkMemory, Lender {
     this.#arena?.close(peerDied);
     if (peerDied && this.#arena !== undefined && this.#users > 1) this.#discardDeadPeersPages();
     this.#leave();
-  }
-
-  /** Each frame must have its bytes to itself, as it does on every other backend. */
-  #referTo(frame: Uint8Array, earlier: readonly Reference[]): Reference | undefined {
-    const lease = this.#leaseOf.get(frame.buffer);
-    if (lease === undefined || frame.byteOffset % FRAME_ALIGNMENT !== 0) return undefined;
-    const { block } = lease;
-    const { byteLength } = frame;
-    const offset = lease.offset + frame.byteOffset;
-    for (const other of earlier) {
-      const overlaps =
-        other.offset < offset + byteLength && offset < other.offset + other.byteLength;
-      if (overlaps) return undefined;
-    }
-    if (typeof block === "number") return { place: PLACE.receiver, block, offset, byteLength };
-    block.peerHolds += 1;
-    return { place: PLACE.sender, block: block.id, offset, byteLength };
   }
 
   /** Throws unless the peer may name this range. Gives the block if it is in this end's arena. */
@@ -211,14 +179,9 @@ export class SharedMemory implements LinkMemory, Lender {
   }
 
   #lend(region: Id, block: Block | number, offset: number, byteLength: number): ArrayBuffer {
-    const buffer = this.#open({ id: 0, lender: this, region, block, offset, byteLength });
-    this.#users += 1;
-    return buffer;
-  }
-
-  #open(lease: Lease): ArrayBuffer {
+    const lease = { id: 0, lender: this, region, block, offset, byteLength, given: undefined };
     const buffer = this.#leases.open(lease);
-    this.#leaseOf.set(buffer, lease);
+    this.#users += 1;
     return buffer;
   }
 
@@ -240,4 +203,23 @@ export class SharedMemory implements LinkMemory, Lender {
     this.#native.dropRegion(this.#peerRegion);
     this.#leases.resetPressure();
   }
+}
+
+/** Gives nothing unless the frame has its bytes to itself, as it does on every other backend. */
+function referTo({ byteOffset, byteLength }: Uint8Array, lease: Lease): Reference | undefined {
+  const { block } = lease;
+  const given = (lease.given ??= []);
+  const offset = lease.offset + byteOffset;
+  if (byteLength < LENT_BYTES || offset % FRAME_ALIGNMENT !== 0) return undefined;
+  for (const other of given) {
+    if (other.offset < offset + byteLength && offset < other.offset + other.byteLength) {
+      return undefined;
+    }
+  }
+  const isOwn = typeof block !== "number";
+  if (isOwn) block.peerHolds += 1;
+  const place = isOwn ? PLACE.sender : PLACE.receiver;
+  const reference = { place, block: isOwn ? block.id : block, offset, byteLength };
+  given.push(reference);
+  return reference;
 }
