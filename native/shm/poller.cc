@@ -1,7 +1,5 @@
 #include "shm/poller.h"
 
-#include <sched.h>
-
 #include <algorithm>
 
 namespace commyard::shm {
@@ -10,10 +8,7 @@ namespace {
 // Timers and other I/O get a turn this often under traffic, and much sooner during a silence.
 constexpr uint64_t kLongestTurnNs = 1'000'000;
 constexpr uint64_t kLongestSilenceNs = 25'000;
-// By now the peer may be waiting for this very processor.
-constexpr uint64_t kYieldAfterNs = 12'000;
-// Waking up takes time at both ends, so an event this many spins late still counts as a near miss.
-constexpr uint64_t kNearMissSpins = 4;
+constexpr uint32_t kMostSkips = 63;
 
 void PauseProcessor() {
 #if defined(__x86_64__)
@@ -25,11 +20,8 @@ void PauseProcessor() {
 
 }  // namespace
 
-Source::Source(Poller& poller, uint64_t longest_spin_ns)
-    : poller_(poller),
-      id_(++poller.last_id_),
-      longest_spin_ns_(longest_spin_ns),
-      spin_ns_(longest_spin_ns) {}
+Source::Source(Poller& poller, uint64_t spin_ns)
+    : poller_(poller), id_(++poller.last_id_), spin_ns_(spin_ns) {}
 
 Source::~Source() {
   std::vector<Source*>& awake = poller_.awake_;
@@ -43,11 +35,24 @@ void Source::Expect() {
   poller_.Schedule();
 }
 
-// Each spin that ends in sleep halves the next one, and a near miss restores it.
 void Source::Signal() {
-  if (uv_hrtime() - quiet_since_ < kNearMissSpins * longest_spin_ns_) spin_ns_ = longest_spin_ns_;
   Expect();
   poller_.Turn();
+}
+
+// Fruitless spins make spinning rarer, and one that pays restores it. That also covers a peer that
+// needs this very processor. sched_yield would serve that case, but on a busy machine it gives a
+// whole time slice away for each message.
+bool Source::KeepSpinning(uint64_t now) {
+  if (std::exchange(active_, false)) {
+    spin_end_ = skips_left_ == 0 ? now + spin_ns_ : 0;
+    if (skips_left_ > 0) --skips_left_;
+  }
+  if (now < spin_end_) return true;
+  if (std::exchange(spin_end_, 0) != 0) {
+    skips_left_ = std::exchange(next_skips_, std::min(2 * next_skips_ + 1, kMostSkips));
+  }
+  return false;
 }
 
 Poller::Poller(uv_loop_t* loop, Bytes inbox, std::function<bool()> pump)
@@ -72,8 +77,7 @@ Id Poller::Next(int32_t* event) {
   const uint64_t end = std::min(start + kLongestSilenceNs, turn_start_ + kLongestTurnNs);
   for (uint64_t now = start; now < end && !awake_.empty(); now = uv_hrtime()) {
     if (const Source* source = PollAll(now, event)) return source->id_;
-    if (now - start > kYieldAfterNs) sched_yield();
-    else PauseProcessor();
+    PauseProcessor();
   }
   in_turn_ = false;
   return 0;
@@ -84,12 +88,11 @@ Source* Poller::PollAll(uint64_t now, int32_t* event) {
     if (cursor_ >= awake_.size()) cursor_ = 0;
     Source* source = awake_[cursor_++];
     if ((*event = source->Poll(inbox_)) != kNothing) {
+      if (std::exchange(source->spin_end_, 0) != 0) source->next_skips_ = 0;
       source->active_ = true;
       return source;
     }
-    if (std::exchange(source->active_, false)) source->quiet_since_ = now;
-    if (now - source->quiet_since_ < source->spin_ns_ || !source->Sleep()) continue;
-    source->spin_ns_ /= 2;
+    if (source->KeepSpinning(now) || !source->Sleep()) continue;
     source->awake_ = false;
     awake_.erase(awake_.begin() + --cursor_);
   }

@@ -25,7 +25,7 @@ class Poller;
 
 class Source {
  public:
-  Source(Poller& poller, uint64_t longest_spin_ns);
+  Source(Poller& poller, uint64_t spin_ns);
   Source(const Source&) = delete;
   virtual ~Source();
 
@@ -45,12 +45,19 @@ class Source {
  private:
   friend class Poller;
 
+  // For a poll that found nothing: whether to poll again, and not sleep.
+  bool KeepSpinning(uint64_t now);
+
   Poller& poller_;
   const Id id_;
-  const uint64_t longest_spin_ns_;
-  uint64_t spin_ns_;
-  uint64_t quiet_since_ = 0;
+  const uint64_t spin_ns_;
+  // When the present spin ends, or 0 if there is none.
+  uint64_t spin_end_ = 0;
+  // How many waits are left to go without a spin, and how many will after the next fruitless one.
+  uint32_t skips_left_ = 0;
+  uint32_t next_skips_ = 0;
   bool awake_ = false;
+  // Something has happened since the last poll that found nothing.
   bool active_ = false;
 };
 
