@@ -1,6 +1,6 @@
 import { channel } from "node:diagnostics_channel";
 import type { Warning } from "./contract.ts";
-import { processState } from "./process-state.ts";
+import { threadState } from "./thread-state.ts";
 
 /** Every channel that core publishes on. */
 export const channels = {
@@ -13,7 +13,7 @@ export const channels = {
   warning: channel("commyard:warning"),
 };
 
-const alreadyWarned = processState("warnings.v1", () => new Set<string>());
+const alreadyWarned = threadState("warnings.v1", () => new Set<string>());
 
 /** Emits a process warning, once for each code and subject. */
 export function warn(warning: Warning): void {

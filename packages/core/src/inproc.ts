@@ -2,9 +2,9 @@ import { totalBytes } from "./memory/frames.ts";
 import { deferred, inMicrotask } from "./waits.ts";
 import type { BackendModule, Link, LinkDescription, LinkReceiver } from "./contract.ts";
 import { CommError, quote } from "./errors.ts";
-import { processState } from "./process-state.ts";
+import { threadState } from "./thread-state.ts";
 
-const listeners = processState("inproc.v1", () => new Map<string, (link: Link) => void>());
+const listeners = threadState("inproc.v1", () => new Map<string, (link: Link) => void>());
 
 /** `inproc://name`: within one thread. Messages are encoded and copied, as on a socket. */
 export const inproc: BackendModule = {

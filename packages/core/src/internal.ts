@@ -1,12 +1,12 @@
 // For commyard's own packages, which pin core exactly. None of this is covered by semver.
 export { platformTag } from "./addon/platform.ts";
-export { defaultConfig, loadSettings, optionsToEnvironment } from "./config/index.ts";
+export { defaultConfig, loadSettings } from "./config/index.ts";
 export type { SettingEntry, Settings } from "./config/index.ts";
 export { parseDeviceSize } from "./config/sections/cuda.ts";
 export { parseBytes, parseDuration } from "./config/units.ts";
 export { warn } from "./diagnostics.ts";
-export { abortedError, codeOf, messageOf, quote } from "./errors.ts";
-export { processState } from "./process-state.ts";
+export { abortedError } from "./errors.ts";
+export { threadState } from "./thread-state.ts";
 export { parseAddress } from "./address/address.ts";
 export { listInterfaces } from "./address/interfaces.ts";
 export { defaultRegistry, settingsOf } from "./registry/default-registry.ts";

@@ -5,7 +5,7 @@ import {
   loadAddon,
   messageOf,
 } from "@commyard/core/backend";
-import { processState } from "@commyard/core/internal";
+import { threadState } from "@commyard/core/internal";
 import type { CudaDevice, Gpu, PoolStatistics } from "./types.ts";
 
 /** A native reference to device memory. Collecting it frees the memory. */
@@ -66,7 +66,7 @@ let loaded: Addon | undefined;
 /** Loads the addon at first use; that alone opens neither the driver nor NVML. */
 export function addon(): Addon {
   // A second installed copy of this package takes the first one's addon, and so its records.
-  return (loaded ??= processState(`cuda.addon.v${INTERFACE_VERSION}`, () =>
+  return (loaded ??= threadState(`cuda.addon.v${INTERFACE_VERSION}`, () =>
     withCommErrors(
       loadAddon<Addon>({
         packageDirectory: new URL("..", import.meta.url),

@@ -1,3 +1,4 @@
+import { performance } from "node:perf_hooks";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { getHeapStatistics } from "node:v8";
 import { CommError } from "@commyard/core/backend";

@@ -1,3 +1,4 @@
+import { performance } from "node:perf_hooks";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import type { DeviceFrame } from "@commyard/core/backend";
 import { abortedError } from "@commyard/core/internal";
@@ -42,8 +43,8 @@ export class Allocation implements DeviceFrame {
       return void this.#poll(undefined).catch(() => {});
     }
     addon().release(this.block);
-    // On a tick of its own, so that an error from it cannot break the transfer that ended.
-    if (this.#lender?.onRelease) process.nextTick(this.#lender.onRelease);
+    // In a microtask of its own, so that an error from it cannot break the transfer that ended.
+    if (this.#lender?.onRelease) void Promise.resolve().then(this.#lender.onRelease);
   }
 
   recordWork(stream: bigint): void {

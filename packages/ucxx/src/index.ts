@@ -1,3 +1,5 @@
+// This form of import stays in the declarations, where it types the keys that the manifest adds.
+import "@commyard/ucx-common";
 import type { Backend, BackendContext } from "@commyard/core/backend";
 import {
   descriptorLayout,

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { CommError, type ConfigOptions } from "@commyard/core";
-import { BackendRegistry, defaultRegistry, optionsToEnvironment } from "@commyard/core/internal";
+import { BackendRegistry, defaultRegistry } from "@commyard/core/internal";
 import { type LaunchDefaults, launchDefaultsVariable } from "../launch-defaults.ts";
 import { LOCAL_RANK, LOCAL_SIZE } from "../world.ts";
 import type { ChildPlan } from "./child.ts";
@@ -24,7 +24,7 @@ export function defaultSize(devices: readonly Device[]): number {
 
 /** The variables that carry these settings to a worker. */
 export function settingsVariables(config: ConfigOptions): Record<string, string> {
-  return optionsToEnvironment(config, defaultRegistry().catalog.pluginSettings);
+  return defaultRegistry().variablesFor(config);
 }
 
 /** A registry under the workers' settings, less those that would give this process a CUDA context. */

@@ -1,6 +1,6 @@
 import type { Config } from "../config/types.ts";
 import type { Link, LinkRequest } from "../contract.ts";
-import type { Route } from "../dial/route.ts";
+import type { Route } from "../route.ts";
 import type { ProtocolTerms } from "../registry/manifest.ts";
 import { missingTransports } from "../transports.ts";
 import { STAY } from "./ballot.ts";

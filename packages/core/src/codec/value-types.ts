@@ -1,7 +1,7 @@
 import { warn } from "../diagnostics.ts";
 import { CommError, messageOf, quote } from "../errors.ts";
 import { isRecord } from "../options.ts";
-import { processState } from "../process-state.ts";
+import { threadState } from "../thread-state.ts";
 
 /** Teaches comms a class. Both ends need the same type under the same name. */
 export interface ValueType<Value = unknown, Data = unknown> {
@@ -25,7 +25,7 @@ const NAME = /^[\w@/-]+(\.[\w@/-]+)+$/;
 /** The names travel in the handshake, which holds 8 KiB. */
 const MAX_NAME_BYTES = 4096;
 
-const { registered, watchers } = processState("types.v1", () => ({
+const { registered, watchers } = threadState("types.v1", () => ({
   registered: new Map<string, ValueType>(),
   watchers: new Set<(name: string) => void>(),
 }));

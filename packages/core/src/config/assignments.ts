@@ -3,7 +3,7 @@ import { warn } from "../diagnostics.ts";
 import { CommError, messageOf, quote } from "../errors.ts";
 import { nearest } from "./nearest.ts";
 import { camelCase, kebabCase, keysUnder, type KeyNode, type SchemaNode } from "./schema.ts";
-import type { Origin } from "./value-types.ts";
+import type { Origin } from "./setting-types.ts";
 
 export const HIDDEN = "(hidden)";
 

@@ -2,7 +2,7 @@ import { warn } from "../diagnostics.ts";
 import { optionsLayer, plain, readTree, type UncheckedTree } from "./assignments.ts";
 import { parsePythonLiteral } from "./python-literal.ts";
 import type { SchemaNode } from "./schema.ts";
-import type { Written } from "./value-types.ts";
+import type { Written } from "./setting-types.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 

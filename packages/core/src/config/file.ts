@@ -6,7 +6,7 @@ import { badConfig, plain, type Layer, type Tree } from "./assignments.ts";
 import { parseDocument, readText } from "./document.ts";
 import type { Environment } from "./environment.ts";
 import { kebabCase } from "./schema.ts";
-import { path } from "./value-types.ts";
+import { path } from "./setting-types.ts";
 
 /** A file that was found, whether or not it applies. */
 export interface FileRecord {

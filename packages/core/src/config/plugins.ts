@@ -12,8 +12,8 @@ import {
   path,
   size,
   text,
-  type ValueType,
-} from "./value-types.ts";
+  type SettingType,
+} from "./setting-types.ts";
 
 /** The keys that a backend declares for itself, by kebab-case name. */
 export type PluginSettings = Readonly<Record<string, PluginKey>>;
@@ -46,7 +46,7 @@ export type PluginManifests = Readonly<Record<string, unknown>>;
 
 const SHARED_SECTIONS = ["tls", "ucx", "ws"] as const;
 
-const TYPES = new Map<unknown, ValueType>([
+const TYPES = new Map<unknown, SettingType>([
   ["boolean", flag],
   ["integer", integer(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER)],
   ["number", decimal],
@@ -58,7 +58,7 @@ const TYPES = new Map<unknown, ValueType>([
 ]);
 const FIELDS = ["type", "default", "description", "choices", "secret", "section", "asksFor"];
 
-function typeOf({ type, choices }: Readonly<Record<string, unknown>>): ValueType {
+function typeOf({ type, choices }: Readonly<Record<string, unknown>>): SettingType {
   const named = TYPES.get(type);
   if (!named) throw new TypeError(`its type must be one of ${[...TYPES.keys()].join(", ")}`);
   if (choices === undefined) return named;

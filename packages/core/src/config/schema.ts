@@ -1,4 +1,4 @@
-import type { ValueType } from "./value-types.ts";
+import type { SettingType } from "./setting-types.ts";
 
 interface Details {
   /** For the manual and for editors. */
@@ -10,7 +10,7 @@ interface Details {
 }
 
 export interface Key<Value = unknown, Input = unknown> extends Details {
-  readonly type: ValueType;
+  readonly type: SettingType;
   readonly default: Value;
   /** Present on a key that maps the user's own names to values: the one spelling of a name. */
   readonly entryName?: (written: string) => string;
@@ -35,7 +35,7 @@ export type OptionsOf<Tree> = {
 
 /** A key that always has a value. The default is written as a user would write it. */
 export function key<Value, Input>(
-  type: ValueType<Value, Input>,
+  type: SettingType<Value, Input>,
   details: Details & { readonly default: NoInfer<Input> },
 ): Key<Value, Input> {
   const value = type.parse(details.default, { dialect: "code" });
@@ -46,7 +46,7 @@ export function key<Value, Input>(
 
 /** A key that is null until it is set. */
 export function optionalKey<Value, Input>(
-  type: ValueType<Value, Input>,
+  type: SettingType<Value, Input>,
   details: Details,
 ): Key<Value | null, Input> {
   return { ...details, type, default: null };
@@ -54,7 +54,7 @@ export function optionalKey<Value, Input>(
 
 /** A key that holds a map. Layers merge entry by entry, and each entry has its own source. */
 export function mapKey<Value, Input>(
-  type: ValueType<Value, Input>,
+  type: SettingType<Value, Input>,
   details: Details & { readonly entryName: (written: string) => string },
 ): Key<Readonly<Record<string, Value>>, Readonly<Record<string, Input | null | undefined>>> {
   return { ...details, type, default: Object.freeze({}) };

@@ -14,7 +14,7 @@ import type { Environment } from "./environment.ts";
 import type { FileRecord } from "./file.ts";
 import { isWithin, kebabCase, keysUnder, type KeyNode, type SchemaNode } from "./schema.ts";
 import type { Config, ConfigOptions } from "./types.ts";
-import type { Written } from "./value-types.ts";
+import type { Written } from "./setting-types.ts";
 
 export interface SettingEntry {
   readonly key: string;

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parsePythonLiteral } from "./python-literal.ts";
 import { parseDuration } from "./units.ts";
-import { size } from "./value-types.ts";
+import { size } from "./setting-types.ts";
 
 const vectors = JSON.parse(
   readFileSync(new URL("../../../../test/vectors/values.json", import.meta.url), "utf8"),

@@ -14,7 +14,7 @@ import {
   type PassedOver,
   reportPassedOver,
   type Route,
-} from "./route.ts";
+} from "../route.ts";
 
 /** One of the addresses given to `connect`. */
 export interface Target {

@@ -1,4 +1,4 @@
-import { processState } from "../process-state.ts";
+import { threadState } from "../thread-state.ts";
 
 /** Owns memory that messages borrow: the buffer pool, a GPU's pool or a link. */
 export interface Lender<Memory extends object = object> {
@@ -20,7 +20,7 @@ export interface Lease {
 }
 
 /** Keyed by an ArrayBuffer, or by a value that holds memory in some other way. */
-const leases = processState("loans.v1", () => new WeakMap<object, Lease>());
+const leases = threadState("loans.v1", () => new WeakMap<object, Lease>());
 
 /** Stands for the program, whose own buffers have a lease only while a write reads them. */
 export const PROGRAM: Lender = { recycle() {} };

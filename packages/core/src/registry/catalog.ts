@@ -99,7 +99,12 @@ export class Catalog {
     for (const folder of path.map((entry) => resolve(entry))) {
       if (!this.#pluginPath.has(folder)) this.#addFolder(folder, pathSource);
     }
-    const sections = Object.keys(this.pluginSettings).map((name) => `plugins.${kebabCase(name)}`);
+    // A site's file may have keys for one of commyard's own backends that this program lacks.
+    const names = [
+      ...Object.keys(this.pluginSettings),
+      ...FIRST_PARTY_BACKENDS.map(({ name }) => name),
+    ];
+    const sections = names.map((name) => `plugins.${kebabCase(name)}`);
     if (keys.some((key) => !sections.some((section) => isWithin(key, section)))) this.searchAll();
   }
 

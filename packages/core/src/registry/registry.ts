@@ -14,7 +14,7 @@ import type { Backend } from "../contract.ts";
 import { requireDescriptors } from "../descriptors.ts";
 import { DeviceSupport } from "../device/support.ts";
 import { warn } from "../diagnostics.ts";
-import { bind } from "../dial/bind.ts";
+import { bind } from "../listen/bind.ts";
 import { holdEventLoop, releaseEventLoop } from "../waits.ts";
 import { Dialer } from "../dial/dial.ts";
 import {
@@ -24,7 +24,7 @@ import {
   type PassedOver,
   reportPassedOver,
   type Route,
-} from "../dial/route.ts";
+} from "../route.ts";
 import { CommError } from "../errors.ts";
 import { missingTransports } from "../transports.ts";
 import { findApplication } from "./application.ts";
@@ -38,9 +38,9 @@ import {
   type ProtocolUse,
   REGISTRY_WIDE,
   unusedSections,
-} from "./conflicts.ts";
+} from "./applicability.ts";
 import { type Declaration, declareInproc } from "./declaration.ts";
-import { callsByConfig, checkCallOptions, settingsForCall } from "./options.ts";
+import { callsByConfig, checkCallOptions, settingsForCall } from "./call-options.ts";
 import { type Choice, defectOf, judge, searchFor, type Verdict } from "./resolver.ts";
 import { RunningBackends, type Started } from "./running.ts";
 import { checkEncryption, parseProtocols, schemesFor } from "./scheme.ts";
@@ -113,8 +113,12 @@ export class BackendRegistry implements Registry {
 
   /** The `COMMYARD_*` variables that give a child process this `config`. */
   variablesFor(config: ConfigOptions): Record<string, string> {
-    this.catalog.provide(pluginsWantedBy(config));
-    this.settings.with(config);
+    const wanted = pluginsWantedBy(config);
+    if (wanted.keys.length > 0) {
+      // The packages that declare these keys may lie on the plugin path of the other layers.
+      const path = [...this.settings.config.pluginPath, ...wanted.path];
+      this.catalog.provide({ ...wanted, path });
+    }
     return optionsToEnvironment(config, this.catalog.pluginSettings);
   }
 

@@ -1,6 +1,6 @@
 // Dask's own msgpack: maps with a marker key stand for sets and for payloads in other frames.
 import { Buffer } from "node:buffer";
-import { processState } from "../../process-state.ts";
+import { threadState } from "../../thread-state.ts";
 import { bytesOf, INLINE_BYTES, isBufferLike } from "../buffers.ts";
 import type { Decoding } from "../context.ts";
 import { encodeArrow } from "../dask/arrow.ts";
@@ -34,7 +34,7 @@ export const DASK_MARKERS: readonly unknown[] = [
 ];
 
 /** Python enums arrive as their marker map, and may go back to Python as they came. */
-const receivedEnums = processState("enums.v1", () => new WeakSet<object>());
+const receivedEnums = threadState("enums.v1", () => new WeakSet<object>());
 
 export function markerIn(
   record: PlainObject,

@@ -1,6 +1,6 @@
 import { delimiter } from "node:path";
 import { kebabCase, key, mapKey, optionalKey } from "../schema.ts";
-import { list, path, text, textOf, type ValueType } from "../value-types.ts";
+import { list, path, text, textOf, type SettingType } from "../setting-types.ts";
 
 /** Both ends are included. */
 export interface PortRange {
@@ -8,7 +8,7 @@ export interface PortRange {
   readonly last: number;
 }
 
-const portRange: ValueType<PortRange, string | number | PortRange> = {
+const portRange: SettingType<PortRange, string | number | PortRange> = {
   expects: "ports from 1 to 65535, lowest first, such as 9000-9100",
   jsonSchema: {
     anyOf: [
@@ -28,7 +28,7 @@ const portRange: ValueType<PortRange, string | number | PortRange> = {
   format: ({ first, last }) => `${first}-${last}`,
 };
 
-export const protocolName: ValueType<string, string> = {
+export const protocolName: SettingType<string, string> = {
   ...text("a protocol's name, such as tcp"),
   // Dask's launchers take `tcp://` for `tcp`.
   parse: (raw) => /^([a-z](?:[a-z\d+.-]*[a-z\d])?)(?::\/\/)?$/.exec(textOf(raw).toLowerCase())?.[1],

@@ -1,5 +1,5 @@
 import { key } from "../schema.ts";
-import { duration, list } from "../value-types.ts";
+import { duration, list } from "../setting-types.ts";
 import { protocolName } from "./addressing.ts";
 
 export const autoKeys = {

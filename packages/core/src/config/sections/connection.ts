@@ -7,13 +7,13 @@ import {
   list,
   size,
   text,
-  type ValueType,
-} from "../value-types.ts";
+  type SettingType,
+} from "../setting-types.ts";
 
 const CODECS = ["auto", "zlib", "lz4", "snappy", "zstd"] as const;
 type Compression = false | (typeof CODECS)[number];
 
-const compression: ValueType<Compression, Compression> = {
+const compression: SettingType<Compression, Compression> = {
   expects: `false or one of ${CODECS.join(", ")}`,
   jsonSchema: { enum: [false, ...CODECS] },
   parse: (raw, origin) =>

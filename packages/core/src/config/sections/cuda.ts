@@ -1,6 +1,6 @@
 import { optionalKey } from "../schema.ts";
 import { formatBytes } from "../units.ts";
-import { flag, numberOf, size, textOf, type ValueType } from "../value-types.ts";
+import { flag, numberOf, size, textOf, type SettingType } from "../setting-types.ts";
 import { daskUcxKeys } from "./ucx.ts";
 
 /** A number of bytes, or a share of the device's memory in (0, 1]. */
@@ -8,7 +8,7 @@ export type DeviceSize = { readonly bytes: number } | { readonly fraction: numbe
 
 const bytes = size(0);
 
-const deviceSize: ValueType<DeviceSize, number | string> = {
+const deviceSize: SettingType<DeviceSize, number | string> = {
   expects:
     "a size such as 4GB, or a share of the device such as 50% or 0.5 (a bare 1 could be either: write 100%)",
   jsonSchema: {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { optionalKey } from "../schema.ts";
-import { path, type ValueType } from "../value-types.ts";
+import { path, type SettingType } from "../setting-types.ts";
 
 const FILE_PREFIX = /^\s*file:/i;
 
@@ -10,7 +10,7 @@ export function secretFileOf(value: string): string | undefined {
   return FILE_PREFIX.test(value) ? value.replace(FILE_PREFIX, "") : undefined;
 }
 
-const secret: ValueType<string, string> = {
+const secret: SettingType<string, string> = {
   expects:
     "text (in quotes, if it looks like a number), or file: followed by a path, as in file:/run/secrets/commyard. A path needs that prefix",
   jsonSchema: { type: "string", minLength: 1 },

@@ -1,11 +1,11 @@
 import { key, optionalKey } from "../schema.ts";
-import { choice, flag, path, text, textOf, type ValueType } from "../value-types.ts";
+import { choice, flag, path, text, textOf, type SettingType } from "../setting-types.ts";
 
 function isPemText(raw: unknown): raw is string {
   return typeof raw === "string" && (raw.trim().includes("\n") || raw.includes("-----BEGIN"));
 }
 
-const pem: ValueType<string, string> = {
+const pem: SettingType<string, string> = {
   ...path,
   expects: "a path, or PEM text with its line breaks",
   parse(raw, origin) {
@@ -18,7 +18,7 @@ const pem: ValueType<string, string> = {
 
 type TlsVersion = "1.2" | "1.3";
 
-const tlsVersion: ValueType<TlsVersion, TlsVersion | `TLSv${TlsVersion}` | 1.2 | 1.3> = {
+const tlsVersion: SettingType<TlsVersion, TlsVersion | `TLSv${TlsVersion}` | 1.2 | 1.3> = {
   expects: "1.2 or 1.3",
   jsonSchema: { enum: [1.2, 1.3, "1.2", "1.3", "TLSv1.2", "TLSv1.3"] },
   parse: (raw) => /^(?:TLSv)?(1\.[23])$/i.exec(textOf(raw))?.[1] as TlsVersion | undefined,

@@ -2,7 +2,7 @@
 // may set them, where no UCX package is installed, so their declaration stays here. The UCX packages
 // give them their meaning, and declare any further `ucx` key in their own manifests.
 import { kebabCase, key, mapKey, optionalKey } from "../schema.ts";
-import { duration, flag, integer, path, text, type ValueType } from "../value-types.ts";
+import { duration, flag, integer, path, text, type SettingType } from "../setting-types.ts";
 
 export function daskUcxKeys(name: string): string[] {
   return [`distributed-ucxx.${name}`, `distributed.comm.ucx.${name}`];
@@ -10,7 +10,7 @@ export function daskUcxKeys(name: string): string[] {
 
 const line = text("text, a number, true or false");
 
-const ucxValue: ValueType<string, string | number | boolean> = {
+const ucxValue: SettingType<string, string | number | boolean> = {
   ...line,
   jsonSchema: { type: ["string", "number", "boolean"] },
   parse(raw, origin) {

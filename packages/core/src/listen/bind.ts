@@ -6,7 +6,7 @@ import { descriptorShortage } from "../descriptors.ts";
 import { codeOf, CommError, messageOf, quote } from "../errors.ts";
 import { bounded } from "../waits.ts";
 import { type Placement, placeListener, refusePlacementSettings } from "./placement.ts";
-import type { CallSettings, Route } from "./route.ts";
+import type { CallSettings, Route } from "../route.ts";
 
 interface BindOptions extends WaitOptions {
   readonly peerAddress?: string | undefined;

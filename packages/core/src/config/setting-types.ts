@@ -15,7 +15,7 @@ export interface Origin {
 export type Written = string | number | boolean | null | readonly Written[];
 
 /** How one kind of value is read, shown and described. `Input` is what code may pass. */
-export interface ValueType<Value = unknown, Input = unknown> {
+export interface SettingType<Value = unknown, Input = unknown> {
   /** Completes "It must be …". */
   readonly expects: string;
   readonly jsonSchema: Readonly<Record<string, unknown>>;
@@ -59,21 +59,21 @@ function within(value: number | undefined, least: number, most: number): number 
   return value !== undefined && value >= least && value <= most ? value : undefined;
 }
 
-export const flag: ValueType<boolean, boolean> = {
+export const flag: SettingType<boolean, boolean> = {
   expects: "true or false",
   jsonSchema: { type: "boolean" },
   parse: (raw) => BOOLEANS.get(textOf(raw).toLowerCase()),
   format: same,
 };
 
-export const decimal: ValueType<number, number> = {
+export const decimal: SettingType<number, number> = {
   expects: "a number",
   jsonSchema: { type: "number" },
   parse: numberOf,
   format: same,
 };
 
-export function integer(least: number, most = 2 ** 31 - 1): ValueType<number, number> {
+export function integer(least: number, most = 2 ** 31 - 1): SettingType<number, number> {
   return {
     expects: `a whole number from ${least} to ${most}`,
     jsonSchema: { type: "integer", minimum: least, maximum: most },
@@ -86,7 +86,7 @@ export function integer(least: number, most = 2 ** 31 - 1): ValueType<number, nu
 }
 
 /** Milliseconds. A bare number means milliseconds in code and seconds to Dask, so files need a unit. */
-export function duration({ allowZero = false } = {}): ValueType<number, number | string> {
+export function duration({ allowZero = false } = {}): SettingType<number, number | string> {
   return {
     expects: `a duration with its unit, such as 30s or 500ms, ${allowZero ? "from 0" : "above 0 and"} up to 24 days`,
     jsonSchema: {
@@ -107,7 +107,7 @@ export function duration({ allowZero = false } = {}): ValueType<number, number |
 }
 
 /** Bytes. */
-export function size(least = 1): ValueType<number, number | string> {
+export function size(least = 1): SettingType<number, number | string> {
   return {
     expects: `a size such as 64MiB or 1GB${least > 0 ? `, at least ${formatBytes(least)}` : ""}`,
     jsonSchema: {
@@ -122,7 +122,7 @@ export function size(least = 1): ValueType<number, number | string> {
 }
 
 /** One line of text that matches `pattern`. */
-export function text(expects = "text", pattern = /^.+$/): ValueType<string, string> {
+export function text(expects = "text", pattern = /^.+$/): SettingType<string, string> {
   return {
     expects,
     jsonSchema: { type: "string", minLength: 1 },
@@ -134,7 +134,7 @@ export function text(expects = "text", pattern = /^.+$/): ValueType<string, stri
   };
 }
 
-export const path: ValueType<string, string> = {
+export const path: SettingType<string, string> = {
   ...text("a path"),
   parse(raw, { dialect, folder, env = process.env }) {
     const value = textOf(raw);
@@ -147,7 +147,7 @@ export const path: ValueType<string, string> = {
 
 export function choice<const Choice extends string>(
   choices: readonly Choice[],
-): ValueType<Choice, Choice> {
+): SettingType<Choice, Choice> {
   return {
     expects: `one of ${choices.join(", ")}`,
     jsonSchema: { enum: choices },
@@ -158,9 +158,9 @@ export function choice<const Choice extends string>(
 
 /** Also takes one item alone, or several in one text with commas between them. */
 export function list(
-  item: ValueType<string, string>,
+  item: SettingType<string, string>,
   { allowEmpty = true } = {},
-): ValueType<readonly string[], string | readonly string[]> {
+): SettingType<readonly string[], string | readonly string[]> {
   return {
     expects: `${item.expects}, or a list of them`,
     jsonSchema: {

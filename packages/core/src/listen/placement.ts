@@ -6,7 +6,7 @@ import { resolveInterface, wildcardHost } from "../address/interfaces.ts";
 import { ownAddress } from "../address/own-address.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError, messageOf, quote } from "../errors.ts";
-import type { CallSettings, Route } from "./route.ts";
+import type { CallSettings, Route } from "../route.ts";
 
 /** Where a `host-port` listener binds, and what it advertises. */
 export interface Placement {

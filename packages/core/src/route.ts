@@ -1,8 +1,8 @@
-import type { CommContext } from "../comm/establish.ts";
-import type { Config, Settings } from "../config/index.ts";
-import type { Backend } from "../contract.ts";
-import { warn } from "../diagnostics.ts";
-import { CommError, type CommErrorCode } from "../errors.ts";
+import type { CommContext } from "./comm/establish.ts";
+import type { Config, Settings } from "./config/index.ts";
+import type { Backend } from "./contract.ts";
+import { warn } from "./diagnostics.ts";
+import { CommError, type CommErrorCode } from "./errors.ts";
 
 /** A protocol whose backend is running and ready to dial or listen. */
 export interface Route {

@@ -1,5 +1,5 @@
 import type { Config, Settings } from "../config/index.ts";
-import type { CallSettings } from "../dial/route.ts";
+import type { CallSettings } from "../route.ts";
 import { checkOptions, type Rule, RULES } from "../options.ts";
 import { areOfferable } from "../session/features.ts";
 import { MAX_DELAY_MS } from "../waits.ts";
