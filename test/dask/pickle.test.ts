@@ -3,8 +3,8 @@ import fc from "fast-check";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startPython } from "../support/python.ts";
 
-/** Rounds of 100 pickles. `COMMYARD_FUZZ_ROUNDS=5000` is a long run. */
-const numRuns = Number(process.env.COMMYARD_FUZZ_ROUNDS ?? 30);
+/** Rounds of 100 pickles. `COMMYARD_TEST_FUZZ_ROUNDS=5000` is a long run. */
+const numRuns = Number(process.env.COMMYARD_TEST_FUZZ_ROUNDS ?? 30);
 const limits = { depth: 20, messageSize: "8MiB" };
 
 const SAMPLES: [expression: string, typeName: string, value: unknown][] = [

@@ -54,13 +54,13 @@ export function daskCases() {
     client.submit("sample_tasks.evaluate", [expression], { kwargs });
   async function onGpu(buffer) {
     assert.ok(buffer instanceof DeviceBuffer);
-    return buffer.toHost();
+    return [buffer.shape, await buffer.toHost()];
   }
 
   void test("a CuPy result is a DeviceBuffer, from gather and from result", async () => {
     const count = 2 ** 24;
     const future = await client.submit("cupy.arange", [count], { kwargs: { dtype: "float32" } });
-    const expected = new Float32Array(count).map((_, index) => index);
+    const expected = [[count], new Float32Array(count).map((_, index) => index)];
     assert.deepEqual(await onGpu(await client.gather(future, TIMEOUT)), expected);
     assert.deepEqual(await onGpu(await future.result(TIMEOUT)), expected);
   });
@@ -68,10 +68,7 @@ export function daskCases() {
   void test("so is one deep in a named tuple, in any order of axes", async () => {
     const future = await evaluate("Point(1, [0, cupy.arange(4, dtype='f4').reshape(2, 2).T])");
     const { x, y } = await future.result(TIMEOUT);
-    assert.deepEqual(
-      [x, await onGpu(y[1])],
-      [1, { data: Float32Array.of(0, 2, 1, 3), shape: [2, 2], dtype: "<f4" }],
-    );
+    assert.deepEqual([x, await onGpu(y[1])], [1, [[2, 2], Float32Array.of(0, 2, 1, 3)]]);
   });
 
   void test("a DeviceBuffer argument is a CuPy array", async () => {

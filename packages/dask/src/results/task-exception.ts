@@ -20,7 +20,8 @@ const MOST_TEXT = 10_000;
 export function taskError({ key, report }: HeldKey): CommError {
   const exception = readException(parseOrNull(report?.exception));
   const { type, args } = exception;
-  const frames = exception.frames || framesOf(parseOrNull(report?.traceback));
+  // Dask leaves its own frames out of this one, but drops it if it is long.
+  const frames = framesOf(parseOrNull(report?.traceback)) || exception.frames;
   const cause: TaskFailure = {
     type,
     exception: `${type.split(".").at(-1)}(${args.map((arg) => reprOf(arg)).join(", ")})`,
@@ -100,7 +101,10 @@ function framesOf(traceback: unknown): string {
 
 /** Near enough to Python's `repr` for an error message. */
 function reprOf(value: unknown, depth = 0): string {
-  if (typeof value === "string") return `'${value.slice(0, MOST_TEXT)}'`;
+  if (typeof value === "string") {
+    const mark = value.includes("'") ? '"' : "'";
+    return mark + value.slice(0, MOST_TEXT) + mark;
+  }
   if (typeof value === "number" || typeof value === "bigint") return `${value}`;
   if (typeof value === "boolean") return value ? "True" : "False";
   if (!isNode(value)) return value instanceof Uint8Array ? `<${value.length} bytes>` : "None";

@@ -22,7 +22,8 @@ export function readEntries({ entries }: PickleNode, reading: Reading): unknown 
   }
   const record: Record<string, unknown> = {};
   for (let at = 0; at < entries.length; at += 2) {
-    const [key, value] = [entries[at] as string, reading.value(entries[at + 1])];
+    const key = entries[at] as string;
+    const value = reading.value(entries[at + 1]);
     if (key !== "__proto__") record[key] = value;
     else
       Object.defineProperty(record, key, {
@@ -36,7 +37,11 @@ export function readEntries({ entries }: PickleNode, reading: Reading): unknown 
 }
 
 export function readList({ items }: PickleNode, reading: Reading): unknown[] {
-  return items.map((item) => reading.value(item));
+  const list = items.slice();
+  for (let at = 0; at < list.length; at++) {
+    if (typeof list[at] === "object") list[at] = reading.value(list[at]);
+  }
+  return list;
 }
 
 function packedFields(

@@ -24,9 +24,12 @@ class Parser {
   readonly #buffers: Iterator<Uint8Array>;
   readonly #budget: Budget;
   readonly #memo: unknown[] = [];
-  /** The stacks that each MARK has set aside. */
-  readonly #outerStacks: unknown[][] = [];
-  #stack: unknown[] = [];
+  /** Its first `#height` slots are in use. It never shrinks, since growing again is what costs. */
+  readonly #stack: unknown[] = [];
+  #height = 0;
+  /** The height at the latest MARK, below which nothing may be taken, and at those before it. */
+  #floor = 0;
+  readonly #outerFloors: number[] = [];
   #at = 0;
   #heapBytes = 0;
 
@@ -41,7 +44,7 @@ class Parser {
       const opcode = this.#bytes[this.#skip(1)]!;
       if (opcode === 0x2e) return this.#pop(); // STOP
       const value = this.#step(opcode);
-      if (value !== undefined) this.#stack.push(value);
+      if (value !== undefined) this.#stack[this.#height++] = value;
       this.#heapBytes += value instanceof PickleNode ? NODE_BYTES : SLOT_BYTES;
       if (this.#heapBytes > HEAP_STEP_BYTES) this.#reportHeap();
     }
@@ -109,7 +112,7 @@ class Parser {
   #reportHeap(): void {
     this.#budget.takeHeap(this.#heapBytes);
     this.#heapBytes = 0;
-    if (Math.max(this.#stack.length, this.#memo.length, this.#outerStacks.length) > MAX_ITEMS) {
+    if (Math.max(this.#height, this.#memo.length, this.#outerFloors.length) > MAX_ITEMS) {
       throw this.#budget.tooLarge(`over ${MAX_ITEMS} objects`);
     }
   }
@@ -162,29 +165,30 @@ class Parser {
   }
 
   #mark(): undefined {
-    this.#heapBytes += NODE_BYTES;
-    this.#outerStacks.push(this.#stack);
-    this.#stack = [];
+    this.#outerFloors.push(this.#floor);
+    this.#floor = this.#height;
   }
 
   #top(): unknown {
-    if (this.#stack.length === 0) this.#fail("it uses a value that is not there");
-    return this.#stack[this.#stack.length - 1];
+    if (this.#height === this.#floor) this.#fail("it uses a value that is not there");
+    return this.#stack[this.#height - 1];
   }
 
   #pop(): unknown {
-    this.#top();
-    return this.#stack.pop();
+    const value = this.#top();
+    this.#height--;
+    return value;
   }
 
   #popMany(count: number): unknown[] {
-    if (this.#stack.length < count) this.#fail("it uses a value that is not there");
-    return this.#stack.splice(-count);
+    if (this.#height - this.#floor < count) this.#fail("it uses a value that is not there");
+    this.#height -= count;
+    return this.#stack.slice(this.#height, this.#height + count);
   }
 
   #popToMark(): unknown[] {
-    const values = this.#stack;
-    this.#stack = this.#outerStacks.pop() ?? this.#fail("it uses a mark that is not there");
+    const values = this.#popMany(this.#height - this.#floor);
+    this.#floor = this.#outerFloors.pop() ?? this.#fail("it uses a mark that is not there");
     return values;
   }
 
@@ -211,7 +215,7 @@ class Parser {
     if (present.length + values.length > MAX_ITEMS)
       throw this.#budget.tooLarge(`over ${MAX_ITEMS} items in one container`);
     if (present === NONE) node[part] = values;
-    else for (const value of values) present.push(value);
+    else for (let at = 0; at < values.length; at++) present.push(values[at]);
   }
 
   #setState(state: unknown): undefined {
