@@ -1,6 +1,7 @@
 import { types } from "node:util";
 import { quote } from "../../errors.ts";
 import type { Decoding, Encoding } from "../context.ts";
+import { isDeviceArray } from "../device.ts";
 import { Unsendable } from "../errors.ts";
 import { isPlainObject } from "../msgpack/plain.ts";
 import type { ReadDialect } from "../msgpack/reader.ts";
@@ -54,7 +55,9 @@ export function writeByTable(
       const direct = byPrototype.get(Object.getPrototypeOf(value));
       if (direct !== undefined) return direct.write(value as never, writer);
       const { typePackages, peer } = writer.context.context;
-      const type = isPlainObject(value) ? undefined : typeOf(value, typePackages);
+      // Asking loads the packages that offer types, which these two never need.
+      const isOwn = isPlainObject(value) || isDeviceArray(value);
+      const type = isOwn ? undefined : typeOf(value, typePackages);
       if (type !== undefined) {
         if (writeRegistered && peer.types.has(type.name))
           return writeRegistered(type, value, writer);

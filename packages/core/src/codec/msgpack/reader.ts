@@ -196,9 +196,10 @@ export class Reader<Context> {
     const shape = this.#shapes?.[id] ?? this.#defineShape(id);
     this.#enter(this.#shapeCosts![id]!);
     const record = shape.build(this);
-    if (this.metUndefined) {
-      for (const key of shape.keys) if (record[key] === undefined) delete record[key];
+    if (this.metUndefined && shape.keys.some((key) => record[key] === undefined)) {
+      // Deleting a key turns the object into a hash table.
       this.heap.charge(shape.keys.length * HEAP_COST.hashEntry);
+      for (const key of shape.keys) if (record[key] === undefined) delete record[key];
     }
     this.#depthLeft++;
     return record;

@@ -67,7 +67,7 @@ export class RecordBuilder implements Shape {
 }
 
 /** V8's own copy of a property name. Inline caches match only that. */
-export function internalized(text: string): string {
+function internalized(text: string): string {
   return Object.keys({ [text]: 0 })[0]!;
 }
 
