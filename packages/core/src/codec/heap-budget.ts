@@ -1,4 +1,5 @@
 import { CommError } from "../errors.ts";
+import { collectGarbage } from "../memory/collect.ts";
 
 /** Bytes on V8's heap, on the high side. A hash table's entry includes its spare room. */
 export const HEAP_COST = {
@@ -69,16 +70,6 @@ function oldSpaceLimit(): number {
   const flagged = [...flags.matchAll(/--max[-_]old[-_]space[-_]size=(\d+)/g)].at(-1)?.[1];
   const { resourceLimits } = process.getBuiltinModule("node:worker_threads");
   return (Number(flagged) || (resourceLimits.maxOldGenerationSizeMb ?? Infinity)) * 2 ** 20;
-}
-
-/** Garbage counts as used, and a message must not be refused for it. */
-function collectGarbage(): void {
-  if (globalThis.gc !== undefined) return globalThis.gc();
-  const v8 = process.getBuiltinModule("node:v8");
-  v8.setFlagsFromString("--expose-gc");
-  const collect = process.getBuiltinModule("node:vm").runInNewContext("gc") as () => void;
-  v8.setFlagsFromString("--no-expose-gc");
-  collect();
 }
 
 export function tooMany(what: string, limit: number): CommError {

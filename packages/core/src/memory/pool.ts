@@ -87,7 +87,7 @@ export class BufferPool implements Lender<ArrayBuffer> {
       return allocateFresh(byteLength, zeroed);
     } catch (error) {
       if (this.#free.length === 0) throw error;
-      // V8 collects garbage before it gives up, and so frees these.
+      // An allocation collects garbage before it gives up, and so frees these.
       this.#empty();
       return allocateFresh(byteLength, zeroed);
     }
