@@ -1,5 +1,6 @@
 // Tasks and results from Node, beside Python's own client on the same cluster:
-// node bench/dask-tasks.mjs [--repeats 5] [--only TEXT] [--json]. It needs `npm run setup -- --tests`.
+// node bench/dask-tasks.mjs [--repeats 5] [--only REGEXP] [--ways gather,result] [--json].
+// It needs `npm run setup -- --tests`.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
@@ -21,6 +22,7 @@ const { values: flags } = parseArgs({
   options: {
     repeats: { type: "string", default: "5" },
     only: { type: "string", default: "" },
+    ways: { type: "string", default: "gather,result" },
     json: { type: "boolean" },
   },
 });
@@ -85,6 +87,14 @@ function startPython(script, args) {
   return child;
 }
 
+/** The processor time so far of both clients and the cluster. Other load changes it little. */
+function cpuMs() {
+  const ticks = [process, ...children].flatMap(({ pid }) =>
+    readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ").slice(11, 13),
+  );
+  return 10 * ticks.reduce((sum, each) => sum + Number(each), 0);
+}
+
 function startDask(...command) {
   const local = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"];
   startPython("../test/support/python/dask_command.py", [
@@ -114,31 +124,29 @@ try {
   await inPython("tasks", 200);
   await timeTasks(client, 200, WAYS.result);
   const rows = [];
-  for (const [name, kind, argument] of CASES.filter(([name]) => name.includes(flags.only))) {
-    const runners = Object.entries({
-      python: () => inPython(kind, argument),
-      gather: () => IN_NODE[kind](client, argument, WAYS.gather),
-      result: () => IN_NODE[kind](client, argument, WAYS.result),
-    });
-    const times = { python: [], gather: [], result: [] };
+  for (const [name, kind, argument] of CASES.filter(([name]) => RegExp(flags.only).test(name))) {
+    const ways = flags.ways.split(",");
+    const runners = [
+      ["python", () => inPython(kind, argument)],
+      ...ways.map((way) => [way, () => IN_NODE[kind](client, argument, WAYS[way])]),
+    ];
+    const times = Object.fromEntries(runners.map(([who]) => [who, []]));
     for (let repeat = 0; repeat < Number(flags.repeats); repeat++) {
       for (const [who, run] of runners) {
         await untilIdle();
-        times[who].push(await run());
+        const before = cpuMs();
+        times[who].push({ ms: await run(), cpuMs: cpuMs() - before });
       }
       // A cluster slows as its logs grow, so each takes its turn at going first.
       runners.push(runners.shift());
     }
-    const [pythonMs, gatherMs, resultMs] = Object.values(times).map(median);
-    const ratio = (ms) => Number((ms / pythonMs).toFixed(2));
-    rows.push({
-      name,
-      pythonMs: Math.round(pythonMs),
-      gatherMs: Math.round(gatherMs),
-      resultMs: Math.round(resultMs),
-      gatherRatio: ratio(gatherMs),
-      resultRatio: ratio(resultMs),
-    });
+    const of = (who, field) => Math.round(median(times[who].map((time) => time[field])));
+    for (const way of ways) {
+      const [pythonMs, nodeMs] = [of("python", "ms"), of(way, "ms")];
+      const row = { name, way, pythonMs, nodeMs, ratio: Number((nodeMs / pythonMs).toFixed(2)) };
+      rows.push({ ...row, pythonCpuMs: of("python", "cpuMs"), nodeCpuMs: of(way, "cpuMs") });
+      if (!flags.json) console.error(Object.values(rows.at(-1)).join(" | "));
+    }
   }
   await client.close();
   if (flags.json) console.log(JSON.stringify(rows, null, 2));

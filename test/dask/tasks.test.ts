@@ -171,6 +171,19 @@ describe("result()", () => {
     expect(await resultOf("str(third * 2)", { third })).toBe("2/3");
   });
 
+  test("a long list, and an array of several shards, each come in one frame", async () => {
+    await using small = await connectClient(scene.cluster.address, {
+      config: { limits: { frames: 4 } },
+    });
+    const calls = vi.spyOn(small.scheduler, "call");
+    const large = await (
+      await small.submit<Uint8Array>("numpy.ones", [2 ** 27 + 1, "u1"])
+    ).result();
+    const long = await (await small.submit<number[]>("builtins.eval", ["[1] * 50_000"])).result();
+    expect([large.length, large.at(-1), long.length]).toEqual([2 ** 27 + 1, 1, 50_000]);
+    expect(calls.mock.calls.map(([op]) => op)).not.toContain("gather");
+  });
+
   test("names a result that cannot be sent", async () => {
     await expect(resultOf("[threading.Lock()]")).rejects.toThrow(
       "Could not serialize object of type",

@@ -3,18 +3,25 @@ import { codeOf } from "@commyard/core/backend";
 import { parsePickle } from "@commyard/core/internal";
 import type { HeldKey } from "../held-keys.ts";
 import { byKeyId, idOf } from "../keys.ts";
+import { ignore } from "../polling.ts";
 import { attempt, type Fetch, fetchThroughWorkers, opened, unsendableError } from "./convert.ts";
 import { isNode } from "./pickle-nodes.ts";
 import { replaceIn } from "./walk.ts";
 
 /** Types that a second try with msgpack would not help. */
 const BEYOND_MSGPACK = /^(pandas|numpy(?!\.linalg))\./;
-/** Dask makes a frame of each item of a list, which for a long one is far slower than converting it. */
-const LONG_LIST_BYTES = 256 * 1024;
+/** From these sizes, a value of the class comes faster if its worker packs it. */
+const PACKED_FROM_BYTES = new Map([
+  // Dask would make a frame of each item.
+  ["builtins.list", 256 * 1024],
+  // Dask would cut it into shards, which Node must copy to join.
+  ["numpy.ndarray", 64 * 1024 * 1024],
+]);
 
 /** Fetches finished keys, and adds to `fetch.outcomes`. */
 export async function fetchValues(keys: readonly HeldKey[], fetch: Fetch): Promise<void> {
-  const hard = new Set(fetch.converts ? await knownToNeedWorker(keys, fetch) : []);
+  // This is only a short cut, so a key for which it fails goes the long way.
+  if (fetch.converts) await fetchThoseBestPacked(keys, fetch).catch(ignore);
   const unread: HeldKey[] = [];
   const open = (held: HeldKey, sent: unknown, isLastTry: boolean): void => {
     let left: Opaque | undefined;
@@ -35,9 +42,9 @@ export async function fetchValues(keys: readonly HeldKey[], fetch: Fetch): Promi
   };
 
   const { serializers } = fetch.session;
-  const easy = keys.filter((held) => !hard.has(held));
-  await fetchAsSent(easy, serializers, fetch, (held, sent) => open(held, sent, false));
-  if (fetch.converts) return fetchThroughWorkers([...hard, ...unread], fetch);
+  const rest = keys.filter((held) => !fetch.outcomes.has(held));
+  await fetchAsSent(rest, serializers, fetch, (held, sent) => open(held, sent, false));
+  if (fetch.converts) return fetchThroughWorkers(unread, fetch);
   // msgpack takes subclasses of Python's own types, which a pickle only names. It is not tried
   // first, since it also makes Dask send a frame for each item of every list.
   const withMsgpack = serializers.toSpliced(-1, 0, "msgpack");
@@ -49,21 +56,23 @@ function mayYetBeRead({ serializer, typeName }: Opaque, { converts }: Fetch): bo
   return serializer === "pickle" && !BEYOND_MSGPACK.test(typeName);
 }
 
-/** Spares these keys a first transfer that would be of no use. */
-async function knownToNeedWorker(keys: readonly HeldKey[], fetch: Fetch): Promise<HeldKey[]> {
+/** Goes by the class that the scheduler reported when the task finished. */
+async function fetchThoseBestPacked(keys: readonly HeldKey[], fetch: Fetch): Promise<void> {
   const classes = keys.map(({ report }) => {
     const parsed = attempt(() => report?.type instanceof Uint8Array && parsePickle(report.type));
     return "value" in parsed && isNode(parsed.value) ? parsed.value.className : "";
   });
-  const tables = keys.filter((_, at) => classes[at]?.startsWith("pandas."));
-  const lists = keys.filter((_, at) => classes[at] === "builtins.list");
-  if (lists.length === 0) return tables;
-  const request = { keys: lists.map(({ key }) => key), summary: false as const };
-  // It fails if one of the keys has just gone, which the fetch itself then finds.
-  const sizes = await fetch.session.scheduler
-    .call("nbytes", request, { signal: fetch.signal })
-    .then(byKeyId, () => undefined);
-  return [...tables, ...lists.filter(({ id }) => (sizes?.get(id) ?? 0) > LONG_LIST_BYTES)];
+  const sized = keys.filter((_, at) => PACKED_FROM_BYTES.has(classes[at]!)).map(({ key }) => key);
+  const { session, signal } = fetch;
+  const sizes = byKeyId(
+    sized.length === 0
+      ? {}
+      : await session.scheduler.call("nbytes", { keys: sized, summary: false }, { signal }),
+  );
+  const isBestPacked = ({ id }: HeldKey, at: number) =>
+    classes[at]!.startsWith("pandas.") ||
+    (sizes.get(id) ?? 0) > (PACKED_FROM_BYTES.get(classes[at]!) ?? Infinity);
+  await fetchThroughWorkers(keys.filter(isBestPacked), fetch);
 }
 
 async function fetchAsSent(

@@ -19,8 +19,11 @@ interface Batch {
   waiters: number;
 }
 
-/** A request costs the cluster about as much as a small task, so while more finish they are spaced. */
-const SPACING_MS = 50;
+/**
+ * A request costs the cluster more than a small task does. So requests are spaced by a millisecond
+ * for each result that is still to come, up to this.
+ */
+const LONGEST_SPACING_MS = 500;
 /** More than one, so that a large result does not hold up the small ones. */
 const MOST_REQUESTS = 4;
 
@@ -89,8 +92,9 @@ export class Results {
     clearTimeout(this.#timer);
     const batch = this.#next;
     if (batch === undefined || this.#requests === MOST_REQUESTS) return;
-    const early = this.#lastStart + SPACING_MS - performance.now();
-    if (this.#unfinished > 0 && early > 0) {
+    const early =
+      this.#lastStart + Math.min(this.#unfinished, LONGEST_SPACING_MS) - performance.now();
+    if (early > 0) {
       this.#timer = setTimeout(() => this.#startSoon(), early);
       return;
     }

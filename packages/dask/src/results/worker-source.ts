@@ -3,6 +3,8 @@ import { OP, PickleWriter } from "../tasks/pickle-writer.ts";
 /** The only Python source that is ever sent. It is constant: keys and names reach it as arguments. */
 const SOURCE = `
 import array, asyncio, collections.abc, dataclasses, datetime, decimal, enum, os, sys, traceback, types, uuid
+import dask, distributed
+from distributed.protocol import Serialized, serialize
 
 READABLE = {type(None), bool, int, float, str, bytes, bytearray, complex, datetime.date, datetime.timedelta, decimal.Decimal}
 LARGE_BYTES = 2**16
@@ -98,7 +100,14 @@ async def fetch(keys, token, convert, dask_worker):
     values = {key: dask_worker.data[key] for key in keys if key in dask_worker.data}
     aside = []
 
+    # A WebSocket needs its shards, and compression works on them.
+    keeps_whole = not dask_worker.address.startswith("ws") and not dask.config.get("distributed.comm.compression")
+
     def set_aside(value):
+        if keeps_whole and is_a(value, "numpy", "ndarray"):
+            # Dask does not cut a frame whose compression is settled.
+            header, frames = serialize(value)
+            value = Serialized({**header, "compression": [False] * len(frames)}, frames)
         aside.append(value)
         return {token: len(aside) - 1}
 
@@ -114,8 +123,6 @@ async def fetch(keys, token, convert, dask_worker):
 
 
 def read_dataset(name):
-    import dask, distributed
-
     with distributed.worker_client() as client:
         dataset = client.get_dataset(tuple(name) if isinstance(name, list) else name)
         return client.gather(dask.compute(dataset, scheduler=client)[0])
