@@ -17,7 +17,7 @@ const PACKAGES = {
   },
   "ucx-common": { entries: ["index.js"], common: [] },
   shm: { entries: ["index.js"], common: [] },
-  tcp: { entries: ["index.js", "internal.js", "socket-file.js"], common: ["tcp.js"] },
+  tcp: { entries: ["index.js", "internal.js", "socket-file.js"], common: ["index.js"] },
   cluster: {
     // The last two are programs, which the launcher finds beside itself.
     entries: ["index.js", "testing.js", "internal.js", "launch/child.js", "launch/reaper.js"],

@@ -14,6 +14,10 @@ const SLICE = [
   // Where no namespace can be made, a stalled proxy cuts the connection, under the same checks.
   [canIsolate ? "partition" : "relay", "ws", "a cut network times out"],
   ["strangers", "ucxx", "foreign bytes cost one connection"],
+  ["exhaustion/descriptors", "tls", "a lack of descriptors is named, and passes"],
+  ["exhaustion/address-space", "unix", "a lack of address space is named, and passes"],
+  ["exhaustion/heap", "tcp", "a full heap refuses a message, and takes it later"],
+  ...(canIsolate ? [["exhaustion/segments", "ucxx", "a lack of SysV segments loses nothing"]] : []),
   ["delivery", "ucxx", "what arrives is what was written"],
   ["backlog", "unix", "a reader that never reads holds a bounded amount"],
   ["saturation", "tcp", "a flood starves nothing"],

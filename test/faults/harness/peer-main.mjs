@@ -7,6 +7,7 @@ import { conducts } from "./conducts.mjs";
 import { cpuMilliseconds, descriptors } from "./resources.mjs";
 
 const { backend, config } = JSON.parse(process.argv[2]);
+let registry;
 let doom;
 
 /** Tells the trial how far a doomed process has come, and dies there if that is the plan. */
@@ -22,15 +23,16 @@ function dieAfter(turns) {
   process.kill(process.pid, "SIGKILL");
 }
 
-const registry = await openRegistry(backend, { config, wrap: (real) => watchPhases(real, reach) });
-
 function behave(comm, { conduct, ...parameters }) {
   reach("transfer");
   return conducts[conduct](comm, parameters);
 }
 
 obey({
-  ready() {},
+  async ready() {
+    registry = await openRegistry(backend, { config, wrap: (real) => watchPhases(real, reach) });
+  },
+  saveCodeCache: () => globalThis.saveCodeCache(),
   doom: (plan) => void (doom = plan),
   async listen({ host, config, address = anyAddress(backend, host), ...orders }) {
     const options = { config, onError() {} };

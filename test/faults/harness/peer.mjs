@@ -1,16 +1,17 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
+import { fileURLToPath } from "node:url";
 
-const MAIN = fileURLToPath(new URL("peer-main.mjs", import.meta.url));
+export const PEER_MAIN = fileURLToPath(new URL("peer-main.mjs", import.meta.url));
 const running = new Set();
 
 process.on("exit", () => running.forEach((child) => child.kill("SIGKILL")));
 
 /** A child that runs the commands of `main`, under the command `prefix` and with Node's `flags`. */
-export async function startPeer(backend, { config, prefix = [], flags = [], main = MAIN } = {}) {
+export async function startPeer(
+  backend,
+  { config, prefix = [], flags = [], main = PEER_MAIN } = {},
+) {
   const [command, ...rest] = [
     ...prefix,
     process.execPath,
@@ -56,30 +57,4 @@ export async function startPeer(backend, { config, prefix = [], flags = [], main
 export async function startListeningPeer(backend, conduct, options = {}) {
   const peer = await startPeer(backend, options);
   return { ...peer, address: await peer.call("listen", { conduct, ...options.listen }) };
-}
-
-/** Gives a `main` for peers that is one file, which starts in a fraction of the time. */
-export async function bundlePeer() {
-  const { build, stop } = await import("esbuild");
-  // Addons and manifests are found from the place of the file that asks.
-  const keepPlace = ({ path }) => ({
-    contents: readFileSync(path, "utf8").replaceAll(
-      "import.meta.url",
-      JSON.stringify(pathToFileURL(path)),
-    ),
-  });
-  const outfile = resolve("peer.mjs");
-  await build({
-    entryPoints: [MAIN],
-    outfile,
-    bundle: true,
-    platform: "node",
-    format: "esm",
-    banner: {
-      js: 'const require = process.getBuiltinModule("module").createRequire(import.meta.url);',
-    },
-    plugins: [{ name: "place", setup: (it) => it.onLoad({ filter: /\.m?js$/ }, keepPlace) }],
-  });
-  await stop();
-  return outfile;
 }

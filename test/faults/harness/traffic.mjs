@@ -13,11 +13,17 @@ export function payload(offset, length) {
   return pattern.subarray(offset % PERIOD, (offset % PERIOD) + length);
 }
 
-/** `flow` is `{ seed, maxBytes }`. Sizes fall on both sides of every threshold below that. */
-export function messageAt({ seed, maxBytes }, index) {
+/**
+ * `flow` is `{ seed, maxBytes }`. Sizes fall on both sides of every threshold below that. From
+ * message `largeFrom` on they go up to 2 MiB, which fills the buffers at little cost.
+ */
+export function messageAt({ seed, maxBytes, largeFrom = Infinity }, index) {
   const random = seeded(seed + 7919 * index);
   const parts = Array.from({ length: 1 + random.below(3) }, () =>
-    payload(random.below(PERIOD), Math.floor(random.spread(1, maxBytes))),
+    payload(
+      random.below(PERIOD),
+      Math.floor(random.spread(1, index < largeFrom ? maxBytes : 2 * MIB)),
+    ),
   );
   return { index, parts };
 }

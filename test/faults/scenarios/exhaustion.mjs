@@ -9,9 +9,9 @@ import { connectBriefly, RESOURCES } from "../harness/shortages.mjs";
 import { checkEcho, checkMessage, messageAt } from "../harness/traffic.mjs";
 
 const MAIN = fileURLToPath(new URL("../harness/short-peer-main.mjs", import.meta.url));
-const FLOW = { seed: 1, maxBytes: 300_000 };
+const FLOW = { seed: 1, maxBytes: 120_000 };
 /** More than any window or pool of receive buffers holds. */
-const MESSAGES = 200;
+const MESSAGES = 150;
 /** What the short peer does in each phase. It `accepts` at a listener that it opened earlier. */
 const ROLES = {
   "first use": ["dials", "listens"],

@@ -2,16 +2,23 @@
 import assert from "node:assert/strict";
 import { subscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
+import { loadavg } from "node:os";
 import { createInterface } from "node:readline";
 import { Worker } from "node:worker_threads";
 import { CommError } from "@commyard/core";
 import { anyAddress, BACKENDS, openRegistry, wiresOf } from "../harness/backends.mjs";
 import { eventually, now, rejectionOf, within } from "../harness/clock.mjs";
-import { bundlePeer, startListeningPeer, startPeer } from "../harness/peer.mjs";
+import { startListeningPeer, startPeer } from "../harness/peer.mjs";
+import { bundlePeer } from "../harness/quick-start.mjs";
+import { seeded } from "../harness/random.mjs";
 import { checkHandlesBackTo, handles, memory } from "../harness/resources.mjs";
 import { checkEcho, MIB, readFlow, writeFlow } from "../harness/traffic.mjs";
 
 const BOUND_MS = 2000;
+/** Victims alive at a time, so that one starts while another dies, and deaths overlap. */
+const LANES = 3;
+/** Optimising is wasted on a victim. The bystander has the same flags, or its code cache would not fit. */
+const SHORT_LIVED = ["--no-opt", "--no-sparkplug", "--single-threaded-gc", "--v8-pool-size=1"];
 
 /** On a thread of its own, so that the kill can come in the middle of any call of either process. */
 const KILLER = `
@@ -26,20 +33,28 @@ const KILLER = `
 export async function run({ backend, random, scaled }) {
   const registry = await openRegistry(backend);
   const main = await bundlePeer();
-  const killer = new Worker(KILLER, { eval: true });
-  const bystander = await startListeningPeer(backend, "echo", { main });
-  const others = await Promise.all(
-    wiresOf(backend).map((config) => registry.connect(bystander.address, { config })),
-  );
-  const checkOthers = (index) =>
+  const bystander = await startListeningPeer(backend, "echo", { main, flags: SHORT_LIVED });
+  const checkOthers = ({ others }, index) =>
     Promise.all(others.map((comm) => checkEcho(comm, { seed: 1, maxBytes: MIB / 4 }, index)));
-  let onAccepted;
-  const listener = await registry.listen(anyAddress(backend), (comm) => onAccepted(comm), {
-    onError() {},
-  });
+
+  async function openLane() {
+    const killer = new Worker(KILLER, { eval: true });
+    await once(killer, "online");
+    const lane = {
+      killer,
+      others: await Promise.all(
+        wiresOf(backend).map((config) => registry.connect(bystander.address, { config })),
+      ),
+      listener: await registry.listen(anyAddress(backend), (comm) => lane.onAccepted(comm), {
+        onError() {},
+      }),
+    };
+    await checkOthers(lane, 0);
+    return lane;
+  }
   // A dial would go on trying until its deadline; a failed attempt is what must come in time.
-  let dialling;
-  subscribe("commyard:connect:retry", () => dialling.abort());
+  const dials = new Map();
+  subscribe("commyard:connect:retry", ({ address }) => dials.get(address).abort());
 
   const phases = ["connect", "handshake", "transfer", "transfer"];
   if (BACKENDS[backend].ucx) phases.push("upgrade", "upgrade");
@@ -57,12 +72,17 @@ export async function run({ backend, random, scaled }) {
     assert.ok(comm.closed);
   }
 
-  async function killOne(victim) {
+  async function killOne(lane, victim, random) {
+    const { killer, listener } = lane;
     const plan = {
       phase: random.pick(phases),
       victimListens: random.below(2) === 0,
       config: random.pick([{}, ...wiresOf(backend)]),
-      flow: { seed: random.below(1e6), maxBytes: random.pick([256, 65_536, 2 * MIB]) },
+      flow: {
+        seed: random.below(1e6),
+        maxBytes: random.pick([256, 65_536, 2 * MIB]),
+        largeFrom: 300,
+      },
     };
     const { phase, victimListens, config, flow } = plan;
     // Half die by their own hand, which is sure to hit a short phase.
@@ -88,16 +108,20 @@ export async function run({ backend, random, scaled }) {
     const orders = { conduct: "duplex", flow, config };
     if (victimListens) {
       const address = await victim.call("listen", orders);
-      dialling = new AbortController();
+      const dialling = new AbortController();
+      dials.set(address, dialling);
       if (phase === "connect") aim();
       track(
-        registry.connect(address, { signal: dialling.signal }).then(
-          (comm) => useUntilLost(comm, flow),
-          (error) => assert.ok(error instanceof CommError, error),
-        ),
+        registry
+          .connect(address, { signal: dialling.signal })
+          .finally(() => dials.delete(address))
+          .then(
+            (comm) => useUntilLost(comm, flow),
+            (error) => assert.ok(error instanceof CommError, error),
+          ),
       );
     } else {
-      onAccepted = (comm) => track(useUntilLost(comm, flow));
+      lane.onAccepted = (comm) => track(useUntilLost(comm, flow));
       victim.call("dial", { address: listener.contactAddress, ...orders }).catch(() => {});
     }
 
@@ -115,15 +139,21 @@ export async function run({ backend, random, scaled }) {
     }
   }
 
-  const kills = scaled(500, 6);
-  await checkOthers(0);
+  const kills = scaled(2000, 6);
+  const lanes = await Promise.all(Array.from({ length: LANES }, openLane));
+  await bystander.call("saveCodeCache");
   const before = { handles: handles(), memory: await memory() };
-  for (let count = 1; count <= kills; count++) {
-    await killOne(await startPeer(backend, { main }));
-    await eventually("the other comms", checkOthers(count));
+  let count = 0;
+  async function killInTurn(lane) {
+    while (count++ < kills) {
+      const [index, choices] = [count, seeded(random.below(2 ** 30))];
+      await killOne(lane, await startPeer(backend, { main, flags: SHORT_LIVED }), choices);
+      await eventually("the other comms", checkOthers(lane, index));
+    }
   }
+  await Promise.all(lanes.map(killInTurn));
   await checkHandlesBackTo(before.handles);
   const liveGrowthMiB = Math.round((await memory()).live - before.memory.live);
   assert.ok(liveGrowthMiB < 24, `${liveGrowthMiB} MiB stayed in use`);
-  return { kills, diedIn, slowestMs: Math.round(slowestMs), liveGrowthMiB };
+  return { kills, diedIn, slowestMs: Math.round(slowestMs), liveGrowthMiB, load: loadavg()[0] };
 }
