@@ -59,8 +59,7 @@ async function exchange(comm, heavy) {
 
 /** One case: a shortage, a conversation in it, and another once it is over. */
 class Episode {
-  /** This end's errors. */
-  #errors = [];
+  #ownErrors = [];
   #address;
 
   constructor(parties, plan) {
@@ -74,13 +73,13 @@ class Episode {
     if (plan.role === "accepts") this.#address = await peer.call("listen", plan.config);
     await peer.call("plan", { ...plan, resource });
     const outcome = (await this.#converse()) ? "delivered" : await this.#namedCode();
-    for (const error of await this.#allErrors()) assert.match(error, CODES);
+    for (const error of await this.errors()) assert.match(error, CODES);
     if (bystander) await checkEcho(bystander, { seed: 2, maxBytes: 2000 });
     await settles(async () => assert.ok((await peer.call("busyShare", 60)) < 0.1, "it spins"), 20);
 
     await peer.call("restore");
     const recovered = await this.#converse();
-    assert.ok(recovered, `it did not recover: ${(await this.#allErrors()).at(-1)}`);
+    assert.ok(recovered, "it did not recover");
     await Promise.all([bystander?.close(), peer.call("closeListener")]);
     return outcome;
   }
@@ -93,7 +92,7 @@ class Episode {
       return comm !== undefined;
     } catch (error) {
       if (error.name !== "CommError") throw error;
-      this.#errors.push(`${error.code} ${error.message}`);
+      this.#ownErrors.push(`${error.code} ${error.message}`);
       return false;
     }
   }
@@ -102,7 +101,7 @@ class Episode {
     const { config } = this.plan;
     let accept, onError;
     const accepted = new Promise((...settlers) => ([accept, onError] = settlers));
-    accepted.catch((error) => this.#errors.push(`${error.code} ${error.message}`));
+    accepted.catch((error) => this.#ownErrors.push(`${error.code} ${error.message}`));
     const at = anyAddress(this.backend);
     const listener = await this.registry.listen(at, accept, { config, onError });
     try {
@@ -119,15 +118,15 @@ class Episode {
     return this.#address && connectBriefly(this.registry, this.#address, config);
   }
 
-  async #allErrors() {
-    return [...this.#errors, ...(await this.peer.call("errors"))];
+  async errors() {
+    return [...this.#ownErrors, ...(await this.peer.call("errors"))];
   }
 
   #namedCode() {
     return settles(async () => {
-      const errors = await this.#allErrors();
+      const errors = await this.errors();
       const named = errors.find((error) => RESOURCES[this.resource].named.test(error));
-      assert.ok(named, `no error names the resource: ${JSON.stringify(errors)}`);
+      assert.ok(named, "no error names the resource");
       return named.split(" ")[0];
     }, 30);
   }
@@ -151,15 +150,15 @@ export async function run({ backend, variant: resource, random, scaled }) {
       }
       console.log(`The last case was ${JSON.stringify(plan)}.`);
       const failed = failures.length;
+      const episode = new Episode({ ...parties, peer }, plan);
       try {
-        const outcome = await within(
-          30_000,
-          "a hang",
-          new Episode({ ...parties, peer }, plan).run(),
-        );
+        const outcome = await within(20_000, "a hang", episode.run());
         counts[outcome] = (counts[outcome] ?? 0) + 1;
       } catch (error) {
-        failures.push(`${JSON.stringify(plan)}: ${error.message}`);
+        const errors = await within(1000, "asking", episode.errors()).catch(() => "unknown");
+        failures.push(
+          `${JSON.stringify(plan)}: ${error.message}. Errors: ${JSON.stringify(errors)}`,
+        );
       }
       // A peer that has had the heavy value keeps memory for the next one.
       if (isCold || heavy || failures.length > failed) {
