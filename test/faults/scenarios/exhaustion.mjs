@@ -142,7 +142,9 @@ export async function run({ backend, variant: resource, random, scaled }) {
   for (const phase of Object.keys(ROLES)) {
     const cases = casesOf(phase, { backend, spares, random });
     const counts = (outcomes[phase] = {});
-    for (const plan of cases.slice(0, scaled(cases.length, 1))) {
+    // A case with a heavy value takes seconds, so the smallest run has only one.
+    const least = heavy && phase !== "mid-stream" ? 0 : 1;
+    for (const plan of cases.slice(0, scaled(cases.length, least))) {
       const isCold = phase === "first use";
       if (peer === undefined) {
         peer = await startPeer(backend, options);
