@@ -1,5 +1,6 @@
 // SIGKILL at random points of a comm's life, while other comms of the survivor carry on.
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { subscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
 import { loadavg } from "node:os";
@@ -135,6 +136,10 @@ export async function run({ backend, random, scaled }) {
       diedIn[reached] = (diedIn[reached] ?? 0) + 1;
     } catch (error) {
       console.error(`after "${reached}" in ${JSON.stringify(plan)}`);
+      // A victim that outlives its kill may be spinning, asleep, or dead and not yet reaped.
+      console.error(
+        spawnSync("ps", ["-Lo", "stat,time,wchan:24,comm", victim.child.pid]).output.join(""),
+      );
       throw error;
     }
   }
