@@ -5,6 +5,11 @@ import { abortedError, type CommError } from "./errors.ts";
 /** Node's timers fire at once for any longer delay. */
 export const MAX_DELAY_MS = 2 ** 31 - 1;
 
+/** Node's own `performance`. It is loaded at first use, since it would slow the import of core. */
+export function clock(): { now(): number; readonly timeOrigin: number } {
+  return process.getBuiltinModule("node:perf_hooks").performance;
+}
+
 let holders = 0;
 let anchor: NodeJS.Timeout | undefined;
 

@@ -1,4 +1,3 @@
-import dns from "node:dns/promises";
 import { isIP } from "node:net";
 import { CommError, quote } from "../errors.ts";
 
@@ -12,7 +11,7 @@ export async function lookUpHost(host: string): Promise<string[]> {
       `${quote(host)} is not an IP address or a host name. Write HOST:PORT, as in 127.0.0.1:8786.`,
     );
   }
-  const found = await dns.lookup(host, { all: true });
+  const found = await process.getBuiltinModule("node:dns/promises").lookup(host, { all: true });
   return [...new Set(found.map(({ address }) => address))];
 }
 

@@ -52,7 +52,7 @@ const ON_HEAP_BYTES = 64;
 const SCRATCH_BYTES = 256;
 const scratch = new Uint8Array(new ArrayBuffer(SCRATCH_BYTES));
 const scratchViews = VIEW_CLASSES.map(() =>
-  Array.from<Uint8Array | undefined>({ length: SCRATCH_BYTES + 1 }),
+  Array<Uint8Array | undefined>(SCRATCH_BYTES + 1).fill(undefined),
 );
 
 /** Gives nothing for a kind that is no typed array, or a length that it cannot have. */

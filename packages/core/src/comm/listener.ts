@@ -1,4 +1,3 @@
-import { AsyncResource } from "node:async_hooks";
 import type { Link, LinkListener } from "../contract.ts";
 import { channels, warn } from "../diagnostics.ts";
 import { codeOf, CommError, messageOf, quote } from "../errors.ts";
@@ -12,7 +11,9 @@ export class Acceptor {
   readonly #handler: CommHandler;
   readonly #onError: ListenerErrorHandler | undefined;
   /** Backends call from contexts of their own. Handlers get the one that `listen` was called in. */
-  readonly #scope = new AsyncResource("commyard.Listener");
+  readonly #scope = new (process.getBuiltinModule("node:async_hooks").AsyncResource)(
+    "commyard.Listener",
+  );
   /** Oldest first. */
   readonly #handshakes = new Set<AbortController>();
   readonly #locations: string[] = [];

@@ -1,4 +1,3 @@
-import { performance } from "node:perf_hooks";
 import { formatHostPort, parseHostPort } from "../address/host-port.ts";
 import { isWildcard, lookUpHost } from "../address/hosts.ts";
 import { establishComm } from "../comm/establish.ts";
@@ -7,7 +6,7 @@ import type { Link } from "../contract.ts";
 import { descriptorShortage } from "../descriptors.ts";
 import { channels } from "../diagnostics.ts";
 import { codeOf, CommError, messageOf, quote } from "../errors.ts";
-import { bounded, sleep } from "../waits.ts";
+import { bounded, clock, sleep } from "../waits.ts";
 import {
   isUnusableProtocol,
   noChoiceLeft,
@@ -51,7 +50,7 @@ export class Dialer {
     this.#timeoutMs = timeoutMs;
     this.#signal = signal;
     this.#operation = `Connecting to ${targets.map(({ address }) => quote(address)).join(" or ")}`;
-    this.#deadline = performance.now() + timeoutMs;
+    this.#deadline = clock().now() + timeoutMs;
   }
 
   async connect(): Promise<Comm> {
@@ -70,7 +69,7 @@ export class Dialer {
   }
 
   get #remainingMs(): number {
-    return this.#deadline - performance.now();
+    return this.#deadline - clock().now();
   }
 
   get #live(): TargetState[] {
@@ -92,11 +91,11 @@ export class Dialer {
 
   /** Starting a backend and shaking hands have deadlines of their own. */
   async #offTheClock<Result>(work: Promise<Result>): Promise<Result> {
-    const started = performance.now();
+    const started = clock().now();
     try {
       return await work;
     } finally {
-      this.#deadline += performance.now() - started;
+      this.#deadline += clock().now() - started;
     }
   }
 

@@ -1,16 +1,15 @@
 // Mutual challenge and response for the `secret` setting. docs/wire.md has the exchange.
-import { performance } from "node:perf_hooks";
 import { leadsTo } from "../address/leads-to.ts";
 import { packMsgpack, unpackMsgpack } from "../codec/msgpack/plain.ts";
 import { CommError } from "../errors.ts";
 import { isRecord } from "../options.ts";
-import { bounded } from "../waits.ts";
+import { bounded, clock } from "../waits.ts";
 import type { Greeting } from "./greeting.ts";
 import type { Handshake } from "./handshake.ts";
 
 const CHALLENGE_BYTES = 32;
 /** The same in every thread of this process, and in no other process. */
-const PROCESS_ID = `${process.pid}-${performance.timeOrigin}`;
+const processId = (): string => `${process.pid}-${clock().timeOrigin}`;
 const SAME_SECRET = "Give both ends the same secret setting";
 
 /** Loaded at first use, since node:crypto would slow the start of every program. */
@@ -34,7 +33,7 @@ export function newChallenge(): Uint8Array {
 export async function proveAsDialler(party: Party, dialledLocation: string): Promise<void> {
   const { handshake, peerName } = party;
   if (!needsProof(party)) return;
-  const claim = [PROCESS_ID, dialledLocation] as const;
+  const claim = [processId(), dialledLocation] as const;
   const proof = proofOf(party, "dialler", claim);
   const [answer] = await Promise.all([
     receiveMap(handshake),
@@ -64,7 +63,7 @@ export async function proveAsListener(
     if (!matches(proof, proofOf(party, "dialler", claim)))
       await refuse("secret", wrongProof(peerName));
     // Whoever this process dials could pass its proof on to this process's own listener.
-    if (dialler === PROCESS_ID && !(await leadsTo(claim[1], ownLocations))) {
+    if (dialler === processId() && !(await leadsTo(claim[1], ownLocations))) {
       await refuse("relayed", relayed(peerName));
     }
     await handshake.send(packMsgpack({ proof: proofOf(party, "listener", claim) }));

@@ -5,7 +5,7 @@ import { HEAP_COST, type HeapBudget, tooMany } from "../heap-budget.ts";
 /** Keys and names recur, and V8 is quicker with a string that it has met. */
 const WORD_BYTES = 24;
 const WORD_SLOTS = 1024;
-const words = Array.from({ length: WORD_SLOTS }, () => "");
+const words = Array<string>(WORD_SLOTS).fill("");
 /** For each slot, a length and that many bytes. */
 const wordBytes = new Uint8Array(WORD_SLOTS * (WORD_BYTES + 1));
 /** To copy a short input here costs less than to make a Buffer of it. */
