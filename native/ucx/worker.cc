@@ -108,6 +108,7 @@ std::string Worker::address() const {
 }
 
 void Worker::touch() {
+  settled_ = false;
   touched_ = true;
   if (awake_) return;
   awake_ = true;
@@ -116,6 +117,7 @@ void Worker::touch() {
 
 bool Worker::poll() {
   const bool worked = progress();
+  settled_ = !worked;
   if (!worked) {
     spun_ = true;
     return false;
@@ -133,7 +135,7 @@ bool Worker::restIfQuiet(uint64_t now) {
     return false;
   }
   const uint64_t quiet = now - lastWork_;
-  if (quiet < spinBudget()) return false;
+  if (!settled_ || quiet < spinBudget()) return false;
 
   if (ucx.ucp_worker_arm(handle()) == UCS_OK) {
     if (!uv_is_active(reinterpret_cast<uv_handle_t*>(poll_.get()))) {
@@ -164,6 +166,7 @@ void Worker::sleepUntilTimer(uint64_t milliseconds) {
 
 void Worker::wake() {
   if (awake_) return;
+  settled_ = false;
   const bool wasted = uv_hrtime() - lastWork_ > 2 * spinNs_;
   wastedSpins_ = wasted ? std::min(wastedSpins_ + 1, kMaxWastedSpins) : 0;
   awake_ = true;

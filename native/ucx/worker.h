@@ -92,6 +92,9 @@ class Worker : Pinned {
 
   const uint64_t spinNs_;
   bool awake_ = false, touched_ = false, triedArming_ = false;
+  // The last poll found nothing, and UCX has been given no work since. ucp_worker_arm does not know
+  // of work that UCX has put off until the next poll, such as the rest of a close.
+  bool settled_ = false;
   // A poll has found nothing since the worker woke, so whatever comes now is the spin's gain.
   bool spun_ = false;
   uint64_t lastWork_ = 0;
