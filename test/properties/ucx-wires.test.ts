@@ -14,7 +14,7 @@ import { FastSender } from "../../packages/ucx-common/src/wire/fast-sender.ts";
 import { FastWire } from "../../packages/ucx-common/src/wire/fast-wire.ts";
 import { decodeRecord, encodeRecord } from "../../packages/ucx-common/src/wire/peer-info.ts";
 import { badFraming } from "../../packages/ucx-common/src/wire/wire.ts";
-import { multiBufferLayout } from "../../packages/ucxx/src/multi-buffer.ts";
+import { multiBufferLayout } from "../../packages/ucx-common/src/wire/multi-buffer.ts";
 import { edited, edits, frames, mayRefuse, Recorder, runs, WIRE_REFUSALS } from "./support.ts";
 
 /** As in UCX, a receive takes the next message, which must have exactly its length. */

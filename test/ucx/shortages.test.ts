@@ -139,6 +139,28 @@ test("settings that leave too few buffers end the comm with the cause, and never
   });
 });
 
+test("a peer that gives up amid traffic for lack of address space is noticed", async () => {
+  const { read } = await runProgram(`
+    import { once } from "node:events";
+    const server = ${forked(`
+      import { execFileSync } from "node:child_process";
+      import { readFileSync } from "node:fs";
+      const listener = await listen("ucx://127.0.0.1:0", (comm) => {
+        const kib = /VmSize:\\s*(\\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1];
+        execFileSync("prlimit", ["--pid=" + process.pid, "--as=" + (kib * 1024 + 2 ** 27)]);
+        return echo(comm);
+      }, { onError() {} });
+      process.send(listener.contactAddress);
+    `)};
+    const comm = await connect((await once(server, "message"))[0]);
+    for (let index = 0; index < 200; index++) {
+      comm.write(new Uint8Array(index === 195 ? 2 ** 28 : (index * 7919) % 300_000)).catch(() => {});
+    }
+    report({ read: await failureOf((async () => { for await (const message of comm) release(message); })()) });
+  `);
+  expect(read.code).toBe("ERR_COMM_CLOSED");
+});
+
 test("a read-only /dev/shm costs nothing", async () => {
   const mount = ["sh", "-c", 'mount -t tmpfs -o ro none /dev/shm && exec "$@"', "sh"];
   const outcome = await runProgram(flood("", ""), {}, unshared("--mount", ...mount));

@@ -2,9 +2,10 @@
 export { type ListenerDialect, UcxBackend } from "./backend.ts";
 export type * from "./config-keys.ts";
 export { Engine, FEATURE } from "./engine.ts";
+export { type Generation, pythonDefaults, startUcxBackend } from "./generation.ts";
 export { loadUcx } from "./load.ts";
 export { LANE } from "./native/endpoint.ts";
 export type { UcxSettings } from "./settings.ts";
 export { type DaskLayout, descriptorLayout } from "./wire/dask-layout.ts";
+export { multiBufferLayout } from "./wire/multi-buffer.ts";
 export { decodeRecord, encodeRecord, openLanes, randomTag } from "./wire/peer-info.ts";
-export { badFraming, type FramePlan } from "./wire/wire.ts";

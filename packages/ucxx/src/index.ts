@@ -6,11 +6,11 @@ import {
   Engine,
   FEATURE,
   loadUcx,
+  multiBufferLayout,
   UcxBackend,
   type UcxSettings,
 } from "@commyard/ucx-common";
 import { listenerDialect } from "./listener-dialect.ts";
-import { multiBufferLayout } from "./multi-buffer.ts";
 
 /** UCXX also asks for active messages and RMA, which Dask's traffic never uses. */
 const FEATURES = FEATURE.tag | FEATURE.stream | FEATURE.wakeup;

@@ -1,4 +1,5 @@
-import { badFraming, type DaskLayout, type FramePlan } from "@commyard/ucx-common";
+import type { DaskLayout } from "./dask-layout.ts";
+import { badFraming, type FramePlan } from "./wire.ts";
 
 const PER_HEADER = 100;
 const COUNT_AT = 1;
