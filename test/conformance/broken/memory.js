@@ -9,7 +9,7 @@ export function withMemory(link) {
   const own = (buffer) => owned.add(buffer) && buffer;
   const memory = {
     allocate: (size) => (size < 2 ** 25 ? own(new ArrayBuffer(size)) : undefined),
-    recycle: (buffer) => void (buffer.byteLength > 0 && detach(buffer)),
+    recycle: (buffer) => buffer.byteLength > 0 && detach(buffer),
     move: (buffer) => own(detach(buffer)),
   };
 
