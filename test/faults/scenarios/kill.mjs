@@ -18,8 +18,6 @@ import { checkEcho, MIB, readFlow, writeFlow } from "../harness/traffic.mjs";
 const BOUND_MS = 2000;
 /** Victims alive at a time, so that one starts while another dies, and deaths overlap. */
 const LANES = 3;
-/** Optimising is wasted on a victim. The bystander has the same flags, or its code cache would not fit. */
-const SHORT_LIVED = ["--no-opt", "--no-sparkplug", "--single-threaded-gc", "--v8-pool-size=1"];
 
 /** On a thread of its own, so that the kill can come in the middle of any call of either process. */
 const KILLER = `
@@ -34,7 +32,7 @@ const KILLER = `
 export async function run({ backend, random, scaled }) {
   const registry = await openRegistry(backend);
   const main = await bundlePeer();
-  const bystander = await startListeningPeer(backend, "echo", { main, flags: SHORT_LIVED });
+  const bystander = await startListeningPeer(backend, "echo", { main });
   const checkOthers = ({ others }, index) =>
     Promise.all(others.map((comm) => checkEcho(comm, { seed: 1, maxBytes: MIB / 4 }, index)));
 
@@ -152,7 +150,7 @@ export async function run({ backend, random, scaled }) {
   async function killInTurn(lane) {
     while (count++ < kills) {
       const [index, choices] = [count, seeded(random.below(2 ** 30))];
-      await killOne(lane, await startPeer(backend, { main, flags: SHORT_LIVED }), choices);
+      await killOne(lane, await startPeer(backend, { main }), choices);
       await eventually("the other comms", checkOthers(lane, index));
     }
   }
