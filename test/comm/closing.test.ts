@@ -4,6 +4,7 @@ import { connect } from "@commyard/core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { establishComm } from "../../packages/core/src/comm/establish.ts";
 import { defaultConfig } from "../../packages/core/src/config/index.ts";
+import { plainPeer } from "../dask/plain-peer.ts";
 import { repositoryRoot } from "../support/deps.ts";
 import { pair } from "./support.ts";
 
@@ -107,3 +108,10 @@ test.each([
     await expect(reader.read()).rejects.toMatchObject({ code: "ERR_PROTOCOL" });
   },
 );
+
+test("close rejects when a Dask peer hangs up on a write that is still going out", async () => {
+  const { comm, socket } = await plainPeer();
+  const outcomes = Promise.allSettled([comm.write(new Uint8Array(64 * 2 ** 20)), comm.close()]);
+  socket.end();
+  expect((await outcomes).map(({ status }) => status)).toEqual(["rejected", "rejected"]);
+});

@@ -1,5 +1,5 @@
 import { Readable } from "node:stream";
-import { pipeline } from "node:stream/promises";
+import { finished, pipeline } from "node:stream/promises";
 import { toDuplex } from "@commyard/core";
 import { expect, test } from "vitest";
 import { KiB, pair } from "./support.ts";
@@ -67,4 +67,24 @@ test("a lost peer, and a null message, are errors and not a short stream", async
   await secondPeer.write(null);
   await expect(toDuplex(first).toArray()).rejects.toMatchObject({ code: "ERR_COMM_CLOSED" });
   await expect(toDuplex(second).toArray()).rejects.toThrow(/sent null/);
+});
+
+test("ending toward a peer that never reads times out, whatever its heartbeats say", async () => {
+  const config = {
+    limits: { receiveQueue: 1 },
+    timeouts: { close: 200 },
+    heartbeat: { interval: 10 },
+  };
+  const [near] = await pair("tcp://127.0.0.1:0", { config });
+  const piping = pipeline(Readable.from([1, 2, 3, 4]), toDuplex(near));
+  await expect(piping).rejects.toMatchObject({ code: "ERR_CLOSE_TIMEOUT" });
+});
+
+test("ending fails when the peer closed before it had everything", async () => {
+  const [near, far] = await pair("tcp://127.0.0.1:0");
+  const ended = finished(toDuplex(near).end("order"), { readable: false });
+  await Promise.all([
+    far.close(),
+    expect(ended).rejects.toMatchObject({ code: "ERR_COMM_CLOSED" }),
+  ]);
 });

@@ -208,3 +208,20 @@ test("a message is refused for what the program holds on the heap, but not for i
     await listener.close();`;
   expect(await runProgram(program, ["--max-old-space-size=64"])).toBe("ERR_MESSAGE_TOO_LARGE true");
 });
+
+test("a transfer leaves a large buffer alone when the message has only a small view of it", async () => {
+  const [near, far] = await pair();
+  const received = await trip(near, far, filled(100 * KiB, 1));
+  await trip(far, near, received.subarray(0, 16), transfer);
+  expect(received.length).toBe(100 * KiB);
+});
+
+test("a small array is read when it is written, toward a Dask peer too", async () => {
+  const { comm, readFrames } = await plainPeer();
+  const counter = Uint8Array.of(1);
+  const writes = [comm.write(filled(8 * MiB, 0)), comm.write(counter)];
+  counter[0] = 2;
+  await readFrames();
+  expect([...(await readFrames())[2]]).toEqual([1]);
+  await Promise.all(writes);
+});

@@ -180,3 +180,27 @@ test.each([{ "core.values": 2 }, { large: "x".repeat(9000) }, { odd: () => {} }]
     await expect(connect("inproc://nobody", { features })).rejects.toMatchObject(refusal);
   },
 );
+
+test("registered types that nest too deeply are refused at the writer", async () => {
+  class Wrapper {
+    constructor(readonly inner) {}
+  }
+  registerType({
+    name: "test.Wrapper",
+    test: (value) => value instanceof Wrapper,
+    encode: ({ inner }) => inner,
+    decode: (inner) => new Wrapper(inner),
+  });
+  const wrapped = (depth) => (depth === 0 ? null : new Wrapper(wrapped(depth - 1)));
+  const [near, far] = await pair();
+  await expect(near.write(wrapped(600))).rejects.toMatchObject({ code: "ERR_UNSENDABLE" });
+  expect(await trip(near, far, wrapped(256))).toEqual(wrapped(256));
+});
+
+test("a wait with a bad signal is refused, and takes no message", async () => {
+  const [near, far] = await pair();
+  const options = { signal: new AbortController() };
+  await expect(far.read(options)).rejects.toMatchObject({ code: "ERR_BAD_ARGUMENT" });
+  await expect(near.write(0, options)).rejects.toMatchObject({ code: "ERR_BAD_ARGUMENT" });
+  expect(await Promise.all([far.read({ signal: null }), near.write(1)])).toEqual([1, undefined]);
+});

@@ -62,6 +62,17 @@ test.each(["\ud800", `${"a".repeat(39)}\udc00`, `${"a".repeat(200)}\ud800`])(
   (lone) => assert.throws(() => packMsgpack(lone), /lone surrogate/),
 );
 
+test("a message that is refused part-way leaves no wrong word for the next", () => {
+  const packed = packMsgpack("a-word");
+  const heap = {
+    charge() {
+      throw new Error("no room");
+    },
+  };
+  assert.throws(() => unpackMsgpack(packed, { maxDepth: 1, heap }), /no room/);
+  assert.equal(read(packed), "a-word");
+});
+
 test("fuzz: damaged bytes are a protocol error, or what the oracle reads too", () => {
   const numbers = fc.array(fc.oneof(fc.integer(), fc.double(), fc.array(fc.boolean())));
   const input = fc.oneof(

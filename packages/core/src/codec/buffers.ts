@@ -2,7 +2,6 @@ import { Buffer, constants } from "node:buffer";
 import { types } from "node:util";
 import { CommError } from "../errors.ts";
 import { asBuffer, LARGE_BYTES } from "../memory/frames.ts";
-import { returnLease } from "../memory/lease.ts";
 import type { Encoding } from "./context.ts";
 import { malformed, Unsendable } from "./errors.ts";
 import { HEAP_COST } from "./heap-budget.ts";
@@ -81,12 +80,7 @@ export function kindOf(value: BufferLike): number {
 export function restoreBuffer(kind: number, bytes: Uint8Array): BufferLike {
   if (kind === NODE_BUFFER) return asBuffer(bytes);
   const { buffer, length } = bytes;
-  if (kind === ARRAY_BUFFER) {
-    if (buffer.byteLength === length) return buffer;
-    const exact = buffer.slice(0, length);
-    returnLease(buffer);
-    return exact;
-  }
+  if (kind === ARRAY_BUFFER) return buffer.byteLength === length ? buffer : buffer.slice(0, length);
   const Class = VIEW_CLASSES[kind];
   const count = length / (Class?.BYTES_PER_ELEMENT ?? 1);
   if (Class !== undefined && Number.isInteger(count)) return new Class(buffer, 0, count);
@@ -119,10 +113,14 @@ export function readInlineBuffer<Context>(
   return new (VIEW_CLASSES[kind] as Uint8ArrayConstructor)(staging);
 }
 
-/** The bytes of a buffer that a frame will read until its write is done. */
+/** A buffer as a frame: a copy of a small one, and a view of a large one. */
 export function borrow(source: BufferLike, { holds }: Encoding): Uint8Array {
   const bytes = bytesOf(source);
-  holds.noteRead(bytes);
+  if (bytes.length <= INLINE_BYTES) {
+    holds.noteCopied(source);
+    return Buffer.from(bytes);
+  }
+  holds.noteRead(bytes.buffer);
   return bytes;
 }
 

@@ -77,11 +77,12 @@ export class LinkComm implements Comm {
   }
 
   read<Message>(options?: ReadOptions): Promise<Message> {
-    return this.#session.inbox.read(
-      options?.signal,
-      false,
-      options?.ref !== false,
-    ) as Promise<Message>;
+    try {
+      const reading = this.#session.inbox.read(signalOf(options), false, options?.ref !== false);
+      return reading as Promise<Message>;
+    } catch (error) {
+      return Promise.reject(error);
+    }
   }
 
   [Symbol.asyncIterator](): AsyncIterator<unknown> {
@@ -97,11 +98,12 @@ export class LinkComm implements Comm {
         const reason = "write() needs transfer to be true or false. It finds the buffers itself.";
         throw new CommError("ERR_BAD_ARGUMENT", reason);
       }
-      throwIfAborted("The write", options?.signal);
+      const signal = signalOf(options);
+      throwIfAborted("The write", signal);
       if (session.ending !== undefined) throw session.ending.report();
       const encoding = session.codec.encode(message, transfer);
       const refusal = this.#refusalOf(encoding);
-      if (refusal === undefined) return session.outbox.write(encoding, options?.signal);
+      if (refusal === undefined) return session.outbox.write(encoding, signal);
       finishEncoding(encoding);
       throw refusal;
     } catch (error) {
@@ -118,14 +120,15 @@ export class LinkComm implements Comm {
     }
     const memory = this.#session.ending === undefined ? this.#link.memory : undefined;
     const shared = memory?.allocate(byteLength);
-    if (shared === undefined) return this.#intake.pool.allocateZeroed(byteLength);
-    lend(shared, memory!);
-    return shared;
+    const { pool } = this.#intake;
+    const buffer = shared ?? pool.takeZeroed(byteLength);
+    lend(buffer, shared === undefined ? pool : memory!).fromAllocate = true;
+    return buffer;
   }
 
   async close(options?: WaitOptions): Promise<void> {
     const repeated = this.#closeRejected;
-    await this.#finishClosing(options?.signal);
+    await this.#finishClosing(signalOf(options));
     if (!this.#session.unconfirmed || repeated) return;
     this.#closeRejected = true;
     throw this.#session.failure!.report();
@@ -177,6 +180,13 @@ export class LinkComm implements Comm {
     }
     return this.#session.ending?.report();
   }
+}
+
+/** A read that failed on its signal once it had its place in line would take a message with it. */
+function signalOf(options: WaitOptions | undefined): AbortSignal | undefined {
+  const signal = options?.signal ?? undefined;
+  if (signal === undefined || typeof signal.addEventListener === "function") return signal;
+  throw new CommError("ERR_BAD_ARGUMENT", "The signal option must be an AbortSignal.");
 }
 
 function tooLarge(size: number, unit: string, key: string, own: number, peer: number): CommError {

@@ -1,5 +1,5 @@
 import type { Frame } from "../contract.ts";
-import { isHostFrame, LARGE_BYTES } from "./frames.ts";
+import { isHostFrame } from "./frames.ts";
 import {
   detach,
   leaseOf,
@@ -24,17 +24,16 @@ export class Holds {
     this.transfer = transfer;
   }
 
-  /** A frame reads these bytes of the caller's. */
-  noteRead(bytes: Uint8Array): void {
-    const { buffer } = bytes;
-    if (bytes.length >= LARGE_BYTES || leaseOf(buffer)) (this.#buffers ??= new Set()).add(buffer);
+  /** A frame reads this large buffer of the caller's. */
+  noteRead(buffer: ArrayBufferLike): void {
+    (this.#buffers ??= new Set()).add(buffer);
   }
 
   /** A small buffer of the caller's was copied. If it came from `allocate`, a transfer takes it too. */
   noteCopied(source: ArrayBufferView | ArrayBufferLike): void {
     if (!this.transfer) return;
     const buffer = ArrayBuffer.isView(source) ? source.buffer : source;
-    if (leaseOf(buffer)) (this.#buffers ??= new Set()).add(buffer);
+    if (leaseOf(buffer)?.fromAllocate === true) this.noteRead(buffer);
   }
 
   /** A frame reads this GPU array, which a transfer disposes of. */

@@ -17,6 +17,8 @@ export interface Lease {
   released: boolean;
   /** Who is filling it, until it arrives there in a message. */
   filler?: object | undefined;
+  /** The program got it from `comm.allocate`. */
+  fromAllocate?: boolean;
 }
 
 /** Keyed by an ArrayBuffer, or by a value that holds memory in some other way. */
@@ -26,7 +28,13 @@ const leases = threadState("loans.v1", () => new WeakMap<object, Lease>());
 export const PROGRAM: Lender = { recycle() {} };
 
 export function lend<Memory extends object>(memory: Memory, lender: Lender<Memory>): Lease {
-  const lease: Lease = { pool: lender, pins: 0, released: false, filler: undefined };
+  const lease: Lease = {
+    pool: lender,
+    pins: 0,
+    released: false,
+    filler: undefined,
+    fromAllocate: false,
+  };
   leases.set(memory, lease);
   return lease;
 }

@@ -45,11 +45,10 @@ export class BufferPool implements Lender<ArrayBuffer> {
     return frame;
   }
 
-  /** An ArrayBuffer of exactly this size, on lease. It is zeroed, since all comms share the pool. */
-  allocateZeroed(byteLength: number): ArrayBuffer {
-    const frame = this.#reuse(byteLength, byteLength)?.fill(0) ?? this.#fresh(byteLength, true);
-    lend(frame.buffer as ArrayBuffer, this);
-    return frame.buffer as ArrayBuffer;
+  /** Exactly this many bytes, for the caller to lend. They are zeroed, since all comms share the pool. */
+  takeZeroed(byteLength: number): ArrayBuffer {
+    const bytes = this.#reuse(byteLength, byteLength)?.fill(0) ?? this.#fresh(byteLength, true);
+    return bytes.buffer as ArrayBuffer;
   }
 
   /** Detaches `buffer` and keeps its memory for a later frame. */

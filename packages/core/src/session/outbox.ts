@@ -35,8 +35,8 @@ interface Caller {
 export interface OutboxEvents {
   /** The link failed, or holds half a message. */
   broken(error: unknown): void;
-  /** A message that had to wait is out. */
-  advanced(): void;
+  /** A message that had to wait is out: the program's, or one of the session's own. */
+  advanced(wasMessage: boolean): void;
 }
 
 /** Hands messages to the link one at a time, in call order. */
@@ -129,7 +129,7 @@ export class Outbox {
     this.#current = undefined;
     if (write.caller === undefined) finishEncoding(write.encoding);
     else this.#start(write);
-    this.#advance();
+    this.#advance(write);
   }
 
   #start(write: Write): void {
@@ -168,7 +168,7 @@ export class Outbox {
         noteWriting(this, false);
         this.#current = undefined;
         this.#complete(write);
-        this.#advance();
+        this.#advance(write);
       },
       (error: unknown) => {
         noteWriting(this, false);
@@ -178,9 +178,9 @@ export class Outbox {
     );
   }
 
-  #advance(): void {
+  #advance({ isMessage }: Write): void {
     this.#sendWaiting();
-    this.#events.advanced();
+    this.#events.advanced(isMessage);
   }
 
   #complete(write: Write): void {

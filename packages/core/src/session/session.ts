@@ -72,6 +72,8 @@ export class Session implements Consumer {
   readonly #stops: (() => void)[] = [];
   #state: State = "open";
   #peerSaidGoodbye = false;
+  /** Its goodbye did not confirm all that was written. */
+  #peerClosedEarly = false;
   #announcedBytes = 0;
   #closeDeadline: NodeJS.Timeout | undefined;
   #writesConfirmed: Deferred<void> | undefined;
@@ -100,7 +102,7 @@ export class Session implements Consumer {
     });
     this.outbox = new Outbox(link, this.#envelope, {
       broken: (error) => this.fail(error),
-      advanced: () => this.#onProgress(),
+      advanced: (wasMessage) => this.#onProgress(wasMessage),
     });
     if (commyard !== undefined) this.#startHeartbeat(commyard.heartbeatMs);
   }
@@ -131,6 +133,8 @@ export class Session implements Consumer {
     }
     await Promise.race([this.closed.promise, (this.#writesConfirmed ?? this.closed).promise]);
     if (this.unconfirmed) throw this.failure!.report();
+    if (this.#peerClosedEarly)
+      throw this.#cleanEnding("was closed before the peer had every write").error;
   }
 
   /** The program gives up what is unsent, so that is no loss to report. */
@@ -151,7 +155,7 @@ export class Session implements Consumer {
       const kind = this.#envelope.open(frames);
       if (kind !== KIND.message) this.#onControl(kind, frames[0] as Uint8Array);
       else if (this.#state === "open") this.#deliver(frames);
-      if (this.#writesConfirmed !== undefined) this.#onProgress();
+      if (this.#writesConfirmed !== undefined) this.#onProgress(kind === KIND.message);
     }
     this.#intake.drop(frames);
   }
@@ -160,6 +164,9 @@ export class Session implements Consumer {
     if (this.#state === "unlinking" || this.#state === "closed") return;
     if (this.#hasGoodbye && !this.#peerSaidGoodbye) {
       return void this.fail(new Error("the peer went away without closing"));
+    }
+    if (!this.#hasGoodbye && this.outbox.queuedBytes > 0) {
+      return void this.fail(new Error("the peer closed before it had taken every write"));
     }
     this.#drop(this.#cleanEnding("was closed by the peer"));
   }
@@ -196,7 +203,8 @@ export class Session implements Consumer {
   #onControl(kind: number, frame: Uint8Array): void {
     if (kind === KIND.goodbye) {
       this.#peerSaidGoodbye = true;
-      if (this.#state !== "open") return this.#onProgress();
+      this.#peerClosedEarly = this.#terms.receipts && !this.#envelope.allConfirmed;
+      if (this.#state !== "open") return this.#onProgress(true);
       const ending = this.#cleanEnding("was closed by the peer");
       this.outbox.cancelUnstarted(ending);
       this.#beginClosing(ending);
@@ -251,7 +259,7 @@ export class Session implements Consumer {
     this.#startCloseDeadline();
     if (this.#hasGoodbye) this.#post(KIND.goodbye);
     if (this.#state === "closing") this.#intake.resume();
-    this.#onProgress();
+    this.#onProgress(true);
   }
 
   /** Each sign of progress renews it. */
@@ -265,8 +273,9 @@ export class Session implements Consumer {
     }, timeoutMs).unref();
   }
 
-  #onProgress(): void {
-    this.#closeDeadline?.refresh();
+  /** A heartbeat must not renew the deadline, since a peer that never reads still sends them. */
+  #onProgress(renewsDeadline: boolean): void {
+    if (renewsDeadline) this.#closeDeadline?.refresh();
     if (this.#closeDeadline === undefined || !this.outbox.idle) return;
     if (this.#state === "open" && this.#envelope.allConfirmed) {
       this.#stopCloseDeadline();

@@ -140,7 +140,7 @@ function writeTagged<Value>(
   output.rewrite(start, EXT_32, 4, output.length - start - EXT_32_HEAD_BYTES);
 }
 
-const ANY_VALUE = { write: (value: unknown, writer: MessageWriter) => writer.value(value) };
+const ANY_VALUE = { write: (value: unknown, writer: MessageWriter) => writer.nested(value) };
 
 function writeRegistered(type: ValueType, value: object, writer: MessageWriter): void {
   try {

@@ -103,10 +103,12 @@ export class Input {
       while (same < length && wordBytes[wordAt + same] === bytes[start + same]) same++;
       if (same === length) return words[slot]!;
     }
+    // Nothing may throw between the changes to a slot's word and to its bytes.
+    this.heap.charge(HEAP_COST.string + 2 * length);
+    const word = (words[slot] = this.#decode("utf8", start, start + length));
     wordBytes[wordAt - 1] = length;
     for (let index = 0; index < length; index++) wordBytes[wordAt + index] = bytes[start + index]!;
-    this.heap.charge(HEAP_COST.string + 2 * length);
-    return (words[slot] = this.#decode("utf8", start, start + length));
+    return word;
   }
 
   #longText(length: number): string {

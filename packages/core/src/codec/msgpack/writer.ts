@@ -116,6 +116,13 @@ export class Writer<Context> {
     this.#depth--;
   }
 
+  /** As `value`, one level deeper, for the data of a type that may hold itself. */
+  nested(value: unknown): void {
+    this.#enter();
+    this.value(value);
+    this.#depth--;
+  }
+
   /** Writes keys and values in turn. The caller has written the header. */
   entries(entries: readonly (readonly [unknown, unknown])[]): void {
     this.#enter();
