@@ -1,0 +1,1 @@
+"""Calls and streams, as docs/call-protocol.md describes them."""

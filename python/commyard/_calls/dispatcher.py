@@ -1,0 +1,81 @@
+"""Decides when the calls of one server start."""
+
+from __future__ import annotations
+
+import asyncio
+import sys
+from collections import OrderedDict
+from collections.abc import Coroutine
+from time import perf_counter
+from typing import Any
+
+from .incoming import IncomingCall, Service
+
+# What was read this recently is taken to include any cancellation.
+_FRESH_SECONDS = 0.001
+_MOST_LOOKS = 64
+
+if sys.version_info >= (3, 12):
+    _STARTS_AT_ONCE = True
+
+    def _start_task(work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
+        return asyncio.Task(work, loop=asyncio.get_running_loop(), eager_start=True)
+else:
+    _STARTS_AT_ONCE = False
+    _start_task = asyncio.create_task
+
+
+class Dispatcher:
+    def __init__(self, service: Service, max_concurrent: float, max_queued: float) -> None:
+        self.service = service
+        self.tasks: set[asyncio.Task[None]] = set()
+        self._max_concurrent = max_concurrent
+        self._capacity = max_concurrent + max_queued
+        self._loop = asyncio.get_running_loop()
+        self._waiting: OrderedDict[IncomingCall, None] = OrderedDict()
+        self._starting = False
+        self._looking = False
+
+    def admit(self, call: IncomingCall) -> None:
+        if len(self.tasks) + len(self._waiting) >= self._capacity:
+            return call.cancel("busy")
+        self._waiting[call] = None
+        call.on_end = self._waiting.pop
+
+    def start_waiting(self, *, fresh: bool) -> None:
+        """`fresh` says that all that has arrived was read just now."""
+        if self._starting or self._looking:
+            return
+        self._starting = True
+        fresh_until = perf_counter() + _FRESH_SECONDS if fresh else 0
+        try:
+            while self._waiting and len(self.tasks) < self._max_concurrent:
+                call = next(iter(self._waiting))
+                if call.may_be_cancelled and perf_counter() > fresh_until:
+                    self._looking = True
+                    self._loop.call_soon(self._look, call, -1, _MOST_LOOKS)
+                    return
+                del self._waiting[call]
+                call.on_end = None
+                task = _start_task(call.run(self.service))
+                if not task.done():
+                    self.tasks.add(task)
+                    task.add_done_callback(self._on_done)
+                if not _STARTS_AT_ONCE:
+                    fresh_until = 0
+        finally:
+            self._starting = False
+
+    def _look(self, call: IncomingCall, reads_before: int, looks_left: int) -> None:
+        """Lets the loop read what came while a handler blocked it: a CANCEL may be among it."""
+        reads = call.session.link.reads
+        if reads != reads_before and looks_left > 0:
+            # A timer runs after the I/O of its turn.
+            self._loop.call_later(0, self._look, call, reads, looks_left - 1)
+        else:
+            self._looking = False
+            self.start_waiting(fresh=True)
+
+    def _on_done(self, task: asyncio.Task[None]) -> None:
+        self.tasks.discard(task)
+        self.start_waiting(fresh=False)

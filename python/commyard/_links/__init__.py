@@ -1,0 +1,1 @@
+"""What carries frames between two ends."""

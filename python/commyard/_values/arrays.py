@@ -1,0 +1,120 @@
+"""NumPy arrays, torch tensors and CuPy arrays. No library is imported before it is needed."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+import math
+import operator
+import re
+import sys
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
+
+from .._gpu import driver
+from .._gpu.memory import DeviceArray
+from .._options import bad_argument
+from .format import DEVICE_DTYPES, KIND_DTYPES, Unrepresentable
+
+Shape: TypeAlias = int | Sequence[int]
+
+BFLOAT16 = "bfloat16"
+_PLAIN_DTYPE = re.compile(r"[<>|][biufcmMSUV]\d{1,9}(\[\w+\])?")
+_PARTS = {"<f2": "<u2", "<c8": "<f4", "<c16": "<f8", "<M": "<i8", "<m": "<i8", "<U": "<u4"}
+
+
+@functools.cache
+def library(name: str) -> Any:
+    try:
+        return importlib.import_module(name)
+    except ImportError as cause:
+        raise Unrepresentable(f"it needs {name}, which cannot be imported ({cause})") from None
+
+
+def is_instance(value: object, module: str, name: str) -> bool:
+    """A library that has not been imported has made no value."""
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def array_in(allocate: Callable[[int], memoryview], shape: Shape, dtype: Any) -> Any:
+    import numpy
+
+    lengths = [*map(operator.index, shape if isinstance(shape, Sequence) else [shape])]
+    dtype = numpy.dtype(dtype)
+    if dtype.hasobject or min(lengths, default=0) < 0:
+        raise bad_argument("allocate() takes a shape of lengths from 0, and a dtype of plain data")
+    return numpy.frombuffer(allocate(math.prod(lengths) * dtype.itemsize), dtype).reshape(lengths)
+
+
+@functools.lru_cache(maxsize=256)
+def kind_of(dtype: str) -> int:
+    """The kind of typed array whose elements make up the items of a dtype."""
+    part = _PARTS.get(dtype) or _PARTS.get(dtype[:2], dtype)
+    return KIND_DTYPES.index(part) if part in KIND_DTYPES else 0
+
+
+def bytes_of(array: Any) -> tuple[memoryview, str]:
+    """A NumPy array's items, little-endian and in C order, and their dtype."""
+    if is_instance(array, "numpy.ma", "MaskedArray"):
+        raise Unrepresentable("it is a masked array; send its filled() and its mask")
+    numpy, dtype = library("numpy"), array.dtype
+    if dtype.kind == "V":
+        raise Unrepresentable(f"its dtype is {dtype}; send each field by itself, or as float32")
+    if dtype.str[0] == ">":
+        dtype = dtype.newbyteorder("<")
+    return numpy.ascontiguousarray(array, dtype).reshape(-1).view("u1").data, dtype.str
+
+
+def restore_array(data: Any, shape: Any, dtype: Any) -> Any:
+    """`shape` and `dtype` are the peer's claims."""
+    numpy = library("numpy")
+    try:
+        if not (dtype == BFLOAT16 or _PLAIN_DTYPE.fullmatch(dtype)) or min(shape, default=0) < 0:
+            raise ValueError("they are not NumPy's")
+        array = numpy.frombuffer(data, "<i2" if dtype == BFLOAT16 else dtype).reshape(shape)
+    except (TypeError, ValueError) as cause:
+        raise Unrepresentable(f"an array's shape and dtype do not fit its data: {cause}") from None
+    if not array.flags.writeable:
+        array = array.copy()
+    if dtype != BFLOAT16:
+        return array
+    torch = library("torch")
+    return torch.from_numpy(array).view(torch.bfloat16)
+
+
+def from_tensor(tensor: Any) -> tuple[Any, str | None]:
+    """A torch tensor as a NumPy array or a DeviceArray, and its dtype if NumPy lacks that."""
+    torch = sys.modules["torch"]
+    tensor = tensor.detach()
+    is_bfloat16 = tensor.dtype == torch.bfloat16
+    try:
+        if not tensor.is_cuda:
+            tensor = tensor.cpu().resolve_conj().resolve_neg()
+            if is_bfloat16:
+                return tensor.view(torch.int16).numpy().view("<u2"), BFLOAT16
+            return tensor.numpy(), None
+        if is_bfloat16 or tensor.is_conj() or tensor.is_neg() or not tensor.is_contiguous():
+            # The conversion runs on this thread's stream, which may not be the one that wrote it.
+            torch.cuda.synchronize(tensor.device)
+            tensor = (tensor.float() if is_bfloat16 else tensor).resolve_conj().resolve_neg()
+            tensor = tensor.contiguous()
+        return from_cuda_interface(tensor), None
+    except (TypeError, RuntimeError, KeyError, AttributeError) as cause:
+        raise Unrepresentable(f"torch cannot give it as a plain array: {cause}") from None
+
+
+def from_cuda_interface(array: Any) -> DeviceArray:
+    if is_instance(array, "cupy", "ndarray") and not array.flags.c_contiguous:
+        driver.finish_work_on(array.data.ptr)
+        array = array.copy(order="C")
+    interface = array.__cuda_array_interface__
+    shape, dtype = tuple(interface["shape"]), interface["typestr"]
+    dtype = f"|{dtype[1:]}" if dtype[2:] == "1" else dtype
+    if dtype not in DEVICE_DTYPES or interface.get("mask") is not None:
+        raise Unrepresentable(f"it is a GPU array with a mask or the dtype {dtype}")
+    step = int(dtype[2:])
+    for length, stride in zip(shape[::-1], (interface.get("strides") or ())[::-1], strict=False):
+        if length > 1 and stride != step and 0 not in shape:
+            raise Unrepresentable("it is a GPU array that is not in C order")
+        step *= length
+    return DeviceArray(interface["data"][0], shape, dtype, array)

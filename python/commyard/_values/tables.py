@@ -1,0 +1,71 @@
+"""Arrow tables and pandas DataFrames, each as one IPC stream in chunks."""
+
+from __future__ import annotations
+
+import functools
+import importlib.util
+import io
+from collections import deque
+from typing import Any
+
+from .arrays import is_instance, library
+from .format import Unrepresentable
+
+TABLE, RECORD_BATCH = "arrow.Table", "arrow.RecordBatch"
+
+
+@functools.cache
+def own_types() -> list[str]:
+    return [TABLE, RECORD_BATCH] if importlib.util.find_spec("pyarrow") else []
+
+
+def table_type_of(value: object) -> str | None:
+    if is_instance(value, "pyarrow", "Table") or is_instance(value, "pandas", "DataFrame"):
+        return TABLE
+    return RECORD_BATCH if is_instance(value, "pyarrow", "RecordBatch") else None
+
+
+def encode_table(table: Any) -> memoryview:
+    pyarrow = library("pyarrow")
+    try:
+        if is_instance(table, "pandas", "DataFrame"):
+            table = pyarrow.Table.from_pandas(table)
+        sink = pyarrow.BufferOutputStream()
+        with pyarrow.ipc.new_stream(sink, table.schema) as writer:
+            writer.write(table)
+    except (pyarrow.ArrowException, TypeError, ValueError) as cause:
+        raise Unrepresentable(f"Arrow cannot hold it: {cause}") from None
+    return memoryview(sink.getvalue()).cast("B")
+
+
+def decode_table(name: str, chunks: list[Any]) -> Any:
+    pyarrow = library("pyarrow")
+    try:
+        table = pyarrow.ipc.open_stream(_Chunks(chunks)).read_all()
+        # Arrow trusts offsets, and would read outside its buffers.
+        table.validate(full=True)
+    except (pyarrow.ArrowException, OSError) as cause:
+        raise Unrepresentable(f"its Arrow stream is damaged: {cause}") from None
+    if name == TABLE:
+        return table
+    return next(iter(table.to_batches()), None) or pyarrow.RecordBatch.from_pylist([], table.schema)
+
+
+class _Chunks(io.RawIOBase):
+    """A file of the chunks. What lies in one chunk is read without a copy."""
+
+    def __init__(self, chunks: list[Any]) -> None:
+        self._chunks = deque(memoryview(chunk).cast("B") for chunk in chunks if len(chunk))
+
+    def readable(self) -> bool:
+        return True
+
+    def read(self, size: int = -1) -> Any:
+        parts = []
+        while size > 0 and self._chunks:
+            chunk = self._chunks.popleft()
+            if len(chunk) > size:
+                self._chunks.appendleft(chunk[size:])
+            parts.append(chunk[:size])
+            size -= len(chunk)
+        return parts[0] if len(parts) == 1 else b"".join(parts)

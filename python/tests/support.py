@@ -1,0 +1,77 @@
+import asyncio
+import contextlib
+import json
+import struct
+from pathlib import Path
+
+import pytest
+
+import commyard
+
+TCP = "tcp://127.0.0.1:0"
+
+
+def vectors(name):
+    return json.loads((Path(__file__).parents[2] / "test/vectors" / name).read_text("utf-8"))
+
+
+def by_name(cases):
+    return [pytest.param(case, id=case["name"]) for case in cases]
+
+
+def words(*values):
+    return struct.pack(f"<{len(values)}Q", *values)
+
+
+def framed(*frames):
+    return words(0, len(frames), *map(len, frames)) + b"".join(frames)
+
+
+@contextlib.contextmanager
+def fails(code, match=None):
+    with pytest.raises(commyard.CommError, match=match) as caught:
+        yield caught
+    assert caught.value.code == code
+
+
+async def until(condition):
+    while not condition():
+        await asyncio.sleep(0.005)
+
+
+@contextlib.asynccontextmanager
+async def accepting(address=TCP, **options):
+    """Gives a listener's address, and a function that waits for its next comm."""
+    comms = asyncio.Queue()
+    async with await commyard.listen(address, comms.put, **options) as listener:
+        yield listener.contact_address, comms.get
+
+
+@contextlib.asynccontextmanager
+async def pair(address=TCP, **options):
+    async with accepting(address, **options) as (contact, accept):
+        comms = await commyard.connect(contact, **options), await accept()
+    try:
+        yield comms
+    finally:
+        for comm in comms:
+            comm.abort()
+
+
+@contextlib.asynccontextmanager
+async def raw_socket(address, data):
+    """A connection that has sent these bytes."""
+    reader, writer = await asyncio.open_connection("127.0.0.1", int(address.rpartition(":")[2]))
+    writer.write(data)
+    with contextlib.closing(writer):
+        yield reader
+
+
+@contextlib.asynccontextmanager
+async def receiving(data, **options):
+    """A comm whose peer has sent a greeting and then these bytes."""
+    greeting = framed(bytes.fromhex(vectors("wire.json")["greeting"]))
+    async with accepting(**options) as (address, accept), raw_socket(address, greeting + data):
+        comm = await accept()
+        yield comm
+        comm.abort()
