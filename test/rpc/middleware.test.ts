@@ -10,7 +10,7 @@ test("middleware runs outermost first on both sides, and may change the call and
     return `${await next()} ${name}`;
   };
   const { peer } = await start(
-    { show: ({ n }, { metadata }) => `${n} ${metadata.path}` },
+    { show: ({ n }, { metadata }) => [n, metadata.path].join(" ") },
     { middleware: [mark("a"), mark("b")] },
     { middleware: [mark("c"), mark("d")] },
   );
@@ -91,7 +91,7 @@ test("the tracing channels see each call on both sides, and can add metadata", a
       asyncEnd: ({ op, result, error }) => seen.push([side, op, error?.code ?? result]),
     };
     channel.subscribe(subscribers);
-    onTestFinished(() => void channel.unsubscribe(subscribers));
+    onTestFinished(() => channel.unsubscribe(subscribers));
   }
   const { peer } = await start({ keys: (_args, { metadata }) => Object.keys(metadata).join() });
   await peer.call("keys", {});

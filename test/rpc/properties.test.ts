@@ -45,7 +45,7 @@ function instrument() {
   }
   const handlers = {
     stream: answer,
-    async call(args) {
+    async call(this: void, args) {
       const items: unknown[] = [];
       for await (const item of answer(args)) items.push(item);
       return items;

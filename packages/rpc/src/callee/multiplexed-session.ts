@@ -3,6 +3,7 @@ import { clearTimeout, setTimeout } from "node:timers";
 import { type Comm, CommError, release, type WaitOptions } from "@commyard/core";
 import { codeOf } from "@commyard/core/backend";
 import { deferred } from "@commyard/core/internal";
+import { CallTable } from "../call-table.ts";
 import { endedCallError } from "../failures.ts";
 import { LONGEST_TIMER_MS } from "../options.ts";
 import {
@@ -40,7 +41,7 @@ export class MultiplexedSession implements Session, Responder {
   readonly comm: Comm;
   readonly finished: Promise<void>;
   readonly #dispatcher: Dispatcher;
-  readonly #calls = new Map<number, IncomingCall>();
+  readonly #calls = new CallTable<IncomingCall>();
   readonly #notifications: Notifications;
   readonly #ended = deferred();
   #lastId = 0;
@@ -65,7 +66,7 @@ export class MultiplexedSession implements Session, Responder {
         if (this.#unsentAnswers >= MOST_UNSENT_ANSWERS) await this.#lastAnswer;
       }
     } catch (error) {
-      for (const call of this.#calls.values()) this.#abort(call, error as CommError);
+      for (const call of this.#calls.all()) this.#abort(call, error as CommError);
       if (codeOf(error) === "ERR_COMM_CLOSED") return;
       comm.abort();
       throw error;
@@ -79,7 +80,7 @@ export class MultiplexedSession implements Session, Responder {
   }
 
   close(options: WaitOptions): Promise<void> {
-    for (const call of this.#calls.values()) this.refuse(call, "closing");
+    for (const call of this.#calls.all()) this.refuse(call, "closing");
     this.#notifications.close();
     return this.comm.close(options);
   }
@@ -138,7 +139,7 @@ export class MultiplexedSession implements Session, Responder {
     this.#lastId = id;
     const kind = header?.stream === true ? "stream" : "call";
     const call = new IncomingCall(this, id, kind, op, args, header);
-    this.#calls.set(id, call);
+    this.#calls.add(call);
     if (header?.inputs !== undefined) this.#openInputs(call, header.inputs);
     if (header?.timeout !== undefined) call.deadline = performance.now() + header.timeout;
     if (header?.timeout === 0) return this.refuse(call, "timeout");
@@ -147,7 +148,7 @@ export class MultiplexedSession implements Session, Responder {
     if (
       header?.timeout !== undefined &&
       header.timeout <= LONGEST_TIMER_MS &&
-      this.#calls.has(id)
+      this.#calls.get(id) !== undefined
     ) {
       const delayMs = Math.ceil(call.deadline! - performance.now());
       call.timer = setTimeout(() => this.refuse(call, "timeout"), Math.max(1, delayMs));
@@ -187,7 +188,7 @@ export class MultiplexedSession implements Session, Responder {
       if (input.ended) return;
       input.end({ error: new CommError("ERR_ABORTED", "The call ended before its stream did.") });
     });
-    return this.#calls.delete(call.id);
+    return this.#calls.delete(call);
   }
 
   #answer(message: Message & { 1: number }, transfer = false): void {

@@ -1,5 +1,6 @@
 import { type Comm, CommError, release, type WaitOptions } from "@commyard/core";
 import { codeOf, messageOf } from "@commyard/core/backend";
+import { CallTable } from "../call-table.ts";
 import { endedCallError, failedCallError } from "../failures.ts";
 import {
   bytesWrittenSince,
@@ -36,7 +37,7 @@ export class MultiplexedCaller implements Carrier, Holder {
   /** Resolves when the comm has ended. */
   readonly ended: Promise<void>;
   readonly #bulkyOperations: Set<string>;
-  readonly #calls = new Map<number, OutgoingCall>();
+  readonly #calls = new CallTable<OutgoingCall>();
   #lastId = 0;
   /** What ended the read loop. */
   #loss: unknown;
@@ -71,12 +72,12 @@ export class MultiplexedCaller implements Carrier, Holder {
     if (size >= LARGE_MESSAGE_BYTES) this.#bulkyOperations.add(op);
     if (kind === "notify") return this.#followNotification(call, writing);
 
-    this.#calls.set(id, call);
+    this.#calls.add(call);
     output?.attach(comm, id, null);
     writing.catch((error: unknown) => {
       // The read loop explains a comm that has ended, after the replies that came before its end.
       if (codeOf(error) === "ERR_COMM_CLOSED") return;
-      this.#forget(id);
+      this.#forget(call);
       call.reject(error);
     });
     // Nothing may follow a call that could not be encoded: the server does not know its id.
@@ -88,7 +89,7 @@ export class MultiplexedCaller implements Carrier, Holder {
     if (call.id === NOTIFICATION_ID) return;
     this.#unresponsive = true;
     post(this.comm, [CANCEL, call.id, reason]);
-    this.#forget(call.id);
+    this.#forget(call);
   }
 
   async close(error: Error, options: WaitOptions): Promise<void> {
@@ -156,13 +157,13 @@ export class MultiplexedCaller implements Carrier, Holder {
       case RESULT:
         if (size >= LARGE_MESSAGE_BYTES) this.#bulkyOperations.add(op);
         call.resolve(message[2]);
-        return this.#forget(id);
+        return this.#forget(call);
       case FAILURE:
         call.reject(failedCallError(message[2], op, address));
-        return this.#forget(id);
+        return this.#forget(call);
       case CANCEL:
         call.reject(endedCallError(message[2], op, address));
-        return this.#forget(id);
+        return this.#forget(call);
       case ITEM:
         if (output === undefined || message[2] !== null) break;
         return output.push(message[3]);
@@ -181,8 +182,8 @@ export class MultiplexedCaller implements Carrier, Holder {
     throw violation(this.comm, `a message for a stream that the call ${call.id} does not have`);
   }
 
-  #forget(id: number): void {
-    this.#calls.delete(id);
+  #forget(call: OutgoingCall): void {
+    this.#calls.delete(call);
     this.#closeIfDrained();
   }
 
@@ -192,8 +193,10 @@ export class MultiplexedCaller implements Carrier, Holder {
   }
 
   #rejectAll(errorFor: (call: OutgoingCall) => unknown): void {
-    for (const call of this.#calls.values()) call.reject(errorFor(call));
-    this.#calls.clear();
+    for (const call of this.#calls.all()) {
+      this.#calls.delete(call);
+      call.reject(errorFor(call));
+    }
   }
 }
 

@@ -61,7 +61,7 @@ export interface Rpc<Operations = AnyOperations> extends AsyncDisposable {
     ...rest: CallArguments<Operations[Op]>
   ): Promise<void>;
   /** As `comm.allocate`. While there is no comm it gives ordinary memory. */
-  allocate(byteLength: number): ArrayBuffer;
+  readonly allocate: (byteLength: number) => ArrayBuffer;
   /** Calls that are still in progress after `drainMs` reject with `ERR_COMM_CLOSED`. */
   close(options?: DrainOptions): Promise<void>;
 }

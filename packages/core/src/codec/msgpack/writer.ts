@@ -18,7 +18,7 @@ export interface WriteDialect<Context> {
 }
 
 /** In a shorter list, shapes and bundles cost more than they save. */
-const PACKED_LIST_ITEMS = 4;
+const PACKED_LIST_ITEMS = 6;
 
 /** Checks and writes a value in one pass. */
 export class Writer<Context> {
