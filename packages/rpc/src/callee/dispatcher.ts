@@ -9,7 +9,7 @@ import { atLeast, MIDDLEWARE_RULE } from "../options.ts";
 import { type Failure, isPlainObject } from "../protocol.ts";
 import { isAsyncIterable, type Source } from "../stream-sender.ts";
 import { Admission } from "./admission.ts";
-import { Context } from "./context.ts";
+import { contextFor } from "./context.ts";
 import type { Handler, IncomingCall } from "./incoming-call.ts";
 
 export type Handlers = Readonly<Record<string, Handler>>;
@@ -124,7 +124,7 @@ export class Dispatcher {
       const message = `This server has no handler named ${quote(call.op)}.`;
       throw new CommError("ERR_UNKNOWN_OPERATION", message);
     }
-    const result = handler(call.args, new Context(call));
+    const result = handler(call.args, contextFor(call, handler));
     if (typeof (result as PromiseLike<unknown> | undefined)?.then !== "function") {
       return deliver(call, result);
     }
