@@ -14,10 +14,7 @@ async function gone(namesIn: (version: Version) => string[] | Promise<string[]>,
   return released.filter((name) => !current.includes(name));
 }
 
-// As the release's own index says, ucx-common serves only siblings that pin its exact version.
-const typedEntries = [...entryPointsOf(rootOf("released"))].filter(
-  ([name, types]) => types && name !== "@commyard/ucx-common",
-);
+const typedEntries = [...entryPointsOf(rootOf("released"))].filter(([, types]) => types);
 
 test("every entry point is still there", async () => {
   expect(await gone((version) => [...entryPointsOf(rootOf(version)).keys()], 20)).toEqual([]);
