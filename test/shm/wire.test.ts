@@ -20,18 +20,23 @@ async function meet(options = "") {
 test("a peer with no ring lends a frame, and gets it back or released", async () => {
   const comm = await meet();
   expect(comm.info.details).toEqual({ sharedMemory: "on", records: "socket" });
-  await python.run(`
-    peer.own[4096:4096 + MIB] = bytes([9]) * MIB
-    peer.write_buffer(1, 77, 4096, MIB)
-    peer.write_buffer(1, 78, 2 * MIB, MIB)`);
+  // These are too short for credit to fall due, so the order of the answers is certain.
+  const size = MIB / 4;
+  await python.run(
+    `
+    peer.own[4096:4096 + size] = bytes([9]) * size
+    peer.write_buffer(1, 77, 4096, size)
+    peer.write_buffer(1, 78, 2 * MIB, size)`,
+    { size },
+  );
   const [returned, dropped] = [await comm.read(), await comm.read()];
-  expect(isAll(returned, MIB, 9)).toBe(true);
+  expect(isAll(returned, size, 9)).toBe(true);
   await comm.write(returned.fill(10), { transfer: true });
   const answer = await python.run("[peer.read_buffer(), peer.expect(RELEASE), peer.own[4096]]");
-  expect(answer).toEqual([[2, 77, 4096, MIB], 77, 10]);
-  expect(await python.run("peer.expect(CREDIT)")).toBeGreaterThan(2 * MIB);
+  expect(answer).toEqual([[2, 77, 4096, size], 77, 10]);
   release(dropped);
   expect(await python.run("peer.expect(RELEASE)")).toBe(78);
+  expect(await python.run("peer.send(ASK, 0); peer.expect(CREDIT)")).toBeGreaterThan(2 * size);
   expect(comm.stats.copiedBytes).toBe(0);
 });
 
