@@ -5,7 +5,7 @@
 namespace commyard::shm {
 namespace {
 
-constexpr uint32_t kNewestTestedNode = 24;
+constexpr uint32_t kNewestTestedNode = 26;
 
 struct Isolate;
 struct BackingStore;

@@ -119,7 +119,9 @@ export function admitForwarding(frames: readonly Frame[], context: CodecContext)
   for (const frame of frames) {
     if (isHostFrame(frame)) continue;
     if (context.link.sendDevice === undefined) {
-      throw new Unsendable("it holds a Python object's GPU memory, which only ucx:// can forward");
+      throw new Unsendable(
+        "it holds a Python object's GPU memory, which only ucx:// and shm:// can forward",
+      );
     }
     if (isStagedByLink(context)) countStaged(context, frame, "noDeviceRoute");
   }

@@ -7,14 +7,15 @@ import type { CodecContext } from "./context.ts";
 export type StagingCause = keyof typeof CAUSES;
 
 const CAUSES = {
-  hostOnlyLink: "this protocol carries only host memory. Use ucx://",
+  hostOnlyLink: "this protocol carries only host memory. Use ucx://, or shm:// on one host",
   noDeviceRoute:
     'its transports offer no direct route between the GPUs. Run "commyard doctor" on both hosts',
   unshareable:
     "CUDA IPC cannot export the wrapped memory, as with managed or stream-ordered memory. Have " +
     "it computed into DeviceBuffer.allocate(), or into memory from cuMemAlloc",
   noLocalDevice: 'this process has no usable GPU. Run "commyard doctor"',
-  stagedByPeer: 'the peer sent it from host memory. Use ucx://, and run "commyard doctor" there',
+  stagedByPeer:
+    'the peer sent it from host memory. Use ucx:// or shm://, and run "commyard doctor" there',
   notInCOrder: "the array is not in C order. Send cupy.ascontiguousarray of it",
 };
 
