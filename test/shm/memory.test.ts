@@ -67,7 +67,8 @@ describe.for([true, false])("with v8-buffers %s", (v8Buffers) => {
     const { near, far } = await pair({ v8Buffers, arenaSize: "1MiB" });
     await near.write(new Uint8Array(MIB).fill(1));
     const received = await far.read();
-    const moved = structuredClone(received, { transfer: [received.buffer] });
+    const { buffer } = received;
+    const moved = buffer.transfer?.() ?? structuredClone(buffer, { transfer: [buffer] });
     release(received);
     collect();
     for (const value of [2, 3, 4]) {
@@ -75,7 +76,7 @@ describe.for([true, false])("with v8-buffers %s", (v8Buffers) => {
       release(await far.read());
     }
     await near.close();
-    expect(isAll(moved, MIB, 1)).toBe(true);
+    expect(isAll(new Uint8Array(moved), MIB, 1)).toBe(true);
   });
 });
 
