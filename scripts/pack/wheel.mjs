@@ -1,0 +1,13 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { run } from "../setup/run.mjs";
+import { root } from "../setup/workspace.mjs";
+
+/** Builds python/ with a Python that has flit-core. Gives the wheel's path. */
+export function writeWheel(folder, python) {
+  run(python, ["-m", "flit_core.wheel", "--outdir", folder, join(root, "python")]);
+  return join(
+    folder,
+    readdirSync(folder).find((name) => name.endsWith(".whl")),
+  );
+}

@@ -1,0 +1,124 @@
+// GPU arrays and tensors between Node and python/. PYTHON, or else python3, needs torch and CuPy.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { DeviceBuffer } from "@commyard/cuda";
+import { spawnServer } from "@commyard/rpc";
+
+const MIB = 2 ** 20;
+const floats = (length, start = 0) => Float32Array.from({ length }, (_, index) => start + index);
+const ndarray = (data, shape, dtype) => ({ data, shape, dtype });
+
+function startPython(variables) {
+  const env = { ...process.env, PYTHONPATH: join(import.meta.dirname, "../../python") };
+  const program = join(import.meta.dirname, "python_peer.py");
+  return spawnServer(process.env.PYTHON ?? "python3", [program], { env: { ...env, ...variables } });
+}
+
+async function fetched(buffer) {
+  assert.ok(buffer instanceof DeviceBuffer);
+  const host = await buffer.toHost();
+  buffer.dispose();
+  return host;
+}
+
+async function checkDoubles(child, op, length, start = 0) {
+  const x = await DeviceBuffer.from(floats(length, start));
+  const doubled = await fetched(await child.call(op, { x }, { transfer: true }));
+  assert.equal(doubled.length, length);
+  assert.ok(doubled.every((value, index) => value === 2 * (start + index)));
+}
+
+export function pythonCases(test) {
+  let started;
+  const shared = () => (started ??= startPython());
+  const evaluate = async (source, value) => (await shared()).call("evaluate", { source, value });
+  test.after(async () => (await started)?.close());
+
+  test("torch and CuPy take a DeviceBuffer in place, and their results come back by IPC", async () => {
+    for (const op of ["torch_double", "cupy_double"]) {
+      for (const length of [1, 1000, 4 * MIB]) await checkDoubles(await shared(), op, length);
+    }
+    assert.equal(await evaluate("__import__('commyard').context()._session.link.staged_bytes"), 0);
+  });
+
+  test("GPU tensors of any layout come back in C order", async () => {
+    const matrix = "torch.arange(6., device='cuda').reshape(2, 3)";
+    for (const [source, shape, dtype, items] of [
+      [`${matrix}.T`, [3, 2], "<f4", [0, 3, 1, 4, 2, 5]],
+      [`${matrix}[1].requires_grad_()`, [3], "<f4", [3, 4, 5]],
+      [`${matrix}.sum()`, [], "<f4", [15]],
+      [`${matrix}[:0]`, [0, 3], "<f4", []],
+      [`${matrix}[0] > 0`, [3], "|b1", [0, 1, 1]],
+      [`${matrix}[0].bfloat16()`, [3], "<f4", [0, 1, 2]],
+      [`${matrix}[0].to(torch.uint8)`, [3], "|u1", [0, 1, 2]],
+      ["cupy.arange(6, dtype='i4')[::-2]", [3], "<i4", [5, 3, 1]],
+    ]) {
+      const got = await evaluate(source);
+      assert.deepEqual([got.shape, got.dtype, [...(await fetched(got))]], [shape, dtype, items]);
+    }
+  });
+
+  test("host tensors travel as arrays, and bfloat16 keeps its bits both ways", async () => {
+    assert.deepEqual(await evaluate("torch.ones(2, requires_grad=True)"), Float32Array.of(1, 1));
+    const transposed = await evaluate("torch.arange(4, dtype=torch.int16).reshape(2, 2).T");
+    assert.deepEqual(transposed, ndarray(Int16Array.of(0, 2, 1, 3), [2, 2], "<i2"));
+    const one = ndarray(Uint16Array.of(0x3f80), [1], "bfloat16");
+    assert.deepEqual(await evaluate("value * 2", one), { ...one, data: Uint16Array.of(0x4000) });
+    await assert.rejects(evaluate("torch.eye(2).to_sparse()"), /Cannot send result/);
+  });
+
+  test("a result waits for a kernel on a side stream", async () => {
+    for (const start of [1, 2]) await checkDoubles(await shared(), "late_double", MIB, start);
+  });
+
+  test("an argument's memory is not reused while a kernel still reads it", async () => {
+    for (const start of [0, 1, 2, 3]) {
+      const x = await DeviceBuffer.from(floats(3000, start));
+      await (await shared()).call("late_keep", { x }, { transfer: true });
+    }
+    const kept = await Promise.all((await evaluate("kept")).map(fetched));
+    assert.deepEqual(
+      kept.map(([first]) => first),
+      [0, 2, 4, 6],
+    );
+  });
+
+  test("memory stays flat over 10,000 calls", async (context) => {
+    const child = await shared();
+    const x = await DeviceBuffer.from(floats(MIB / 4));
+    const usageAfter = async (calls) => {
+      for (let count = 0; count < calls; count++)
+        (await child.call("torch_double", { x })).dispose();
+      return { ...(await child.call("usage")), node: process.memoryUsage.rss() };
+    };
+    const [before, after] = [await usageAfter(1000), await usageAfter(10_000)];
+    x.dispose();
+    for (const [name, bytes] of Object.entries(after)) {
+      const growth = (bytes - before[name]) / MIB;
+      context.diagnostic(`${name}: ${growth.toFixed(1)} MiB more`);
+      assert.ok(growth < 32, `${name} grew by ${growth} MiB`);
+    }
+  });
+
+  test("a killed Python fails its calls, leaves its results whole, and starts again", async () => {
+    const child = await shared();
+    const x = await DeviceBuffer.from(floats(4 * MIB));
+    const held = await child.call("torch_double", { x });
+    const busy = async () => {
+      for (let count = 0; count < 100_000; count++) {
+        (await child.call("torch_double", { x })).dispose();
+        if (count === 20) process.kill(pid, "SIGKILL");
+      }
+    };
+    const { pid } = child;
+    await assert.rejects(Promise.all([busy(), busy(), busy()]), { code: "ERR_COMM_CLOSED" });
+    assert.equal((await fetched(held)).at(-1), 2 * (4 * MIB - 1));
+    await checkDoubles(child, "torch_double", 1000);
+    x.dispose();
+  });
+
+  test("torch's expandable segments, which CUDA cannot share, come back too", async () => {
+    const child = await startPython({ PYTORCH_CUDA_ALLOC_CONF: "expandable_segments:True" });
+    await checkDoubles(child, "torch_double", MIB).finally(() => child.close());
+  });
+}
