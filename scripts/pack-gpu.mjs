@@ -113,7 +113,12 @@ function copyApplication(folder, baseline) {
   if (baseline !== undefined) install(resolve(baseline), join(folder, "baseline"));
   copyBenchmarks(folder);
   copyDask(folder);
-  copyMatching(join(root, "test/gpu"), join(folder, "test/gpu"), /\.mjs$/);
+  copyMatching(join(root, "test/gpu"), join(folder, "test/gpu"), /\.(mjs|py)$/);
+  const filter = (path) => !path.endsWith("__pycache__");
+  cpSync(join(root, "python/commyard"), join(folder, "python/commyard"), {
+    recursive: true,
+    filter,
+  });
   cpSync(compileOtherAddon(), join(folder, "test/gpu/other.node"));
 }
 

@@ -26,6 +26,7 @@ export const SCENARIOS = {
   crowd: always,
   churn: always,
   calls: always,
+  python: (backend) => ["tcp", "unix", "shm"].includes(backend),
   huge: always,
   soak: always,
 };

@@ -11,9 +11,9 @@ import { checkEcho } from "../harness/traffic.mjs";
 
 const HANDSHAKE_MS = 300;
 const FLOW = { seed: 1, maxBytes: 4096 };
-const words = (...values) => Buffer.from(BigUint64Array.from(values, BigInt).buffer);
+export const words = (...values) => Buffer.from(BigUint64Array.from(values, BigInt).buffer);
 
-const KNOWN = {
+export const KNOWN = {
   HTTP: Buffer.from("GET / HTTP/1.1\r\nHost: localhost\r\n\r\n"),
   "long HTTP": Buffer.from(`GET / HTTP/1.1\r\nCookie: ${"a".repeat(20_000)}\r\n\r\n`),
   SSH: Buffer.from("SSH-2.0-OpenSSH_9.2\r\n"),
@@ -24,7 +24,7 @@ const KNOWN = {
   "a huge length": words(2 ** 40, 1, 2 ** 40),
 };
 
-function socketTo(address) {
+export function socketTo(address) {
   const location = address.slice(address.indexOf("://") + 3);
   const port = /:(\d+)$/.exec(location)?.[1];
   const socket = net.connect(port ? { host: "127.0.0.1", port: Number(port) } : { path: location });
