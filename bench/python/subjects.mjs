@@ -2,9 +2,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import http from "node:http";
+import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { spawnServer } from "../../packages/rpc/dist/index.js";
+import { spawnServer } from "@commyard/rpc";
 import { installed, root } from "../harness.mjs";
 
 const python = installed.python ?? "python3";
@@ -56,8 +57,8 @@ async function overHttp() {
 }
 
 async function released() {
-  const load = (name) =>
-    import(pathToFileURL(join(installed.release, "packages", name, "dist/index.js")));
+  const { resolve } = createRequire(join(installed.release, "package.json"));
+  const load = (name) => import(pathToFileURL(resolve(`@commyard/${name}`)));
   const [{ rpc }, { createRegistry }] = await Promise.all([load("dask"), load("core")]);
   const child = start("dask");
   const registry = createRegistry({ root: installed.release });

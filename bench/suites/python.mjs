@@ -58,7 +58,7 @@ async function measureCalls(samples, { warmUpMs, stepMs, rounds }) {
 }
 
 async function measureGpu(samples, { warmUpMs, stepMs, rounds }) {
-  const { DeviceBuffer } = await import("../../packages/cuda/dist/index.js");
+  const { DeviceBuffer } = await import("@commyard/cuda");
   const child = await spawnPeer("gpu");
   const x = DeviceBuffer.allocate({ dtype: "<f4", shape: [2 ** 24] });
   const trip = async () => (await child.call("double", { x })).dispose();
