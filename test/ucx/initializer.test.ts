@@ -100,6 +100,11 @@ test("ucx.environment reaches UCX, stays out of children, and a misspelt name wa
   ]);
 });
 
+test("a setting for shared-memory queues is not called unused", async () => {
+  const info = await runProgram(`report(${selfTest("ucx")});`, { UCX_SYSV_FIFO_SIZE: "16" });
+  expect(info).toMatchObject({ transports: ["sysv", "tcp"], warnings: [] });
+});
+
 test("the interface setting limits the devices that UCX uses for data", async () => {
   const { devices } = await runProgram(`
     import { BackendRegistry } from "@commyard/core/internal";

@@ -76,6 +76,7 @@ export class Engine {
       const [, unavailable] = /^transports? (.*?) (is|are) not available/.exec(line) ?? [];
       const names = unavailable?.replaceAll("'", "").split(",");
       if (names?.every((name) => absent.length > 0 || implied.includes(name))) continue;
+      if (namesOnlyQueueSettings(line)) continue;
       // Old versions say so of our own defaults, for a transport that is not in use.
       if (/^invalid configurations?: /.test(line)) continue;
       backend.warn({ code: "COMMYARD_UCX_NOTICE", subject: line, message: `UCX says: ${line}` });
@@ -96,6 +97,14 @@ export class Engine {
       `only ${this.transports.join(", ")} here. "commyard doctor" shows what it found.`
     );
   }
+}
+
+/** The shared worker has no queues, so UCX calls their settings unused. Private workers use them. */
+function namesOnlyQueueSettings(logLine: string): boolean {
+  const unused = /^unused env.*?: (.*)/.exec(logLine)?.[1]?.replaceAll(/\(.*?\)/g, "");
+  const known =
+    /^UCX_((MM|SYSV|POSIX)_)?(FIFO_\w+|RX_\w+|SEG_SIZE|ERROR_HANDLING|HUGETLB_MODE|USE_PROC_LINK|DIR)$/;
+  return unused?.match(/UCX_\w+/g)?.every((name) => known.test(name)) ?? false;
 }
 
 /**
