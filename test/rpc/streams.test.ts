@@ -1,4 +1,5 @@
 import { EventEmitter, on } from "node:events";
+import { createReadStream } from "node:fs";
 import { Readable } from "node:stream";
 import { expect, test, vi } from "vitest";
 import {
@@ -132,6 +133,12 @@ test("an argument that throws rejects the call, and the handler never sees a cle
   }
   expect(await failureOf(peer.call("sum", { items: items() }))).toBe(broken);
   expect(await seen.opened).toMatchObject({ code: "ERR_ABORTED" });
+});
+
+test("a Readable that fails while the dial is pending rejects its call", async () => {
+  const { peer } = await start({ read: ({ file }) => collect(file) });
+  const file = createReadStream(new URL("absent", import.meta.url));
+  expect((await failureOf(peer.call("read", { file }))).code).toBe("ENOENT");
 });
 
 test("a signal ends a stream at once, although items wait to be read", async () => {

@@ -1,9 +1,10 @@
+import { EventEmitter } from "node:events";
 import { performance } from "node:perf_hooks";
 import { CommError } from "@commyard/core";
 import { quote } from "@commyard/core/backend";
 import { checkOptions, type Rule, RULES } from "@commyard/core/internal";
 import type { CallKind } from "../middleware.ts";
-import { isPlainObject } from "../protocol.ts";
+import { ignore, isPlainObject } from "../protocol.ts";
 import type { StreamReceiver } from "../stream-receiver.ts";
 import { isAsyncIterable } from "../stream-sender.ts";
 import type { Request } from "./outgoing-call.ts";
@@ -68,6 +69,8 @@ export function setArguments(request: Request, args: Record<string, unknown>): R
   if (request.kind === "notify") {
     throw refuse(request, "has a stream, which notify() cannot send. Use call()");
   }
+  // A Readable that fails before it is read would end the process. Its iterator throws the error.
+  for (const input of inputs.values()) if (input instanceof EventEmitter) input.on("error", ignore);
   request.args = Object.fromEntries(Object.entries(args).filter(([name]) => !inputs.has(name)));
   return request;
 }
