@@ -202,3 +202,16 @@ test("a server that overruns its credit, or invents some, loses the comm", async
   await (await accepted(1)).write([6, 1, "items", 2]);
   expect((await call).message).toContain("credit for items never sent");
 });
+
+test("the event loop turns many times while one large item travels", async () => {
+  const { peer } = await start({ one: () => [new Uint8Array(2 ** 26)], none: () => [] });
+  await collect(peer.stream("none"));
+  let turns = 0;
+  let next = setImmediate(function count() {
+    turns++;
+    next = setImmediate(count);
+  });
+  await collect(peer.stream("one"));
+  clearImmediate(next);
+  expect(turns).toBeGreaterThanOrEqual(32);
+});

@@ -1,12 +1,11 @@
 import type { LinkReceiver } from "../contract.ts";
 import { CommError } from "../errors.ts";
+import { TURN_BYTES } from "./turn.ts";
 
 const WORD = 8;
 const PREFIX_BYTES = 2 * WORD;
 /** With at least this much of a frame to come, it is read straight into place. */
 const DIRECT_BYTES = 16 * 1024;
-/** Some system calls refuse 2 GiB. */
-const MAX_READ_BYTES = 2 ** 30;
 const NOTHING = new Uint8Array(0);
 
 /** `admitted`: the lengths are known and accepted, and nothing is allocated yet. */
@@ -43,7 +42,7 @@ export class FrameReader {
   /** Where the next bytes belong, if enough are to come to be worth a read of their own. */
   directTarget(): Uint8Array | undefined {
     if (this.#frame.length - this.#filled < DIRECT_BYTES) return undefined;
-    return this.#frame.subarray(this.#filled, this.#filled + MAX_READ_BYTES);
+    return this.#frame.subarray(this.#filled, this.#filled + TURN_BYTES);
   }
 
   /** `count` bytes were read into the last `directTarget`. */

@@ -1,7 +1,9 @@
 import { Socket } from "node:net";
 import type { Writable } from "node:stream";
+import { setImmediate } from "node:timers";
 import { totalBytes } from "../memory/frames.ts";
 import { BurstFlusher } from "./burst.ts";
+import { TURN_BYTES } from "./turn.ts";
 
 const WORD = 8;
 /** A message up to this size is copied, so that its sender need not wait. */
@@ -27,11 +29,11 @@ export class FrameWriter {
   #used = 0;
   #rejectPending: ((error: unknown) => void) | undefined;
 
-  /** No single write is longer than `sliceBytes`: TLS and the system fail near 2 GiB. */
+  /** No single write is longer than `sliceBytes`. The event loop gets a turn between two. */
   constructor(stream: Writable, sliceBytes: number) {
     this.#stream = stream;
     this.#keepsChunks = !(stream instanceof Socket);
-    this.#sliceBytes = this.#keepsChunks ? Math.min(sliceBytes, COPIED_SLICE_BYTES) : sliceBytes;
+    this.#sliceBytes = Math.min(sliceBytes, this.#keepsChunks ? COPIED_SLICE_BYTES : TURN_BYTES);
   }
 
   send(frames: readonly Uint8Array[]): Promise<void> | undefined {
@@ -79,6 +81,7 @@ export class FrameWriter {
     for (let rest of [header, ...frames]) {
       while (rest.length > room) {
         await this.#write([...slice, rest.subarray(0, room)]);
+        await new Promise((resolve) => setImmediate(resolve));
         rest = rest.subarray(room);
         slice = [];
         room = this.#sliceBytes;

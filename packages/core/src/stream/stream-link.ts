@@ -1,8 +1,9 @@
 import type { Duplex } from "node:stream";
-import { clearTimeout, setTimeout } from "node:timers";
+import { clearTimeout, setImmediate, setTimeout } from "node:timers";
 import type { Link, LinkDescription, LinkReceiver } from "../contract.ts";
 import { FrameReader } from "./frame-reader.ts";
 import { closedError, FrameWriter } from "./frame-writer.ts";
+import { TURN_BYTES } from "./turn.ts";
 
 /** Node's `onread` option for a socket. With it, large frames are read straight into place. */
 export interface DirectRead {
@@ -13,7 +14,7 @@ export interface DirectRead {
 export interface StreamLinkOptions {
   /** Asked until the link starts, and then remembered. */
   describe(): LinkDescription;
-  /** The longest single write to the stream. 1 GiB unless given. */
+  /** The longest single write to the stream. It is never over 2 MiB. */
   readonly sliceBytes?: number;
 }
 
@@ -54,7 +55,7 @@ class StreamLink implements Link {
     const stream = typeof source === "function" ? source(onread) : source;
     this.#stream = stream;
     this.#options = options;
-    this.#writer = new FrameWriter(stream, options.sliceBytes ?? 2 ** 30);
+    this.#writer = new FrameWriter(stream, options.sliceBytes ?? Infinity);
     stream.pause();
     stream.on("data", (chunk: Uint8Array) => {
       if (!this.#onBytes(chunk, chunk.length, false)) stream.pause();
@@ -134,7 +135,13 @@ class StreamLink implements Link {
     }
     if (used < count && !this.#done)
       this.#backlog.push(new Uint8Array(bytes.subarray(used, count)));
-    return reader?.paused === false && this.#backlog.length === 0;
+    if (reader?.paused !== false || this.#backlog.length > 0) return false;
+    if (!inPlace || count < TURN_BYTES) return true;
+    // After a read that fills its buffer, libuv would read again at once, up to 32 times.
+    setImmediate(() => {
+      if (!reader.paused) this.#stream.resume();
+    });
+    return false;
   }
 
   #readBacklog(): void {

@@ -1,0 +1,5 @@
+/**
+ * A link moves this much of a large message in one turn of the event loop. While the peer keeps up,
+ * one system call could otherwise move all of it, and timers and other sockets would wait.
+ */
+export const TURN_BYTES = 2 * 2 ** 20;
