@@ -1,5 +1,5 @@
 // How long a cluster takes to start, and what each member costs the rendezvous:
-// node bench/cluster.mjs [--workers 80] [--starts 20] [--protocols tcp,ucx] [--members 125,250,500,1000] [--json]
+// node bench/cluster.mjs [--workers 80] [--starts 20] [--protocols tcp,ucx,auto] [--members 125,250,500,1000] [--json]
 import { fork, spawn } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
@@ -114,7 +114,7 @@ const { values } = parseArgs({
   options: {
     workers: { type: "string", default: "80" },
     starts: { type: "string", default: "20" },
-    protocols: { type: "string", default: "tcp,ucx" },
+    protocols: { type: "string", default: "tcp,ucx,auto" },
     members: { type: "string", default: "125,250,500,1000" },
     json: { type: "boolean" },
     serve: { type: "boolean" },
