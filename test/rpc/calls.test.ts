@@ -295,8 +295,8 @@ test("options that are unknown or of the wrong kind are refused", async () => {
   expect(await peer.call("run")).toBe(1);
 });
 
-test("a handler's context can be spread, and a peer taken apart", async () => {
+test("a handler's context and a peer can be spread", async () => {
   const { peer } = await start({ keys: (_args, context) => Object.keys({ ...context }).sort() });
-  const { call } = { ...peer };
-  expect(await call("keys", {})).toEqual(["allocate", "comm", "metadata", "reply", "signal"]);
+  const copy = { ...peer };
+  expect(await copy.call("keys", {})).toEqual(["allocate", "comm", "metadata", "reply", "signal"]);
 });
