@@ -12,8 +12,9 @@ namespace {
 
 constexpr int kBufferIdAttribute = 7;
 constexpr unsigned kEnablePeerAccess = 1;
-// Most copies end within this, and then cost no turn of the event loop.
-constexpr std::chrono::microseconds kBriefWait{200};
+// Most copies end within this, and then cost no turn of the event loop. Even a short one takes
+// over 200 microseconds on an H200 that the peer has just used.
+constexpr std::chrono::microseconds kBriefWait{500};
 
 struct Range {
   Address start;

@@ -40,7 +40,7 @@ class Runtime {
         shared_(Napi::Persistent(call[1].As<Napi::Object>())),
         event(shared_.Get("event").As<Napi::Int32Array>().Data()),
         outbox(ToBytes(shared_.Get("outbox"))),
-        poller(LoopOf(env_), ToBytes(shared_.Get("inbox")), [this] { return Pump(); }),
+        poller(LoopOf(env_), ToBytes(shared_.Get("inbox")), [this] { Pump(); }),
         buffers(poller) {}
 
   Id AddChannel(Descriptor socket, Napi::Value spin_ns) {
@@ -58,20 +58,15 @@ class Runtime {
   const std::shared_ptr<Region>& RegionOf(Napi::Value id) const { return regions.at(ToId(id)); }
 
  private:
-  // It uses the C interface, since no exception may unwind into libuv.
-  bool Pump() {
+  // It uses the C interface, since no exception may unwind into libuv. The pump itself only queues
+  // a microtask, so the call fails only on a thread that is being terminated.
+  void Pump() {
     napi_handle_scope scope = nullptr;
-    if (napi_open_handle_scope(env_, &scope) != napi_ok) return false;
-    napi_value pump = nullptr, thrown = nullptr;
+    if (napi_open_handle_scope(env_, &scope) != napi_ok) return;
+    napi_value pump = nullptr;
     napi_get_reference_value(env_, pump_, &pump);
-    const bool ran = napi_make_callback(env_, nullptr, pump, pump, 0, nullptr, nullptr) == napi_ok;
-    bool threw = false;
-    if (!ran) napi_is_exception_pending(env_, &threw);
-    if (threw && napi_get_and_clear_last_exception(env_, &thrown) == napi_ok) {
-      napi_fatal_exception(env_, thrown);
-    }
+    napi_make_callback(env_, nullptr, pump, pump, 0, nullptr, nullptr);
     napi_close_handle_scope(env_, scope);
-    return ran;
   }
 
   const Napi::Env env_;

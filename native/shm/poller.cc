@@ -55,7 +55,7 @@ bool Source::KeepSpinning(uint64_t now) {
   return false;
 }
 
-Poller::Poller(uv_loop_t* loop, Bytes inbox, std::function<bool()> pump)
+Poller::Poller(uv_loop_t* loop, Bytes inbox, std::function<void()> pump)
     : loop_(loop), inbox_(inbox), pump_(std::move(pump)), idle_(this, uv_idle_init, loop) {}
 
 void Poller::Schedule() {
@@ -66,9 +66,9 @@ void Poller::Schedule() {
 void Poller::Turn() {
   uv_idle_stop(idle_.get());
   turn_start_ = uv_hrtime();
-  for (in_turn_ = true; in_turn_;) {
-    if (!pump_()) in_turn_ = false;
-  }
+  do {
+    pump_();
+  } while (std::exchange(had_event_, false));
   if (!awake_.empty()) Schedule();
 }
 
@@ -76,10 +76,12 @@ Id Poller::Next(int32_t* event) {
   const uint64_t start = uv_hrtime();
   const uint64_t end = std::min(start + kLongestSilenceNs, turn_start_ + kLongestTurnNs);
   for (uint64_t now = start; now < end && !awake_.empty(); now = uv_hrtime()) {
-    if (const Source* source = PollAll(now, event)) return source->id_;
+    if (const Source* source = PollAll(now, event)) {
+      had_event_ = true;
+      return source->id_;
+    }
     PauseProcessor();
   }
-  in_turn_ = false;
   return 0;
 }
 

@@ -63,8 +63,8 @@ class Source {
 
 class Poller {
  public:
-  // `pump` runs JavaScript, which calls `Next`. It returns false if the thread can run no more.
-  Poller(uv_loop_t* loop, Bytes inbox, std::function<bool()> pump);
+  // `pump` runs JavaScript, which calls `Next`.
+  Poller(uv_loop_t* loop, Bytes inbox, std::function<void()> pump);
 
   uv_loop_t* loop() const { return loop_; }
   // Makes `pump` run before the event loop next waits.
@@ -80,13 +80,13 @@ class Poller {
 
   uv_loop_t* const loop_;
   const Bytes inbox_;
-  const std::function<bool()> pump_;
+  const std::function<void()> pump_;
   Handle<uv_idle_t> idle_;
   std::vector<Source*> awake_;
   // The place in `awake_` after the last source with an event, so that none is starved.
   size_t cursor_ = 0;
   uint64_t turn_start_ = 0;
-  bool in_turn_ = false;
+  bool had_event_ = false;
   Id last_id_ = 0;
 };
 

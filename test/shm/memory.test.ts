@@ -155,6 +155,15 @@ test.for(["0", "1MiB"])("a message passes an arena of %s that is too small", asy
   expect([isAll(data, 9 * MIB, 7), far.stats.copiedBytes]).toEqual([true, 9 * MIB]);
 });
 
+test.for([1, 9])("a write fails if its buffer of %i MiB is detached on the way", async (size) => {
+  const { near, far } = await pair({ arenaSize: "0" });
+  const data = new Uint8Array(size * MIB);
+  const written = near.write(data);
+  structuredClone(data, { transfer: [data.buffer] });
+  await expect(written).rejects.toThrow("detached");
+  await expect(far.read()).rejects.toMatchObject({ code: "ERR_COMM_CLOSED" });
+});
+
 test("freed blocks join up, in whatever order they are released", async () => {
   const { near, far } = await pair({ arenaSize: "5MiB" });
   const blocks = [0, 1, 2, 3, 4].map(() => near.allocate(MIB));

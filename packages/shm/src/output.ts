@@ -83,6 +83,7 @@ export class Output {
   resume(): void {
     const backlog = this.#backlog;
     while (backlog.length > 0) {
+      if (backlog[0]!.length === 0) throw detachedError();
       const taken = this.#runtime.native.write(this.#channel, backlog[0]!);
       if (taken < backlog[0]!.length) return void (backlog[0] = backlog[0]!.subarray(taken));
       backlog.shift();
@@ -109,4 +110,9 @@ export class Output {
     const taken = this.drained ? native.writeOutbox(this.#channel, length) : 0;
     if (taken < length) this.#backlog.push(new Uint8Array(outbox.subarray(taken, length)));
   }
+}
+
+/** The peer would otherwise take later bytes for the missing ones. */
+export function detachedError(): Error {
+  return new Error("a buffer was detached while it was being written");
 }

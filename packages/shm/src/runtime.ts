@@ -1,6 +1,7 @@
 import { type Id, type Native, openAddon } from "./addon.ts";
 
 const BOX_BYTES = 64 * 1024;
+const NOW = Promise.resolve();
 
 /** Routes the addon's events to their owners. A thread has one, for all its comms. */
 export class Runtime {
@@ -18,7 +19,10 @@ export class Runtime {
 
   constructor() {
     const { inbox, outbox } = this;
-    this.native = openAddon(() => this.#pump(), { event: this.#event, inbox, outbox });
+    // The wait runs in a microtask, so that a message pays neither for entering JavaScript nor for
+    // starting the microtasks in which the program reads it.
+    const pump = (): void => void NOW.then(this.#takeEvent);
+    this.native = openAddon(pump, { event: this.#event, inbox, outbox });
   }
 
   /** Runs `task` once the program's code has paused, and before this thread waits for anything. */
@@ -31,11 +35,10 @@ export class Runtime {
     this.native.close(source);
   }
 
-  /** The wait happens inside this call, so that a message does not pay for entering JavaScript. */
-  #pump(): void {
+  readonly #takeEvent = (): void => {
     while (this.#deferred.length > 0) this.#deferred.pop()!();
     const source = this.native.next();
     this.#pumping = source !== 0;
     this.handlers.get(source)?.(this.#event[0]!);
-  }
+  };
 }

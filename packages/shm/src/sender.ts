@@ -3,7 +3,7 @@ import type { DeviceFrame, Frame, LinkReceiver } from "@commyard/core/backend";
 import { costOf, type Flow } from "./flow.ts";
 import type { Lease } from "./leases.ts";
 import type { Part, SharedMemory } from "./memory.ts";
-import type { Output } from "./output.ts";
+import { detachedError, type Output } from "./output.ts";
 import { LENT_BYTES, PLACE, RECORD, type Reference, violation } from "./wire.ts";
 
 /** Work that yields whatever it must wait for, and so needs no promise when it never waits. */
@@ -31,11 +31,10 @@ export class Sender {
 
   send(frames: readonly Frame[], transfer: boolean): Promise<void> | undefined {
     if (this.#failure !== undefined) return Promise.reject(this.#failure);
-    let byteLength = 0;
-    for (const frame of frames) byteLength += frame.byteLength;
+    const byteLength = totalBytes(frames);
     const cost = costOf(byteLength);
     if (frames.length > 1 || !this.#flow.allows(cost)) {
-      return this.#run(this.#sendParts([...frames], transfer, cost));
+      return this.#run(this.#sendParts([...frames], transfer, byteLength));
     }
     this.#flow.spend(cost);
     this.#write(frames);
@@ -66,7 +65,8 @@ export class Sender {
     this.wake();
   }
 
-  *#sendParts(parts: Part[], transfer: boolean, cost: number): Steps {
+  *#sendParts(parts: Part[], transfer: boolean, byteLength: number): Steps {
+    const cost = costOf(byteLength);
     const given: Lease[] = transfer ? this.#memory.giveAway(parts) : [];
     try {
       // The first frame is parsed, so it stays in the stream, where the peer gets a private copy.
@@ -81,6 +81,7 @@ export class Sender {
         yield* this.#until(() => this.#flow.allows(cost));
       }
       if (parts.some(isOnDevice)) yield* this.#offerDeviceFrames(parts);
+      if (totalBytes(parts) !== byteLength) throw detachedError();
       this.#flow.spend(cost);
       this.#write(parts);
     } finally {
@@ -168,6 +169,12 @@ export class Sender {
       wait = (failure === undefined ? steps.next() : steps.throw(failure)).value;
     }
   }
+}
+
+function totalBytes(parts: readonly Part[]): number {
+  let total = 0;
+  for (const part of parts) total += part.byteLength;
+  return total;
 }
 
 function isOnDevice(part: Part): part is DeviceFrame {
