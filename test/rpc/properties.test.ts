@@ -104,12 +104,12 @@ test("every call settles with its own answer or a fitting error, starts at most 
   const property = fc.asyncProperty(scenario, async (it) => {
     const { state, numbers, handlers, track } = instrument();
     const errors: unknown[] = [];
-    await using server = await serve(it.address, handlers, {
+    const server = await serve(it.address, handlers, {
       maxConcurrent: it.maxConcurrent,
       middleware: [track],
       onError: (error) => error.code === "ERR_COMM_CLOSED" || errors.push(error),
     });
-    await using peer = rpc(server.contactAddress, { maxConnections: it.maxConnections });
+    const peer = rpc(server.contactAddress, { maxConnections: it.maxConnections });
     await Promise.all([
       ...it.plans.map((each, tag) => follow(peer, numbers, each, tag, it.cuts.length > 0)),
       ...it.cuts.map((after) =>
@@ -121,6 +121,8 @@ test("every call settles with its own answer or a fitting error, starts at most 
     // A comm that was cut last may cost one more call. After that no place may still be taken.
     const probe = () => peer.call("call", { tag: -1, count: 1, work: 0 });
     expect(await probe().catch(probe)).toEqual([[-1, 0]]);
+    await peer.close();
+    await server.close();
     expect(errors).toEqual([]);
   });
   await fc.assert(property, { numRuns: Number(process.env.COMMYARD_TEST_RUNS ?? 100) });
