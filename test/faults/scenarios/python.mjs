@@ -7,7 +7,7 @@ import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
 import { anyAddress, openRegistry } from "../harness/backends.mjs";
 import { eventually, settles, sleep } from "../harness/clock.mjs";
-import { bundlePeer, startPeer } from "../harness/peer.mjs";
+import { startPeer } from "../harness/peer.mjs";
 import { checkEcho, MIB } from "../harness/traffic.mjs";
 import { KNOWN, socketTo, words } from "./strangers.mjs";
 
@@ -64,10 +64,9 @@ export async function run({ backend, random, scaled }) {
     await stillServes(name);
   }
 
-  const main = await bundlePeer();
   const kills = scaled(100, 4);
   for (let count = 0; count < kills; count++) {
-    const victim = await startPeer(backend, { main });
+    const victim = await startPeer(backend);
     const phase = random.pick(["handshake", "transfer", "transfer"]);
     const flow = { seed: count, maxBytes: random.pick([256, 65_536, 2 * MIB]) };
     await victim.call("doom", { phase, turns: random.below(phase === "transfer" ? 40 : 3) });
