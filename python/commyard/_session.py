@@ -10,13 +10,15 @@ from typing import Any, NamedTuple, TypeAlias
 
 from ._buffers import fresh_memory
 from ._errors import CommError, violation
-from ._links.link import Frame, Link, size_of
+from ._gpu.memory import DeviceArray
+from ._links.link import Frame, Link, total_size
 from ._options import Options
 from ._values.arrays import Shape, array_in
 from ._values.decoder import Decoder
 from ._values.encoder import Encoder, Names
 
 _ENVELOPE = struct.Struct("<BBII")
+_ENVELOPE_BYTES = _ENVELOPE.size
 _MARK = 0xC1
 _HEARTBEAT, _GOODBYE, _TAKING_IN, _MESSAGE, _TYPE = range(5)
 _COUNT_MASK = 2**32 - 1
@@ -81,7 +83,7 @@ class Session:
         if self.ending is not None:
             raise self.ending.again()
         frames = self._encoder.encode(message, names)
-        size = _ENVELOPE.size + sum(map(size_of, frames))
+        size = _ENVELOPE_BYTES + total_size(frames)
         if size > self._max_size or len(frames) > self._max_frames:
             raise _too_large(len(frames), size, self._max_frames, self._max_size)
         self.posted_bytes += size
@@ -140,7 +142,7 @@ class Session:
 
     def message(self, frames: list[Frame]) -> None:
         first = frames[0]
-        if not isinstance(first, bytes | memoryview) or len(first) < _ENVELOPE.size:
+        if isinstance(first, DeviceArray) or len(first) < _ENVELOPE_BYTES:
             raise violation("a message has no envelope")
         mark, kind, number, confirmed = _ENVELOPE.unpack_from(first)
         if mark != _MARK:
@@ -148,15 +150,15 @@ class Session:
         if number != self.received & _COUNT_MASK:
             raise violation(f"what follows message {number} came after {self.received}")
         unconfirmed = (self.sent - confirmed) & _COUNT_MASK
-        if unconfirmed > min(self.sent, _COUNT_MASK // 2):
+        if unconfirmed > self.sent or unconfirmed > _COUNT_MASK // 2:
             raise violation("it confirms more than was sent")
         self._confirmed = self.sent - unconfirmed
         if kind != _MESSAGE:
-            return self._on_control(kind, first[_ENVELOPE.size :])
+            return self._on_control(kind, first[_ENVELOPE_BYTES:])
         self.received += 1
         if self.ending is None:
-            size = sum(map(size_of, frames)) + _MESSAGE_OVERHEAD
-            self.inbox.append((self._decoder.decode(first[_ENVELOPE.size :], frames), size))
+            size = total_size(frames) + _MESSAGE_OVERHEAD
+            self.inbox.append((self._decoder.decode(first[_ENVELOPE_BYTES:], frames), size))
             self._unread_bytes += size
 
     def settled(self) -> None:

@@ -22,7 +22,7 @@ async function pythonDials(address: string, config = {}, options = {}) {
   return { ...startPython("echo.py", args), accepted };
 }
 
-async function echoAndClose(comm: Comm<any>) {
+async function echoAndClose(comm: Comm<{ x: Uint32Array }>) {
   const lengths = [0, 1, 4096, 4097, 100_000, 2_000_000, 3];
   const writes = lengths.map((length) => comm.write({ x: patterned(new ArrayBuffer(4 * length)) }));
   for (const length of lengths) expect(isPatterned((await comm.read()).x, length)).toBe(true);
@@ -87,7 +87,7 @@ test.each(["tcp://127.0.0.1:0", "shm://"])(
   "on %s, Python killed in mid-stream delivers a whole prefix, and close() rejects",
   async (address) => {
     const python = await pythonListens(address);
-    const comm = await connect<any>(python.address);
+    const comm = await connect<Uint32Array>(python.address);
     const writing = (async () => {
       for (let seed = 0; seed < 10_000; seed++)
         await comm.write(patterned(new ArrayBuffer(2 ** 18), seed));

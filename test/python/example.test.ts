@@ -22,7 +22,7 @@ test("the model server answers, streams, cancels, and survives its model's death
   const [, url, pid] = /(\S+) \D+(\d+)/.exec(String((await once(server.stdout, "data"))[0]))!;
   const post = (pixels) =>
     fetch(`${url}/predict`, { method: "POST", body: JSON.stringify(pixels) });
-  const digitOf = async (pixels) => ((await (await post(pixels)).json()) as any).digit;
+  const digitOf = async (pixels) => ((await (await post(pixels)).json()) as { digit }).digit;
 
   const digits = Array.from({ length: 20 }, (_, index) => index % 2);
   expect(await Promise.all(digits.map((digit) => digitOf(digit ? ONE : ZERO)))).toEqual(digits);

@@ -11,7 +11,7 @@ export const env = { ...process.env, PYTHONPATH: packageRoot, OPENBLAS_NUM_THREA
 export const program = (name: string) => join(import.meta.dirname, "programs", name);
 
 export const spawnHandlers = (python = peerPython(), options = {}) =>
-  spawnServer<any>(python, [program("handlers.py")], { env, ...options });
+  spawnServer(python, [program("handlers.py")], { env, ...options });
 
 /** A Python process that the test ends. `line` gives the next line that it prints. */
 export function startPython(name: string, args: string[], variables = {}) {

@@ -1,7 +1,7 @@
 // python/tests/test_wire_vectors.py plays the same vectors.
 import { readFileSync } from "node:fs";
 import { createConnection } from "node:net";
-import { type Comm, listen } from "@commyard/core";
+import { type Comm, type CommError, listen } from "@commyard/core";
 import { expect, onTestFinished, test } from "vitest";
 import { framed } from "./support.ts";
 
@@ -47,7 +47,7 @@ async function receiving(messages: string[][]): Promise<Comm> {
 const receivingOne = ([first, ...rest]: string[]) =>
   receiving([[vectors.firstEnvelope + first, ...rest]]);
 
-test.for<any>(vectors.values)("reads $name", async ({ frames, value }) => {
+test.for<{ frames; value }>(vectors.values)("reads $name", async ({ frames, value }) => {
   expect(await (await receivingOne(frames)).read()).toEqual(make(value));
 });
 
@@ -55,13 +55,16 @@ test.for(Object.entries<string[]>(vectors.malformed))("refuses %s", async ([, fr
   await expect((await receivingOne(frames)).read()).rejects.toMatchObject({ code: "ERR_PROTOCOL" });
 });
 
-test.for<any>(vectors.envelopes)("envelopes: $name", async ({ frames, messages, ending }) => {
-  const got = { messages: [] as unknown[], ending: "clean" };
-  try {
-    for await (const message of await receiving(frames.map((hex) => [hex])))
-      got.messages.push(message);
-  } catch (error: any) {
-    got.ending = error.code;
-  }
-  expect(got).toEqual({ messages, ending });
-});
+test.for<{ frames; messages; ending }>(vectors.envelopes)(
+  "envelopes: $name",
+  async ({ frames, messages, ending }) => {
+    const got = { messages: [] as unknown[], ending: "clean" };
+    try {
+      for await (const message of await receiving(frames.map((hex) => [hex])))
+        got.messages.push(message);
+    } catch (error) {
+      got.ending = (error as CommError).code;
+    }
+    expect(got).toEqual({ messages, ending });
+  },
+);

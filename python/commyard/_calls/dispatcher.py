@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import sys
 from collections import OrderedDict
-from collections.abc import Coroutine
 from time import perf_counter
 from typing import Any
 
@@ -15,14 +14,8 @@ from .incoming import IncomingCall, Service
 _FRESH_SECONDS = 0.001
 _MOST_LOOKS = 64
 
-if sys.version_info >= (3, 12):
-    _STARTS_AT_ONCE = True
-
-    def _start_task(work: Coroutine[Any, Any, None]) -> asyncio.Task[None]:
-        return asyncio.Task(work, loop=asyncio.get_running_loop(), eager_start=True)
-else:
-    _STARTS_AT_ONCE = False
-    _start_task = asyncio.create_task
+# From Python 3.12 a task can take its first step at once, which saves a turn of the loop.
+_EAGER: dict[str, Any] = {"eager_start": True} if sys.version_info >= (3, 12) else {}
 
 
 class Dispatcher:
@@ -57,11 +50,11 @@ class Dispatcher:
                     return
                 del self._waiting[call]
                 call.on_end = None
-                task = _start_task(call.run(self.service))
+                task = asyncio.Task(call.run(self.service), loop=self._loop, **_EAGER)
                 if not task.done():
                     self.tasks.add(task)
                     task.add_done_callback(self._on_done)
-                if not _STARTS_AT_ONCE:
+                if not _EAGER:
                     fresh_until = 0
         finally:
             self._starting = False

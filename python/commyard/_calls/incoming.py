@@ -7,6 +7,7 @@ import contextvars
 import inspect
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor, ThreadPoolExecutor
+from types import CoroutineType
 from typing import Any, NamedTuple
 
 from .._errors import CommError, log, quote, to_failure
@@ -56,19 +57,26 @@ class IncomingCall:
     ) -> None:
         self.session = session
         self.ended = False
-        self.may_be_cancelled = "timeout" in header or "cancellable" in header
-        self.output = Sender(session, call_id, None) if header.get("stream") else None
-        self.inputs = {name: Receiver(session, call_id, name) for name in header.get("inputs", ())}
+        self.may_be_cancelled = False
+        self.output: Sender | None = None
+        self.inputs: dict[str, Receiver] = {}
         # Called if the call ends while it waits for its turn.
         self.on_end: Callable[[IncomingCall], object] | None = None
         self._calls = calls
         self._id = call_id
         self._op = op
-        self._args = args | self.inputs if self.inputs else args
+        self._args = args
         self._context = Context(session, header.get("metadata") or {})
         # The task, while it awaits what may be interrupted. A thread cannot be.
         self._interruptible: asyncio.Task[Any] | None = None
         self._timer: asyncio.TimerHandle | None = None
+        if not header:
+            return
+        self.may_be_cancelled = "timeout" in header or "cancellable" in header
+        if header.get("stream"):
+            self.output = Sender(session, call_id, None)
+        for name in header.get("inputs", ()):
+            self.inputs[name] = args[name] = Receiver(session, call_id, name)
         if "timeout" in header:
             self._timer = session.loop.call_later(header["timeout"] / 1000, self.cancel, "timeout")
 
@@ -94,7 +102,10 @@ class IncomingCall:
             self.cancel()
 
     async def run(self, service: Service) -> None:
-        if not self._may_start():
+        # A blocked event loop has not run the timer.
+        if self._timer is not None and self.session.loop.time() >= self._timer.when():
+            self.cancel("timeout")
+        if self.ended:
             return
         current.set(self._context)
         try:
@@ -106,10 +117,14 @@ class IncomingCall:
                 value = await self._in_thread(service.threads, self._invoke, handler.function)
             else:
                 value = self._invoke(handler.function)
-            if inspect.iscoroutine(value) and self.ended:
+            if self.ended and type(value) is CoroutineType:
                 value.close()
-            elif inspect.isawaitable(value):
-                value = await self._interruptibly(value)
+            elif type(value) is CoroutineType or inspect.isawaitable(value):
+                self._interruptible = asyncio.current_task(self.session.loop)
+                try:
+                    value = await value
+                finally:
+                    self._interruptible = None
             if self.output is not None:
                 await self._stream(value, self.output)
                 value = None
@@ -121,23 +136,10 @@ class IncomingCall:
         except (Exception, SystemExit) as error:
             self.fail(error, service.expose_stacks)
 
-    def _may_start(self) -> bool:
-        # A blocked event loop has not run the timer.
-        if self._timer is not None and self.session.loop.time() >= self._timer.when():
-            self.cancel("timeout")
-        return not self.ended
-
     def _invoke(self, function: Callable[..., Any]) -> Any:
         # Letting go of the arguments lets their memory go back together with the reply.
         args, self._args = self._args, {}
         return None if self.ended else function(**args)
-
-    async def _interruptibly(self, work: Awaitable[Any]) -> Any:
-        self._interruptible = asyncio.current_task()
-        try:
-            return await work
-        finally:
-            self._interruptible = None
 
     def _in_thread(self, threads: Executor, work: Callable[..., Any], *args: Any) -> Awaitable[Any]:
         loop = self.session.loop
@@ -165,9 +167,13 @@ class IncomingCall:
             return
         if isinstance(source, AsyncIterable):
             items = aiter(source)
+            self._interruptible = asyncio.current_task()
             try:
-                await self._interruptibly(_forward(items, output))
+                async for item in items:
+                    if not await output.send(item):
+                        break
             finally:
+                self._interruptible = None
                 if inspect.isasyncgen(items):
                     await items.aclose()
         elif isinstance(source, Iterable) and not isinstance(source, str | bytes | Mapping):
@@ -210,9 +216,3 @@ class IncomingCall:
             stream.end(cancelled_error(), discard=True)
         if self.on_end is not None:
             self.on_end(self)
-
-
-async def _forward(items: AsyncIterable[Any], output: Sender) -> None:
-    async for item in items:
-        if not await output.send(item):
-            break

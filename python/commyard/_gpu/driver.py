@@ -3,12 +3,15 @@ from __future__ import annotations
 import contextlib
 import ctypes
 import functools
+import threading
 from collections.abc import Iterator
 from ctypes import byref, c_int, c_size_t, c_uint64, c_void_p
+from time import perf_counter
 
 from .._errors import CommError
 
 _BUFFER_ID, _DEVICE_ORDINAL = 7, 9
+_DISABLE_TIMING = 2
 
 
 class IpcHandle(ctypes.Structure):
@@ -93,3 +96,23 @@ def finish_work_on(pointer: int) -> None:
     """Waits for every stream of a pointer's device, since any of them may be writing there."""
     with on_device(device_of(pointer)):
         call("cuCtxSynchronize")
+
+
+_events = threading.local()
+
+
+def falls_idle_within(seconds: float) -> bool:
+    """Polls the first device's queued work. Drivers before CUDA 12.5 cannot, and give False."""
+    library = _library()
+    if library is None or not hasattr(library, "cuCtxRecordEvent"):
+        return False
+    with contextlib.suppress(CommError), on_device():
+        if not hasattr(_events, "own"):
+            _events.own = c_void_p()
+            call("cuEventCreate", byref(_events.own), _DISABLE_TIMING)
+        call("cuCtxRecordEvent", _primary_context(0), _events.own)
+        deadline = perf_counter() + seconds
+        while perf_counter() < deadline:
+            if library.cuEventQuery(_events.own) == 0:
+                return True
+    return False

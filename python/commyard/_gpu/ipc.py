@@ -15,6 +15,12 @@ from .memory import DeviceArray, copy_of
 TICKET = struct.Struct("<64sQQQ")
 _MOST_MAPPINGS = 32
 _LAZY_PEER_ACCESS = 1
+_BRIEF_BYTES, _BRIEF_SECONDS = 256 * 2**20, 0.0005
+
+
+def is_brief(size: int) -> bool:
+    """Whether moving that many bytes would end sooner than a thread could report it."""
+    return size <= _BRIEF_BYTES and driver.falls_idle_within(_BRIEF_SECONDS)
 
 
 def export(arrays: list[DeviceArray]) -> tuple[bytes, list[DeviceArray]]:
@@ -64,6 +70,9 @@ class Importer:
                 log.warning("GPU arrays from this peer now go through host memory: %s", error)
                 self._refusing = True
                 return []
+
+    def has_mapped(self, tickets: list[tuple[bytes, int, int, int]]) -> bool:
+        return all(ticket[:2] in self._mappings for ticket in tickets)
 
     def close(self) -> None:
         self._refusing = True

@@ -46,6 +46,12 @@ class Intake:
     def discard(self) -> None:
         self._data, self._at = b"", 0
 
+    def close(self) -> None:
+        """Lets go of a message that has partly arrived."""
+        self.halted, self.target, self._wanted = True, None, 0
+        self._parser.close()
+        self.discard()
+
     def run(self) -> None:
         data = self._data
         while not self.halted:

@@ -4,6 +4,7 @@ import asyncio
 from abc import ABC, abstractmethod
 from typing import Any, Protocol, TypeAlias
 
+from .._errors import CommError
 from .._gpu.memory import DeviceArray
 from .intake import Intake, Parser
 
@@ -15,6 +16,11 @@ PEER_GONE = "the peer went away without closing"
 
 def size_of(frame: Frame) -> int:
     return frame.nbytes if isinstance(frame, DeviceArray) else len(frame)
+
+
+def total_size(frames: list[Frame]) -> int:
+    first = frames[0]
+    return len(first) if len(frames) == 1 and type(first) is bytes else sum(map(size_of, frames))
 
 
 class Receiver(Protocol):
@@ -86,8 +92,11 @@ class Link(ABC):
     def abort(self, cause: BaseException | None = None) -> None:
         if self.alive:
             self.alive = False
-            self._intake.halted = True
+            self._intake.close()
             self._free()
+            if isinstance(cause, CommError | OSError):
+                # The error outlives the link, and its frames would keep the shared memory.
+                cause.__traceback__ = None
             self.receiver.ended(cause or ConnectionError("it was aborted"))
 
     def _stage(self, frame: Frame) -> HostFrame:

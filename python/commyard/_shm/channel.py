@@ -23,7 +23,7 @@ class Channel(Link):
         with contextlib.suppress(OSError):
             self.peer_location = connection.getpeername()
         self._socket = connection
-        self._socket_pipe = SocketPipe(connection, self._serve)
+        self._socket_pipe = SocketPipe(connection, self._schedule)
         self._pipe: SocketPipe | RingPipe = self._socket_pipe
         self._spinner = Spinner(options.spin)
         self._output: deque[HostFrame] = deque()
@@ -71,7 +71,8 @@ class Channel(Link):
 
     def _on_readable(self) -> None:
         self._pipe.notified()
-        self._serve()
+        if not self._due:
+            self._serve()
 
     def _serve(self) -> None:
         if not self.alive:
@@ -83,8 +84,10 @@ class Channel(Link):
                 return
             self._due = False
             # Another thread may have dropped a view while this was still due.
-            if self.alive:
+            if self.alive and not self._output:
                 self._step()
+                if self._output:
+                    self._schedule()
         except Exception as error:
             self.abort(error)
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from .._buffers import INLINE_BYTES
 from .._errors import log, violation
-from .._gpu.ipc import TICKET, Importer, export
+from .._gpu.ipc import TICKET, Importer, export, is_brief
 from .._gpu.memory import DeviceArray
 from .._links.intake import Parser, read_exactly
-from .._links.link import Frame, HostFrame, size_of
+from .._links.link import Frame, HostFrame, total_size
 from .._options import Options
 from .channel import Channel
 from .memory import INLINE, ON_DEVICE, Descriptor, Region, SharedMemory
@@ -152,7 +152,7 @@ class ShmLink(Channel):
             self._sending = None
 
     def _send_parts(self, frames: list[Frame], transfer: bool) -> Iterator[None]:
-        cost = _cost_of(sum(map(size_of, frames)))
+        cost = min(total_size(frames) + _OVERHEAD, _WINDOW)
         if self._uncredited + cost > _WINDOW:
             self._signal(_ASK, 0)
             while self._uncredited + cost > _WINDOW:
@@ -192,11 +192,14 @@ class ShmLink(Channel):
 
     def _offer(self, arrays: list[DeviceArray]) -> Iterator[None]:
         """Has the peer copy GPU frames. `_copied` then says whether it has."""
-        exporting = self._in_thread(export, arrays)
-        while not exporting.done():
-            yield
-        tickets, _kept = exporting.result()
-        self._offered = True
+        if is_brief(0):
+            tickets, _kept = export(arrays)
+        else:
+            exporting = self._in_thread(export, arrays)
+            while not exporting.done():
+                yield
+            tickets, _kept = exporting.result()
+        self._offered = self._expects_answer = True
         self._signal(_DEVICE, len(arrays), tickets)
         while self._offered:
             yield
@@ -220,9 +223,12 @@ class ShmLink(Channel):
         while True:
             kind, value = _RECORD.unpack((yield _RECORD.size))
             if kind == _FRAME:
-                self._admit(1, value)
-                self.receiver.message([(yield from read_exactly(value))])
-                self._owed += _cost_of(value)
+                cost = self._admit(1, value)
+                if value <= INLINE_BYTES:
+                    self.receiver.message([(yield value)])
+                else:
+                    self.receiver.message([(yield from read_exactly(value))])
+                self._owed += cost
             elif kind == _MESSAGE:
                 yield from self._parse_message(value)
             elif kind == _DEVICE:
@@ -231,16 +237,18 @@ class ShmLink(Channel):
             else:
                 self._on_signal(kind, value)
 
-    def _admit(self, frame_count: int, size: int) -> None:
+    def _admit(self, frame_count: int, size: int) -> int:
+        """Gives the message's cost."""
         self.receiver.admit(frame_count, size)
-        if self._owed + _cost_of(size) > _WINDOW:
+        cost = size + _OVERHEAD if size < _WINDOW - _OVERHEAD else _WINDOW
+        if self._owed + cost > _WINDOW:
             raise violation("it sent more than it had credit for")
+        return cost
 
     def _parse_message(self, count: int) -> Parser[None]:
         self.receiver.admit(count, 0)
         table = list(_DESCRIPTOR.iter_unpack((yield from read_exactly(count * _DESCRIPTOR.size))))
-        total = sum([descriptor[3] for descriptor in table])
-        self._admit(count, total)
+        cost = self._admit(count, sum([descriptor[3] for descriptor in table]))
         frames: list[Frame] = []
         for place, block, offset, size in table:
             if place == INLINE:
@@ -252,7 +260,7 @@ class ShmLink(Channel):
             else:
                 raise violation("a frame lies where it cannot")
         self.receiver.message(frames)
-        self._owed += _cost_of(total)
+        self._owed += cost
 
     def _on_signal(self, kind: int, value: int) -> None:
         if kind == _RELEASE and self._memory is not None:
@@ -278,20 +286,26 @@ class ShmLink(Channel):
         tickets = list(TICKET.iter_unpack(body))
         if self._fetching or self._fetched:
             raise violation("it sent GPU frames out of turn")
-        self.receiver.admit(len(tickets), sum(ticket[3] for ticket in tickets))
+        size = sum(ticket[3] for ticket in tickets)
+        self.receiver.admit(len(tickets), size)
+        if self._importer.has_mapped(tickets) and is_brief(size):
+            return self._on_fetched(self._importer.copy(tickets))
         self._fetching = True
 
         def answer(copying: asyncio.Future[list[DeviceArray]]) -> None:
             self._fetching = False
             if self.alive and not copying.cancelled():
                 try:
-                    self._fetched = copying.result()
-                    self._expects_answer = True
-                    self._signal(_COPIED, int(bool(self._fetched)))
+                    self._on_fetched(copying.result())
                 except Exception as error:
                     self.abort(error)
 
         self._in_thread(self._importer.copy, tickets).add_done_callback(answer)
+
+    def _on_fetched(self, arrays: list[DeviceArray]) -> None:
+        self._fetched = arrays
+        self._expects_answer = True
+        self._signal(_COPIED, int(bool(arrays)))
 
     def _free(self) -> None:
         super()._free()
@@ -306,7 +320,3 @@ class ShmLink(Channel):
             self._memory.collect()
             self._memory.trim()
             self._memory = None
-
-
-def _cost_of(size: int) -> int:
-    return min(size + _OVERHEAD, _WINDOW)

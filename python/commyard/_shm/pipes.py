@@ -131,7 +131,7 @@ class RingPipe:
         data = self._in[at : at + count]
         target = intake.target
         if target is None:
-            intake.feed(bytes(data))
+            intake.feed(data.tobytes())
         else:
             data = data[: len(target)]
             target[: len(data)] = data
@@ -146,9 +146,11 @@ class RingPipe:
         if used > RING_BYTES:
             raise violation("it has read more than was written")
         at = written % RING_BYTES
-        count = min(len(data), RING_BYTES - max(used, at))
+        count, room = len(data), RING_BYTES - (used if used > at else at)
+        if count > room:
+            count, data = room, memoryview(data)[:room]
         if count:
-            self._out[at : at + count] = data if count == len(data) else memoryview(data)[:count]
+            self._out[at : at + count] = data
             words[_WRITTEN] = self._written = (written + count) & _MASK
             self._wake(words, _READER_ASLEEP)
         return count

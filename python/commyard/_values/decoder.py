@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import functools
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
@@ -126,10 +127,15 @@ class Decoder:
 def _restore_buffer(kind: int, data: HostFrame) -> Any:
     if kind < len(KIND_DTYPES):
         writable = bytearray(data) if isinstance(data, bytes) else data
-        return library("numpy").frombuffer(writable, KIND_DTYPES[kind])
+        return library("numpy").frombuffer(writable, _dtype_of(kind))
     if kind > LAST_KIND:
         raise ValueError("a buffer has an unknown kind")
     return bytes(data)
+
+
+@functools.cache
+def _dtype_of(kind: int) -> Any:
+    return library("numpy").dtype(KIND_DTYPES[kind])
 
 
 def _date_of(milliseconds: float) -> datetime:
