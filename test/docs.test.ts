@@ -1,8 +1,9 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { expect, test } from "vitest";
+import { listen } from "@commyard/core";
+import { expect, onTestFinished, test } from "vitest";
 import { repositoryRoot } from "./support/deps.ts";
 
 const read = (file) => readFileSync(join(repositoryRoot, file), "utf8");
@@ -14,25 +15,27 @@ const pages = ["README.md", "CONTRIBUTING.md", ...filesUnder("docs")].filter((fi
   file.endsWith(".md"),
 );
 
-async function runExample(source) {
-  const args = ["--input-type=module", "--eval", source];
-  const { stdout, stderr } = await promisify(execFile)(process.execPath, args, {
-    cwd: repositoryRoot,
-    env: { ...process.env, FORCE_COLOR: undefined },
-  });
-  expect(stderr).toBe("");
-  return stdout.trimEnd().split("\n");
-}
+const examplesOf = (page) =>
+  [...read(page).matchAll(/```(?:js|python)\n(.*?)```/gs)].map(([, code]) => code);
 
-test("the README's example prints what its comments say, and runs over tcp:// too", async () => {
-  const examples = [...read("README.md").matchAll(/```js\n(.*?)```/gs)].map(([, code]) => code);
-  expect(examples).toHaveLength(1);
-  const promised = [...examples[0].matchAll(/console\.log\(.*\/\/ (.*)/g)].map(([, line]) => line);
-  expect(await runExample(examples[0])).toEqual(promised);
-  expect(await runExample(examples[0].replace("ucx://", "tcp://"))).toEqual([
-    promised[0],
-    "tcp [ 'tcp' ]",
+test("the README's two processes print what the comment says", async () => {
+  const probe = await listen("tcp://127.0.0.1:0", () => {});
+  await probe.close();
+  const port = probe.contactAddress.split(":").at(-1)!;
+  const [server, client] = examplesOf("README.md").map((code) => [
+    "--input-type=module",
+    "--eval",
+    code.replace("8786", port),
   ]);
+  const options = { cwd: repositoryRoot, env: { ...process.env, FORCE_COLOR: undefined } };
+  const serving = spawn(process.execPath, server, { ...options, stdio: "inherit" });
+  onTestFinished(() => void serving.kill());
+  const { stdout, stderr } = await promisify(execFile)(process.execPath, client, options);
+  expect([stdout.trimEnd(), stderr]).toEqual([/\); \/\/ (.*)/.exec(client[2])![1], ""]);
+});
+
+test("the README's other example is the Python page's first, which test/python runs", () => {
+  expect(examplesOf("README.md").slice(2)).toEqual(examplesOf("docs/python.md").slice(0, 2));
 });
 
 test("every error code, warning code and channel is in the manual", () => {
