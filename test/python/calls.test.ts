@@ -54,11 +54,13 @@ describe.each([
     expect(await evaluate(source)).toEqual(expected);
   });
 
-  test("carries Arrow tables both ways, and sends a DataFrame as one", async () => {
+  test("carries Arrow tables both ways, and sends pandas' DataFrames and times", async () => {
     const x = Float64Array.from({ length: 10_000 }, (_, index) => index);
     const table = tableFromArrays({ x, city: Array.from(x, (n) => (n % 2 ? "Oslo" : "Osaka")) });
     const frame = await evaluate("value.to_pandas().assign(y=lambda f: f.x * 2)", table);
     expect(frame.get(9999).toJSON()).toEqual({ x: 9999, city: "Oslo", y: 19_998 });
+    const local = await evaluate("__import__('pandas').Timestamp('2020-01-02 03:04:05.678901234')");
+    expect(local).toEqual(new Date(2020, 0, 2, 3, 4, 5, 678));
   });
 
   test("fails only that call for a value that the other side cannot hold", async () => {

@@ -155,7 +155,8 @@ def _milliseconds_of(moment: datetime) -> float:
     if moment != moment:
         return _NAN
     if moment.tzinfo is None:
-        moment = datetime.astimezone(moment)
+        # As a plain datetime, since pandas' Timestamp cannot take on the local zone.
+        moment = datetime.combine(moment.date(), moment.time()).astimezone()
     return (moment - EPOCH) // timedelta(milliseconds=1)
 
 
