@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import struct
 import threading
 from ctypes import byref, c_uint64
@@ -39,12 +40,18 @@ def export(arrays: list[DeviceArray]) -> tuple[bytes, list[DeviceArray]]:
 
 
 def _ticket_for(array: DeviceArray) -> bytes:
-    handle = driver.IpcHandle()
     with driver.on_device(driver.device_of(array.pointer)):
         start, _ = driver.allocation_of(array.pointer)
-        driver.call("cuIpcGetMemHandle", byref(handle), c_uint64(start))
         number = driver.allocation_id(start)
-    return TICKET.pack(bytes(handle), number, array.pointer - start, array.nbytes)
+        return TICKET.pack(_handle_of(start, number), number, array.pointer - start, array.nbytes)
+
+
+@functools.lru_cache(maxsize=1024)
+def _handle_of(start: int, number: int) -> bytes:
+    """Making a handle is slow. The number tells an allocation from a later one at its address."""
+    handle = driver.IpcHandle()
+    driver.call("cuIpcGetMemHandle", byref(handle), c_uint64(start))
+    return bytes(handle)
 
 
 class Importer:
