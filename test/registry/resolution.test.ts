@@ -374,3 +374,12 @@ describe("what Dask leaves unused", () => {
     expect(await under(env).resolve()).toMatchObject({ protocol: "tls" });
   });
 });
+
+test.each(["1.0.0", "~1.0.0", "1.0.x", ">=1.1.0"])(
+  "a backend that asks for contract %s is accepted",
+  async (contract) => {
+    const registry = bareRegistry();
+    addSpy(registry, { ...manifest("pinned"), contract });
+    expect((await registry.resolve("pinned")).backend).toBe("pinned");
+  },
+);

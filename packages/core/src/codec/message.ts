@@ -33,7 +33,7 @@ export class Codec {
       // A reader could not tell it from the end of its iterator.
       if (message === undefined) throw new Unsendable("it is undefined; use null");
       const writer = new Writer(this.#dialect, encoding, depth, messageSize);
-      writer.output.skip(this.#headroom);
+      writer.output.reserve(this.#headroom);
       writer.value(message);
       encoding.frames[0] = writer.finish();
       encoding.byteLength += writer.output.length;

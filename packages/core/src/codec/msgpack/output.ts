@@ -70,24 +70,24 @@ export class Output {
   }
 
   /** Leaves `count` bytes for the caller to fill, and gives their place in the arena. */
-  skip(count: number): number {
+  reserve(count: number): number {
     if (this.#at + count > this.#end) this.#grow(count);
     return (this.#at += count) - count;
   }
 
   byte(value: number): void {
-    const at = this.skip(1);
+    const at = this.reserve(1);
     this.#bytes[at] = value;
   }
 
   raw(bytes: Uint8Array): void {
-    const at = this.skip(bytes.length);
+    const at = this.reserve(bytes.length);
     this.#bytes.set(bytes, at);
   }
 
   /** A type byte, and then the low `width` bytes of `value`, big-endian. */
   head(type: number, width: number, value: number): void {
-    const at = this.skip(1 + width);
+    const at = this.reserve(1 + width);
     const bytes = this.#bytes;
     bytes[at] = type;
     if (width > 0) bytes[at + width] = value;
@@ -138,7 +138,7 @@ export class Output {
   /** A bin of the text's code points, each of which is below 256. */
   latin1(text: string): void {
     this.sized(0xc4, text.length);
-    const at = this.skip(text.length);
+    const at = this.reserve(text.length);
     this.#bytes.write(text, at, text.length, "latin1");
   }
 
@@ -153,7 +153,7 @@ export class Output {
       else if (value >= -0x8000) this.head(0xd1, 2, value);
       else this.head(0xd2, 4, value);
     } else {
-      const at = this.skip(9);
+      const at = this.reserve(9);
       const { view } = this.#arena;
       if (wideIntegers && value !== 0 && Number.isSafeInteger(value)) {
         view.setUint8(at, value < 0 ? 0xd3 : 0xcf);
@@ -168,7 +168,7 @@ export class Output {
 
   /** `value` must fit in 64 bits, signed or not. */
   int64(value: bigint): void {
-    const at = this.skip(9);
+    const at = this.reserve(9);
     this.#bytes[at] = value < 2n ** 63n ? 0xd3 : 0xcf;
     this.#arena.view.setBigUint64(at + 1, value);
   }
@@ -177,7 +177,7 @@ export class Output {
     const { length } = text;
     if (length > MEDIUM_TEXT) return this.#longText(text);
     if (length > SHORT_TEXT) return this.#mediumText(text);
-    const head = this.skip(1 + length);
+    const head = this.reserve(1 + length);
     const bytes = this.#bytes;
     const start = head + 1;
     bytes[head] = 0xa0 + length;
@@ -202,14 +202,14 @@ export class Output {
     }
     if (size < 32) this.byte(0xa0 + size);
     else this.head(0xd9, 1, size);
-    const start = this.skip(size);
+    const start = this.reserve(size);
     const bytes = this.#bytes;
     for (let index = 0; index < size; index++) bytes[start + index] = utf8[index]!;
   }
 
   #mediumText(text: string): void {
     // Room for the worst case is taken, and what is not needed is given back.
-    const head = this.skip(2 + 3 * text.length);
+    const head = this.reserve(2 + 3 * text.length);
     const size = this.#bytes.write(text, head + 2);
     if (size !== text.length && !text.isWellFormed()) throw loneSurrogate();
     this.#bytes[head] = 0xd9;
@@ -221,7 +221,7 @@ export class Output {
     const size = Buffer.byteLength(text);
     if (size !== text.length && !text.isWellFormed()) throw loneSurrogate();
     this.sized(0xd9, size);
-    const at = this.skip(size);
+    const at = this.reserve(size);
     this.#bytes.write(text, at, size, size === text.length ? "latin1" : "utf8");
   }
 
