@@ -62,7 +62,7 @@ describe.each([
     expect(output.trim().split("\n")).toEqual(entryPoints);
   });
 
-  test("npx commyard bench runs over tcp and ucx", { timeout: 300_000 }, async () => {
+  test("npx commyard bench runs over tcp, ucx and shm", { timeout: 300_000 }, async () => {
     const { status, stdout, stderr } = await application.commyard(
       ["bench", "--quick", "--workloads", "arrays,1MiB", "--rounds", "1", "--json"],
       { COMMYARD_UCX__LIBRARY: ucx().library },
@@ -74,6 +74,7 @@ describe.each([
       "node:net",
       "tcp",
       "ucx",
+      "shm",
       "node:net+json",
       "fork",
     ]);

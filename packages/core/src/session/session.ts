@@ -7,7 +7,13 @@ import type { Frame, Link } from "../contract.ts";
 import type { DeviceMemoryLoader } from "../device/types.ts";
 import { CommError, messageOf } from "../errors.ts";
 import { asBuffer, totalBytes } from "../memory/frames.ts";
-import { deferred, type Deferred, MAX_DELAY_MS } from "../waits.ts";
+import {
+  deferred,
+  type Deferred,
+  holdEventLoop,
+  MAX_DELAY_MS,
+  releaseEventLoop,
+} from "../waits.ts";
 import { Ending } from "./ending.ts";
 import { Envelope, KIND } from "./envelope.ts";
 import type { Terms } from "./features.ts";
@@ -70,6 +76,8 @@ export class Session implements Consumer {
   /** Dask's protocol has none: the end of the link between two messages is its close. */
   readonly #hasGoodbye: boolean;
   readonly #stops: (() => void)[] = [];
+  /** Also resolves when it never will be. */
+  readonly #goodbyeSent = deferred();
   #state: State = "open";
   #peerSaidGoodbye = false;
   /** Its goodbye did not confirm all that was written. */
@@ -207,6 +215,9 @@ export class Session implements Consumer {
       if (this.#state !== "open") return this.#onProgress(true);
       const ending = this.#cleanEnding("was closed by the peer");
       this.outbox.cancelUnstarted(ending);
+      // The peer's close() waits for the answer, so this process must not end before it has left.
+      holdEventLoop();
+      void this.#goodbyeSent.promise.then(releaseEventLoop);
       this.#beginClosing(ending);
     } else if (kind === KIND.takingIn) {
       // One long send, or a backlog in the kernel, shows no progress on this side.
@@ -282,6 +293,7 @@ export class Session implements Consumer {
       this.#writesConfirmed?.resolve();
     } else if (this.#state === "closing" && (this.#peerSaidGoodbye || !this.#hasGoodbye)) {
       this.#state = "unlinking";
+      this.#goodbyeSent.resolve();
       void this.#unlink();
     }
   }
@@ -316,6 +328,7 @@ export class Session implements Consumer {
     this.#state = "closed";
     this.#stopCloseDeadline();
     for (const stop of this.#stops) stop();
+    this.#goodbyeSent.resolve();
     this.closed.resolve();
     this.onClosed();
   }
