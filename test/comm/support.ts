@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { connect, listen } from "@commyard/core";
+import { type Comm, connect, listen } from "@commyard/core";
 import { onTestFinished } from "vitest";
 import { repositoryRoot } from "../support/deps.ts";
 
@@ -8,9 +8,13 @@ export const KiB = 1024;
 export const MiB = 1024 * KiB;
 
 /** Both ends of a new comm: the one that dialled, and the one that was accepted. */
-export async function pair(address = "inproc://", nearOptions = {}, farOptions = nearOptions) {
+export async function pair(
+  address = "inproc://",
+  nearOptions = {},
+  farOptions = nearOptions,
+): Promise<Comm<any>[]> {
   let accept;
-  const accepted = new Promise((resolve) => (accept = resolve));
+  const accepted = new Promise<Comm>((resolve) => (accept = resolve));
   await using listener = await listen(address, accept, farOptions);
   const near = await connect(listener.contactAddress, nearOptions);
   const far = await accepted;
