@@ -12,7 +12,7 @@ export async function pair(
   address = "inproc://",
   nearOptions = {},
   farOptions = nearOptions,
-): Promise<Comm<any>[]> {
+): Promise<Comm[]> {
   let accept;
   const accepted = new Promise<Comm>((resolve) => (accept = resolve));
   await using listener = await listen(address, accept, farOptions);
