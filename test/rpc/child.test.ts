@@ -39,6 +39,11 @@ function startParent(code) {
   return parent;
 }
 
+test("a child is given its parent's secret", async () => {
+  const child = await spawned(node, [MODEL], { config: { secret: "known to the parent alone" } });
+  expect(await child.call("about")).toMatchObject({ pid: child.pid });
+});
+
 test("a child serves, takes and returns transferred buffers, and is ended by close", async () => {
   const child = await spawned(node, [MODEL, "$HOME; *"]);
   expect(await child.call("about")).toMatchObject({

@@ -1,6 +1,6 @@
 import { type Comm, CommError, type Listener } from "@commyard/core";
 import { quote } from "@commyard/core/backend";
-import { bounded, deferred } from "@commyard/core/internal";
+import { bounded, deferred, settingsOf } from "@commyard/core/internal";
 import { bind, type BindOptions } from "../endpoints.ts";
 import { offering } from "../protocol.ts";
 import { type Command, type Exit, ProcessGroup } from "./process-group.ts";
@@ -31,7 +31,10 @@ export async function launch(
   let started: ProcessGroup | undefined;
   try {
     const addresses = listeners.map(({ contactAddress }) => contactAddress).join("\n");
-    const env = { ...command.env, [PARENT_VARIABLE]: addresses };
+    // The child must prove the secret, and may not read the settings that it came from.
+    const { secret } = settingsOf(options).config;
+    const inherited = secret === null ? {} : { COMMYARD_SECRET: secret };
+    const env = { ...command.env, ...inherited, [PARENT_VARIABLE]: addresses };
     const group = (started = new ProcessGroup({ ...command, env }));
     const outcome = await bounded(() => Promise.race([dialled.promise, group.exited]), {
       operation: `Starting ${quote(command.command)}`,
