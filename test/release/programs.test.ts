@@ -1,9 +1,9 @@
 // The release's own examples and plugin, unchanged, on the current packages.
-import { cpSync, existsSync, readFileSync } from "node:fs";
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startDaskCluster } from "../support/dask-cluster.ts";
-import { releaseRoot, repositoryRoot } from "../support/deps.ts";
+import { releaseRoot } from "../support/deps.ts";
 import { testPython } from "../support/python.ts";
 import { applicationOn, commandOf, startNode } from "../support/release.ts";
 
@@ -13,15 +13,6 @@ function withExample(name: string, target = ".", plugins: string[] = []) {
   cpSync(source, join(application.directory, target), { recursive: true });
   return application;
 }
-
-/** Other tests run today's examples, so a slow one need not run twice while it is the release's. */
-const hasChanged = (...files: string[]) =>
-  files.some((file) => {
-    const [released, current] = [releaseRoot(), repositoryRoot].map((it) =>
-      join(it, "examples", file),
-    );
-    return !existsSync(current) || !readFileSync(current).equals(readFileSync(released));
-  });
 
 const withPlugin = () =>
   withExample("rail-plugin", "node_modules/commyard-rail", ["commyard-rail"]);
@@ -44,21 +35,18 @@ test("the ring runs under launch", async () => {
   );
 });
 
-test.runIf(hasChanged("dask/tensor.mjs", "dask/compute.py"))(
-  "the tensor goes through a Dask cluster",
-  async ({ onTestFinished }) => {
-    const { schedulerFile, stop } = await startDaskCluster();
-    onTestFinished(stop);
-    const application = withExample("dask");
-    const [printed] = await Promise.all([
-      application.output(process.execPath, ["tensor.mjs", schedulerFile], {
-        FORCE_COLOR: undefined,
-      }),
-      application.output(testPython(), ["compute.py", schedulerFile]),
-    ]);
-    expect(printed).toBe("Float32Array(4) [ 1, 4, 9, 16 ]\n");
-  },
-);
+test("the tensor goes through a Dask cluster", async ({ onTestFinished }) => {
+  const { schedulerFile, stop } = await startDaskCluster();
+  onTestFinished(stop);
+  const application = withExample("dask");
+  const [printed] = await Promise.all([
+    application.output(process.execPath, ["tensor.mjs", schedulerFile], {
+      FORCE_COLOR: undefined,
+    }),
+    application.output(testPython(), ["compute.py", schedulerFile]),
+  ]);
+  expect(printed).toBe("Float32Array(4) [ 1, 4, 9, 16 ]\n");
+});
 
 test("the plugin serves tcp:// under its own settings, toward a released peer", async () => {
   await using released = startNode(applicationOn("released"));
@@ -78,16 +66,10 @@ test("the plugin serves tcp:// under its own settings, toward a released peer", 
   expect(outcome).toMatch(/^rail tcp:\/\/127\.0\.0\.2:/);
 });
 
-const PLUGIN = ["index.js", "package.json", "conformance.test.js"].map((it) => `rail-plugin/${it}`);
-
-test.runIf(hasChanged(...PLUGIN))(
-  "the plugin's own test passes the current kit",
-  { timeout: 240_000 },
-  async () => {
-    const application = withPlugin();
-    const source = join(releaseRoot(), "examples/rail-plugin/conformance.test.js");
-    const file = application.write("conformance.test.js", readFileSync(source, "utf8"));
-    const output = await application.output(process.execPath, ["--test-reporter=tap", file]);
-    expect(Number(/^# pass (\d+)$/m.exec(output)![1])).toBeGreaterThanOrEqual(40);
-  },
-);
+test("the plugin's own test passes the current kit", { timeout: 240_000 }, async () => {
+  const application = withPlugin();
+  const source = join(releaseRoot(), "examples/rail-plugin/conformance.test.js");
+  const file = application.write("conformance.test.js", readFileSync(source, "utf8"));
+  const output = await application.output(process.execPath, ["--test-reporter=tap", file]);
+  expect(Number(/^# pass (\d+)$/m.exec(output)![1])).toBeGreaterThanOrEqual(40);
+});
