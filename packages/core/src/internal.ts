@@ -32,7 +32,7 @@ export {
 } from "./waits.ts";
 export { checkOptions, isRecord, type Rule, RULES } from "./options.ts";
 export { importPackage, readPackage } from "./registry/packages.ts";
-export { packMsgpack } from "./codec/msgpack/plain.ts";
+export { isPlainObject, packMsgpack } from "./codec/msgpack/plain.ts";
 export { bytesOf } from "./codec/buffers.ts";
 export { CLASS_BY_DTYPE, classOf, dtypeOf } from "./codec/dask/ndarray.ts";
 export { typeOf } from "./codec/value-types.ts";

@@ -1,14 +1,19 @@
 import { randomUUID } from "node:crypto";
 import { CommError, type WaitOptions } from "@commyard/core";
 import { codeOf, quote } from "@commyard/core/backend";
-import { checkOptions, RULES, settingsOf, untilAborted } from "@commyard/core/internal";
+import {
+  checkOptions,
+  isPlainObject,
+  RULES,
+  settingsOf,
+  untilAborted,
+} from "@commyard/core/internal";
 import { type Rpc, rpc, type RpcOptions } from "@commyard/rpc";
 import { dial, type DialOptions } from "@commyard/rpc/internal";
 import { ClientStream } from "./client-stream.ts";
 import { getDataset } from "./datasets.ts";
 import type { Future } from "./future.ts";
 import { checkKey, type Key } from "./keys.ts";
-import { isPlainObject } from "./messages.ts";
 import { timed, TIMED_RULES, type TimedOptions, WAIT_RULES } from "./polling.ts";
 import { type Queue, type QueueOptions, SchedulerQueue } from "./queue.ts";
 import { asCompleted } from "./results/completion.ts";

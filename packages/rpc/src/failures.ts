@@ -2,7 +2,8 @@
 import { types } from "node:util";
 import { CommError } from "@commyard/core";
 import { messageOf, quote } from "@commyard/core/backend";
-import { type Failure, isFailure, isPlainObject } from "./protocol.ts";
+import { isPlainObject } from "@commyard/core/internal";
+import { type Failure, isFailure } from "./protocol.ts";
 
 /** What the peer raised. It is the `cause` of every `ERR_REMOTE` from a failed call. */
 export interface RemoteFailure {

@@ -1,5 +1,6 @@
 // The multiplexed protocol. docs/call-protocol.md specifies it.
 import { type Comm, CommError, type CommStats } from "@commyard/core";
+import { isPlainObject } from "@commyard/core/internal";
 
 export const CALL = 0;
 export const RESULT = 1;
@@ -59,13 +60,6 @@ export function offering<Options extends { readonly features?: object | undefine
 
 export function isMultiplexed(comm: Comm): boolean {
   return comm.info.features.rpc !== undefined;
-}
-
-/** Holds for a decoded map whose keys are all strings, and for a plain object of any realm. */
-export function isPlainObject(value: unknown): value is Record<string, unknown> {
-  if (typeof value !== "object" || value === null) return false;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === Object.prototype || prototype === null || !Object.getPrototypeOf(prototype);
 }
 
 export function isFailure(value: unknown): value is Failure {

@@ -1,5 +1,5 @@
 import { types } from "node:util";
-import { isPlainObject } from "../messages.ts";
+import { isPlainObject } from "@commyard/core/internal";
 
 /**
  * Gives `value` with a replacement for each object for which `replace` has one. Containers that

@@ -2,9 +2,9 @@ import { randomUUID } from "node:crypto";
 import { types } from "node:util";
 import { CommError } from "@commyard/core";
 import { quote } from "@commyard/core/backend";
+import { isPlainObject } from "@commyard/core/internal";
 import { Future } from "../future.ts";
 import type { Key } from "../keys.ts";
-import { isPlainObject } from "../messages.ts";
 import { OP, PickleWriter, wholePickle } from "./pickle-writer.ts";
 
 /**

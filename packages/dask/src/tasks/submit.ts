@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { CommError, type WaitOptions } from "@commyard/core";
 import { quote } from "@commyard/core/backend";
-import { checkOptions, type Rule, throwIfAborted } from "@commyard/core/internal";
+import { checkOptions, isPlainObject, type Rule, throwIfAborted } from "@commyard/core/internal";
 import type { Future } from "../future.ts";
 import type { HeldKey } from "../held-keys.ts";
 import { idOf, isKey, type Key } from "../keys.ts";
-import { isPlainObject } from "../messages.ts";
 import { WAIT_RULES } from "../polling.ts";
 import { scatterAll, WORKERS_RULE } from "../scatter.ts";
 import { goneError, type Session } from "../session.ts";

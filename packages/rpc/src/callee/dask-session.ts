@@ -1,8 +1,8 @@
 import { type Comm, CommError, type WaitOptions } from "@commyard/core";
 import { codeOf } from "@commyard/core/backend";
-import { deferred } from "@commyard/core/internal";
+import { deferred, isPlainObject } from "@commyard/core/internal";
 import { endedCallError, errorReply } from "../failures.ts";
-import { type CancelReason, ignore, isPlainObject, TRANSFER } from "../protocol.ts";
+import { type CancelReason, ignore, TRANSFER } from "../protocol.ts";
 import type { Dispatcher } from "./dispatcher.ts";
 import { IncomingCall, type Responder } from "./incoming-call.ts";
 import type { Session } from "./session.ts";

@@ -1,7 +1,7 @@
 import { type Comm, type WaitOptions } from "@commyard/core";
-import { warn } from "@commyard/core/internal";
+import { isPlainObject, warn } from "@commyard/core/internal";
 import { throwIfErrorReply } from "../failures.ts";
-import { ignore, isPlainObject, TRANSFER } from "../protocol.ts";
+import { ignore, TRANSFER } from "../protocol.ts";
 import type { Holder, OutgoingCall } from "./outgoing-call.ts";
 
 /** After this long it is quicker to dial than to go on waiting for a fence's answer. */

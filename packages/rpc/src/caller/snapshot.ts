@@ -1,6 +1,5 @@
 import { types } from "node:util";
-import { typeOf } from "@commyard/core/internal";
-import { isPlainObject } from "../protocol.ts";
+import { isPlainObject, typeOf } from "@commyard/core/internal";
 
 /** `write` copies a buffer up to this size at once, and reads a larger one until it is sent. */
 const COPIED_BYTES = 16 * 1024;
