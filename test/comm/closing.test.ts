@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { once } from "node:events";
+import { createInterface } from "node:readline";
 import { connect } from "@commyard/core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { establishComm } from "../../packages/core/src/comm/establish.ts";
@@ -19,17 +19,19 @@ async function peerRunning(scheme, handler) {
     cwd: repositoryRoot,
   });
   onTestFinished(() => void child.kill("SIGKILL"));
-  const comm = await connect(String(await once(child.stdout, "data")).trim());
-  return { child, comm };
+  // The iterator keeps a line that is printed while this side is still connecting.
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  const comm = await connect((await lines.next()).value);
+  return { child, comm, lines };
 }
 
 describe.each(["tcp", "ucx"])("over %s", (scheme) => {
   test("close rejects when the peer's last message came before it had the write", async () => {
-    const { child, comm } = await peerRunning(
+    const { child, comm, lines } = await peerRunning(
       scheme,
       'await comm.write("tick"); console.log("sent"); process.kill(process.pid, "SIGSTOP");',
     );
-    await once(child.stdout, "data");
+    await lines.next();
     await comm.write("order");
     expect(await comm.read()).toBe("tick");
     child.kill("SIGKILL");
