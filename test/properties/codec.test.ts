@@ -52,7 +52,7 @@ test("records arrive alike before and after their shape is compiled, and past th
     ...Array.from({ length: 80 }, (_, id) => ({ [`key${id % 40}`]: id })),
   ];
   assert.deepEqual(decode(encode(sent)), sent);
-  const sparse = Array.from({ length: 5 }, (_, id) => ({
+  const sparse = Array.from({ length: 8 }, (_, id) => ({
     id,
     gone: id % 2 ? undefined : [undefined],
   }));
@@ -67,12 +67,15 @@ test("the strings of a list arrive alike in bundles of any alphabet", () => {
   const unit = fc.constantFrom("binary", "binary-ascii", fc.constantFrom("é", "a", "ÿ"));
   const texts = unit.chain((it) => fc.array(fc.string({ unit: it, maxLength: 300, size: "max" })));
   fc.assert(
-    fc.property(fc.array(texts, { minLength: 4 }), (sent) =>
+    fc.property(fc.array(texts, { minLength: 6 }), (sent) =>
       assert.deepEqual(decode(encode(sent)), sent),
     ),
     runs(60),
   );
-  assert.throws(() => encode(["a", "b", "\ud83d", "\ude00"]), /message\[2\]: its text has a lone/);
+  assert.throws(
+    () => encode(["a", "b", "\ud83d", "\ude00", "c", "d"]),
+    /message\[2\]: its text has a lone/,
+  );
 });
 
 test("for a Dask peer a value is refused, or survives a second trip unchanged", async () => {
@@ -87,22 +90,22 @@ test("for a Dask peer a value is refused, or survives a second trip unchanged", 
 
 test("a buffer that shrinks after the write is sent as it was", () => {
   const memory = new ArrayBuffer(2 ** 20, { maxByteLength: 2 ** 20 });
-  const { frames } = exact.packed.codec.encode(new Uint8Array(memory).fill(5), false);
+  const frames = exact.packed.framesOf(new Uint8Array(memory).fill(5));
   memory.resize(0);
   assert.deepEqual(frames[1], new Uint8Array(2 ** 20).fill(5));
 });
 
 test("messages stay intact while later ones are encoded, from a getter too", () => {
-  const { codec, decode } = exact.packed;
+  const { framesOf, decode } = exact.packed;
   const inner = [];
   const outer = Array.from({ length: 3000 }, (_, id) => {
     const sent = {
       id,
       get note() {
-        return inner.push(codec.encode([id], false).frames);
+        return inner.push(framesOf([id]));
       },
     };
-    return codec.encode(sent, false).frames;
+    return framesOf(sent);
   });
   outer.forEach((frames, id) => {
     assert.deepEqual(decode(frames), { id, note: id + 1 });

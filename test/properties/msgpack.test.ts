@@ -64,12 +64,8 @@ test.each(["\ud800", `${"a".repeat(39)}\udc00`, `${"a".repeat(200)}\ud800`])(
 
 test("a message that is refused part-way leaves no wrong word for the next", () => {
   const packed = packMsgpack("a-word");
-  const heap = {
-    charge() {
-      throw new Error("no room");
-    },
-  };
-  assert.throws(() => unpackMsgpack(packed, { maxDepth: 1, heap }), /no room/);
+  const heap = { used: Infinity, allowed: 0 };
+  assert.throws(() => unpackMsgpack(packed, { maxDepth: 1, heap }), /JavaScript heap/);
   assert.equal(read(packed), "a-word");
 });
 

@@ -1,8 +1,7 @@
 import fc from "fast-check";
 import { defaultConfig } from "../../packages/core/src/config/index.ts";
-import { Decoding } from "../../packages/core/src/codec/context.ts";
 import { daskDialect } from "../../packages/core/src/codec/dialects/dask.ts";
-import { Codec } from "../../packages/core/src/codec/message.ts";
+import { decode, decodingOf, encode } from "../../packages/core/src/codec/message.ts";
 import type { LinkReceiver } from "../../packages/core/src/contract.ts";
 import { CommError } from "../../packages/core/src/errors.ts";
 import { BufferPool } from "../../packages/core/src/memory/pool.ts";
@@ -108,6 +107,8 @@ export const LIMIT_BYTES = 2 ** 20;
 /** A codec with no comm round it. Frames come out in memory of their own, as a link hands them over. */
 export function codecFor(dialect, overrides = {}) {
   const context = {
+    dialect,
+    headroom: 0,
     config: {
       ...defaultConfig,
       limits: { ...defaultConfig.limits, messageSize: 64 * LIMIT_BYTES },
@@ -121,13 +122,12 @@ export function codecFor(dialect, overrides = {}) {
     stagedBytes: 0,
     ...overrides,
   };
-  const codec = new Codec(dialect, context, 0);
   return {
     context,
-    codec,
+    framesOf: (value) => encode(value, context, false).frames,
     encode: (value) =>
-      codec.encode(value, false).frames.map((frame) => new Uint8Array(frame as Uint8Array)),
-    decode: (parts) => codec.decode(parts, new Decoding(context, parts)),
+      encode(value, context, false).frames.map((frame) => new Uint8Array(frame as Uint8Array)),
+    decode: (parts) => decode(decodingOf(parts, context)),
   };
 }
 

@@ -2,11 +2,12 @@ import { Buffer, constants } from "node:buffer";
 import { types } from "node:util";
 import { CommError } from "../errors.ts";
 import { asBuffer, LARGE_BYTES } from "../memory/frames.ts";
-import type { Encoding } from "./context.ts";
+import { type Encoding, holdsOf } from "./context.ts";
 import { malformed, Unsendable } from "./errors.ts";
-import { HEAP_COST } from "./heap-budget.ts";
-import type { Output } from "./msgpack/output.ts";
-import type { Reader } from "./msgpack/reader.ts";
+import { charge, HEAP_COST, type HeapBudget } from "./heap-budget.ts";
+import * as input from "./msgpack/input.ts";
+import * as output from "./msgpack/output.ts";
+import { readBin } from "./msgpack/reader.ts";
 
 /** Raw bytes, or any view of them. */
 export type BufferLike = ArrayBufferView | ArrayBufferLike;
@@ -87,40 +88,31 @@ export function restoreBuffer(kind: number, bytes: Uint8Array): BufferLike {
   throw malformed("a buffer's type is unknown or does not fit its length");
 }
 
-export function writeInlineBytes(
-  value: BufferLike,
-  kind: number,
-  byteLength: number,
-  output: Output,
-): void {
+export function writeInlineBytes(value: BufferLike, kind: number, byteLength: number): void {
   const staging = byteLength > 0 && byteLength <= SCRATCH_BYTES && scratchView(kind, byteLength);
   if (!staging) return output.raw(bytesOf(value));
   staging.set(value as Uint8Array);
   output.raw(scratchView(0, byteLength)!);
 }
 
-export function readInlineBuffer<Context>(
-  kind: number,
-  byteLength: number,
-  reader: Reader<Context>,
-): BufferLike {
+export function readInlineBuffer(kind: number, byteLength: number, heap: HeapBudget): BufferLike {
   const staging = byteLength <= ON_HEAP_BYTES && scratchView(kind, byteLength);
-  if (!staging) return restoreBuffer(kind, reader.bin(byteLength));
-  const { bytes } = reader.input;
-  const start = reader.input.take(byteLength);
-  reader.heap.charge(HEAP_COST.buffer + byteLength);
+  if (!staging) return restoreBuffer(kind, readBin(byteLength, heap));
+  const bytes = input.bytes;
+  const start = input.take(byteLength);
+  charge(heap, HEAP_COST.buffer + byteLength);
   for (let index = 0; index < byteLength; index++) scratch[index] = bytes[start + index]!;
   return new (VIEW_CLASSES[kind] as Uint8ArrayConstructor)(staging);
 }
 
 /** A buffer as a frame: a copy of a small one, and a view of a large one. */
-export function borrow(source: BufferLike, { holds }: Encoding): Uint8Array {
+export function borrow(source: BufferLike, out: Encoding): Uint8Array {
   const bytes = bytesOf(source);
   if (bytes.length <= INLINE_BYTES) {
-    holds.noteCopied(source);
+    out.holds?.noteCopied(source);
     return Buffer.from(bytes);
   }
-  holds.noteRead(bytes.buffer);
+  holdsOf(out).noteRead(bytes.buffer);
   return bytes;
 }
 

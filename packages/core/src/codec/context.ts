@@ -1,16 +1,24 @@
 import type { Config } from "../config/types.ts";
 import type { Frame, Link } from "../contract.ts";
 import type { DeviceMemoryLoader } from "../device/types.ts";
-import { CommError } from "../errors.ts";
-import { isHostFrame, totalBytes } from "../memory/frames.ts";
-import type { Holds } from "../memory/holds.ts";
+import { Holds } from "../memory/holds.ts";
 import type { BufferPool } from "../memory/pool.ts";
-import { malformed } from "./errors.ts";
-import { HEAP_COST, HeapBudget } from "./heap-budget.ts";
+import type { ReadDialect, Reading } from "./msgpack/reader.ts";
+import type { PlainObject, WriteDialect, Writing } from "./msgpack/writer.ts";
 import type { TypePackage } from "./value-types.ts";
+
+/** How one kind of peer spells the values that msgpack has no form for. */
+export interface Dialect extends WriteDialect, ReadDialect {
+  write(value: unknown, out: Encoding): void;
+  revive?(map: PlainObject, decoding: Decoding): unknown;
+  readExtension?(type: number, length: number, decoding: Decoding): unknown;
+}
 
 /** What the codec knows of one comm. */
 export interface CodecContext {
+  readonly dialect: Dialect;
+  /** The bytes at the start of the first frame that are the session's. */
+  readonly headroom: number;
   readonly config: Config;
   readonly scheme: string;
   readonly pool: BufferPool;
@@ -30,15 +38,19 @@ export interface CodecContext {
 }
 
 /** One message on its way out. */
-export interface Encoding {
+export interface Encoding extends Writing {
   readonly context: CodecContext;
   readonly frames: Frame[];
-  /** The memory that the frames read. */
-  readonly holds: Holds;
+  /** The memory that the frames read or that the write gives away. Most messages have none. */
+  holds: Holds | undefined;
   /** The size of the frames when they were made. A buffer that is detached later changes it. */
   byteLength: number;
   /** Work that must end before the frames are sent, such as filling one. */
   preparations: (() => Promise<void> | undefined)[] | undefined;
+}
+
+export function holdsOf(encoding: Encoding): Holds {
+  return (encoding.holds ??= new Holds(false));
 }
 
 /** Gives the frame's index. */
@@ -55,78 +67,18 @@ export interface Payload {
 }
 
 /** One message on its way in. */
-export class Decoding {
+export interface Decoding extends Reading {
   readonly context: CodecContext;
-  readonly heap = new HeapBudget();
-  /** Its size in memory. Whatever expands a frame adds to this with `grow`. */
+  readonly frames: readonly Frame[];
+  /** Its size in memory. Whatever expands a frame adds to this with `claimBytes`. */
   byteLength: number;
+  /** Which frames the values read so far hold, and how many. */
+  claimed: boolean[] | undefined;
+  claimedCount: number;
   /** The value of each payload and GPU array, in order. Some may be promises. */
-  payloads: unknown[] | undefined = undefined;
+  payloads: unknown[] | undefined;
   /** Whether a payload is a promise, so that the message must be read again once it settles. */
-  incomplete = false;
+  incomplete: boolean;
   /** On that second reading, the settled payloads. */
-  settled: Iterator<unknown> | undefined = undefined;
-  /** How many frames the values read so far hold. */
-  claimedCount = 0;
-  readonly #frames: readonly Frame[];
-  #claimed: boolean[] | undefined = undefined;
-
-  constructor(context: CodecContext, frames: readonly Frame[]) {
-    this.context = context;
-    this.#frames = frames;
-    this.byteLength = totalBytes(frames);
-    if (frames.length > 1) this.heap.charge((frames.length - 1) * HEAP_COST.buffer);
-  }
-
-  /** No frame may serve twice: values would share memory, and a small message could expand hugely. */
-  claim(first: unknown, count: number): Frame[] {
-    const frames = this.#frames;
-    const isIndex = typeof first === "number" && Number.isInteger(first) && first >= 1;
-    if (!isIndex || first + count > frames.length) {
-      throw malformed("a placeholder points at a frame that is not there");
-    }
-    const claimed = (this.#claimed ??= frames.map(() => false));
-    for (let index = first; index < first + count; index++) {
-      if (claimed[index] === true) throw malformed("two placeholders share a frame");
-      claimed[index] = true;
-    }
-    this.claimedCount += count;
-    return frames.slice(first, first + count);
-  }
-
-  claimHost(index: unknown): Uint8Array {
-    const frame = this.claim(index, 1)[0]!;
-    if (isHostFrame(frame)) return frame;
-    throw malformed("a frame that should be in host memory is on a GPU");
-  }
-
-  /** Decodes a value that may need a promise, as GPU data does. It is decoded only once. */
-  payload(decode: () => unknown): unknown {
-    if (this.settled !== undefined) {
-      this.claimedCount++;
-      return this.settled.next().value;
-    }
-    const value = decode();
-    if (value instanceof Promise) {
-      this.incomplete = true;
-      // The caller handles it, unless a later part of the message turns out to be malformed.
-      value.catch(() => {});
-    }
-    (this.payloads ??= []).push(value);
-    return value;
-  }
-
-  /** Accounts for memory that the message takes beyond its frames. Call it before allocating. */
-  grow(bytes: number): void {
-    this.byteLength += bytes;
-    if (this.byteLength > this.context.config.limits.messageSize) throw this.tooLargeExpanded();
-  }
-
-  tooLargeExpanded(): CommError {
-    return new CommError(
-      "ERR_MESSAGE_TOO_LARGE",
-      "The peer sent a compressed or broadcast message that expands beyond the limit of " +
-        `${this.context.config.limits.messageSize} bytes. Raise limits.message-size, or have it send less.`,
-    );
-  }
+  settled: Iterator<unknown> | undefined;
 }

@@ -2,9 +2,8 @@ import { describe, expect, test } from "vitest";
 import { defaultConfig } from "../config/index.ts";
 import { LEASE_DEVICE_ARRAY } from "../device/types.ts";
 import { BufferPool } from "../memory/pool.ts";
-import { Decoding } from "./context.ts";
 import { daskDialect } from "./dialects/dask.ts";
-import { Codec } from "./message.ts";
+import { decode, decodingOf, encode } from "./message.ts";
 import { packMsgpack, unpackMsgpack } from "./msgpack/plain.ts";
 
 /** A stand-in for GPU memory. test/gpu runs the real thing. */
@@ -24,6 +23,8 @@ const memory = {
 const direct = { sendDevice() {}, describe: () => ({}) };
 
 const contextOn = (link, require = []) => ({
+  dialect: daskDialect,
+  headroom: 0,
   config: { ...defaultConfig, require },
   scheme: "test",
   pool: BufferPool.shared(defaultConfig.limits.bufferPool),
@@ -34,12 +35,12 @@ const contextOn = (link, require = []) => ({
   stagedBytes: 0,
 });
 
-const encodeMessage = (value, context) => new Codec(daskDialect, context, 0).encode(value, false);
+const encodeMessage = (value, context) => encode(value, context, false);
 
 async function receive(context, subHeader, frame, serializer = "cuda") {
   const header = { serializer, "sub-header": subHeader, "num-sub-frames": 1 };
   const frames = [packMsgpack({ __Serialized__: 1 }), packMsgpack(header), frame];
-  return new Codec(daskDialect, context, 0).decode(frames, new Decoding(context, frames));
+  return decode(decodingOf(frames, context));
 }
 
 class Sendable {

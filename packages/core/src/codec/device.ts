@@ -10,7 +10,15 @@ import {
 } from "../device/types.ts";
 import { isHostFrame } from "../memory/frames.ts";
 import { lend, type Lender, returnLease } from "../memory/lease.ts";
-import { addFrame, type CodecContext, Decoding, type Encoding, type Payload } from "./context.ts";
+import { claimFrames, decodeOnce } from "./claims.ts";
+import {
+  addFrame,
+  type CodecContext,
+  type Decoding,
+  type Encoding,
+  holdsOf,
+  type Payload,
+} from "./context.ts";
 import {
   cStrides,
   decodeNDArray,
@@ -22,6 +30,7 @@ import {
 } from "./dask/ndarray.ts";
 import { isCOrder } from "./dask/strided.ts";
 import { malformed, Unsendable } from "./errors.ts";
+import { decodingOf } from "./message.ts";
 import { admitStaging, countStaged, isStagedByLink, type StagingCause } from "./staging.ts";
 
 const CUPY_CLASS = Buffer.from("ccupy\nndarray\n.");
@@ -41,14 +50,15 @@ export function readDeviceArray(
   layout: Record<string, unknown>,
   decoding: Decoding,
 ): unknown {
-  return decoding.payload(() =>
-    restoreDeviceArray(decoding.claim(index, 1)[0]!, layout, decoding.context),
+  return decodeOnce(decoding, () =>
+    restoreDeviceArray(claimFrames(index, 1, decoding)[0]!, layout, decoding.context),
   );
 }
 
 /** The array's bytes: as device memory if the link can carry that directly, else as a host copy. */
 function deviceFrameOf(array: DeviceArray, out: Encoding): Frame {
-  const { context, holds } = out;
+  const { context } = out;
+  const holds = holdsOf(out);
   const lease = array[LEASE_DEVICE_ARRAY]();
   holds.onRelease(() => lease.release());
   holds.noteDeviceArray(array);
@@ -85,7 +95,7 @@ function stage(lease: DeviceLease, cause: StagingCause, out: Encoding): Uint8Arr
 function allocateStaging(lease: DeviceLease, cause: StagingCause, out: Encoding): Uint8Array {
   admitStaging(out.context, cause);
   const host = out.context.pool.allocate(lease.byteLength);
-  out.holds.onRelease(() => returnLease(host.buffer));
+  holdsOf(out).onRelease(() => returnLease(host.buffer));
   return host;
 }
 
@@ -202,7 +212,7 @@ async function fromHost(
   context: CodecContext,
 ): Promise<unknown> {
   const subHeader = { dtype: [0, dtype], shape, strides };
-  const decoding = new Decoding(context, [bytes]);
+  const decoding = decodingOf([bytes], context);
   const host = decodeNDArray(subHeader, bytes, decoding) as NDArray | TypedArray;
   if (memory === undefined) return host;
   const { buffer, byteOffset, byteLength } = "data" in host ? host.data : host;

@@ -24,3 +24,13 @@ export function within(step: string, error: unknown): Error {
   refusal.path.push(step);
   return refusal;
 }
+
+/** What a program is told of an error in encoding. */
+export function unsendableMessage(thrown: unknown): Error {
+  const error = within("", thrown);
+  if (!(error instanceof Unsendable)) return error;
+  const steps = error.path.toReversed();
+  const path = steps.slice(0, 13).join("") + (steps.length > 13 ? "…" : "");
+  const options = error.cause === undefined ? undefined : { cause: error.cause };
+  return new CommError("ERR_UNSENDABLE", `Cannot send message${path}: ${error.message}.`, options);
+}

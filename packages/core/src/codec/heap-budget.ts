@@ -26,42 +26,63 @@ const MAX_COLLECTION_SIZE = 2 ** 24;
 /** A message below this size need not ask how full the heap is. */
 const UNCHECKED_BYTES = 2 ** 20;
 
+/** V8 keeps an object with more keys as a hash table. */
+const FAST_OBJECT_KEYS = 16;
+/** V8 gives an object a slot for every index up to its largest, while the gap is below this. */
+const DENSE_INDEX_GAP = 1024;
+
 /** Counts what one message's objects take before they are built: V8 ends a process that runs out. */
-export class HeapBudget {
-  used = 0;
-  #allowed = UNCHECKED_BYTES;
-  #collected = false;
+export interface HeapBudget {
+  used: number;
+  allowed: number;
+}
 
-  charge(bytes: number): void {
-    if ((this.used += bytes) > this.#allowed) this.#extend(this.used - bytes);
-  }
+export function newHeapBudget(): HeapBudget {
+  return { used: 0, allowed: UNCHECKED_BYTES };
+}
 
-  /** For a Map or a Set. */
-  chargeCollection(size: number): void {
-    if (size > MAX_COLLECTION_SIZE) throw tooMany("entries in one Map or Set", MAX_COLLECTION_SIZE);
-    this.charge(HEAP_COST.collection + size * HEAP_COST.hashEntry);
-  }
+export function charge(heap: HeapBudget, bytes: number): void {
+  if ((heap.used += bytes) > heap.allowed) extend(heap, heap.used - bytes, true);
+}
 
-  /** A message may take half of the heap, and three quarters of what is free. */
-  #extend(built: number): void {
-    const v8 = process.getBuiltinModule("node:v8");
-    const statistics = v8.getHeapStatistics();
-    const limit = Math.min(statistics.heap_size_limit, oldSpaceLimit());
-    const free = limit - statistics.used_heap_size + built;
-    this.#allowed = Math.floor(Math.min(limit / 2, free * 0.75));
-    if (this.used <= this.#allowed) return;
-    if (this.used <= limit / 2 && !this.#collected) {
-      this.#collected = true;
-      collectGarbage();
-      return this.#extend(built);
-    }
-    throw new CommError(
-      "ERR_MESSAGE_TOO_LARGE",
-      `The peer sent a message whose objects would take over ${this.used} bytes, too much for this ` +
-        `process's JavaScript heap of ${limit}, of which ${free} are free. Have it use typed ` +
-        "arrays or send it in parts, or raise --max-old-space-size.",
-    );
+/** For a Map or a Set. */
+export function chargeCollection(heap: HeapBudget, size: number): void {
+  if (size > MAX_COLLECTION_SIZE) throw tooMany("entries in one Map or Set", MAX_COLLECTION_SIZE);
+  charge(heap, HEAP_COST.collection + size * HEAP_COST.hashEntry);
+}
+
+export function objectCost(keyCount: number): number {
+  const perKey = keyCount > FAST_OBJECT_KEYS ? HEAP_COST.hashEntry : HEAP_COST.property;
+  return HEAP_COST.object + keyCount * perKey;
+}
+
+/** What keys that are array indices add to an object. */
+export function indexCost(keys: readonly string[]): number {
+  let slots = 0;
+  for (const key of keys) {
+    const index = Number(key);
+    if (index > slots && index < slots + DENSE_INDEX_GAP) slots = index;
   }
+  return 2 * HEAP_COST.item * Math.ceil(slots);
+}
+
+/** A message may take half of the heap, and three quarters of what is free. */
+function extend(heap: HeapBudget, built: number, mayCollect: boolean): void {
+  const statistics = process.getBuiltinModule("node:v8").getHeapStatistics();
+  const limit = Math.min(statistics.heap_size_limit, oldSpaceLimit());
+  const free = limit - statistics.used_heap_size + built;
+  heap.allowed = Math.floor(Math.min(limit / 2, free * 0.75));
+  if (heap.used <= heap.allowed) return;
+  if (heap.used <= limit / 2 && mayCollect) {
+    collectGarbage();
+    return extend(heap, built, false);
+  }
+  throw new CommError(
+    "ERR_MESSAGE_TOO_LARGE",
+    `The peer sent a message whose objects would take over ${heap.used} bytes, too much for this ` +
+      `process's JavaScript heap of ${limit}, of which ${free} are free. Have it use typed ` +
+      "arrays or send it in parts, or raise --max-old-space-size.",
+  );
 }
 
 /** V8's own figure includes the young generation, which may be larger than a small old one. */

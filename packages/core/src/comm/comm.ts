@@ -1,5 +1,5 @@
 import type { Encoding } from "../codec/context.ts";
-import { finishEncoding } from "../codec/message.ts";
+import { encode, finishEncoding } from "../codec/message.ts";
 import type { Config } from "../config/types.ts";
 import type { Link } from "../contract.ts";
 import { CommError } from "../errors.ts";
@@ -55,7 +55,7 @@ export class LinkComm implements Comm {
       transports,
       peer: this.#options.greeting.commyard === undefined ? "dask" : "commyard",
       features: this.#options.terms.features,
-      stagedBytes: this.#session.codec.context.stagedBytes,
+      stagedBytes: this.#session.codec.stagedBytes,
       details,
     };
   }
@@ -101,7 +101,7 @@ export class LinkComm implements Comm {
       const signal = signalOf(options);
       throwIfAborted("The write", signal);
       if (session.ending !== undefined) throw session.ending.report();
-      const encoding = session.codec.encode(message, transfer);
+      const encoding = encode(message, session.codec, transfer);
       const refusal = this.#refusalOf(encoding);
       if (refusal === undefined) return session.outbox.write(encoding, signal);
       finishEncoding(encoding);

@@ -1,4 +1,4 @@
-import type { Dialect } from "../codec/dialects/table.ts";
+import type { Dialect } from "../codec/context.ts";
 import { daskDialect } from "../codec/dialects/dask.ts";
 import { markedDialect } from "../codec/dialects/marked.ts";
 import { packedDialect, taggedDialect } from "../codec/dialects/tagged.ts";

@@ -64,7 +64,7 @@ export class Outbox {
 
   write(encoding: Encoding, signal: AbortSignal | undefined): Promise<void> {
     const started = this.idle && encoding.preparations === undefined;
-    encoding.holds.take(encoding.frames, started ? this.#link.memory : undefined);
+    encoding.holds?.take(encoding.frames, started ? this.#link.memory : undefined);
     const sending = started ? this.#send(encoding, true) : undefined;
     if (started && sending === undefined) {
       return this.#finish(encoding) ? new Promise((resolve) => setImmediate(resolve)) : SENT;
@@ -150,11 +150,12 @@ export class Outbox {
       this.messagesSent += 1;
       this.bytesSent += byteLength;
     }
+    const transfer = holds?.transfer ?? false;
     try {
       if (frames.length === 1 || frames.every(isHostFrame)) {
-        return this.#link.send(frames as Uint8Array[], holds.transfer);
+        return this.#link.send(frames as Uint8Array[], transfer);
       }
-      return this.#link.sendDevice!(frames, holds.transfer);
+      return this.#link.sendDevice!(frames, transfer);
     } catch (error) {
       return Promise.reject(error);
     }

@@ -1,6 +1,6 @@
 import { clearTimeout, setTimeout } from "node:timers";
-import { type CodecContext, Decoding } from "../codec/context.ts";
-import { Codec, encodingOf } from "../codec/message.ts";
+import type { CodecContext } from "../codec/context.ts";
+import { decode, decodingOf, encodingOf } from "../codec/message.ts";
 import { watchTypes } from "../codec/value-types.ts";
 import type { Config } from "../config/types.ts";
 import type { Frame, Link } from "../contract.ts";
@@ -42,13 +42,13 @@ export interface SessionOptions {
   readonly intake: Intake;
   readonly greeting: Greeting;
   readonly terms: Terms;
-  readonly context: Omit<CodecContext, "link" | "peer" | "pool" | "stagedBytes">;
+  readonly context: Pick<CodecContext, "config" | "scheme" | "loadDeviceMemory" | "typePackages">;
   readonly peerName: string;
 }
 
 /** A link after its handshake: messages in order, heartbeats, and how it all ends. */
 export class Session implements Consumer {
-  readonly codec: Codec;
+  readonly codec: CodecContext;
   readonly inbox: Inbox;
   readonly outbox: Outbox;
   readonly loadDeviceMemory: DeviceMemoryLoader;
@@ -102,8 +102,9 @@ export class Session implements Consumer {
       wantsShards: !commyard,
       types: this.#peerTypes,
     };
-    const codecContext = { ...context, link, peer, pool: intake.pool, stagedBytes: 0 };
-    this.codec = new Codec(terms.dialect, codecContext, this.#envelope.headroom);
+    const { dialect } = terms;
+    const { headroom } = this.#envelope;
+    this.codec = { ...context, dialect, headroom, link, peer, pool: intake.pool, stagedBytes: 0 };
     this.inbox = new Inbox(context.config.limits, {
       room: () => this.#resumeIfRoom(),
       exhausted: () => (this.allowsHalfOpen ? undefined : this.close()),
@@ -198,9 +199,8 @@ export class Session implements Consumer {
     this.#intake.admit(borrowed.length, Math.max(byteLength, this.#envelope.controlBytes + 1));
     this.#intake.tookIn = true;
     this.#announcedBytes = 0;
-    const frames = this.#intake.own(borrowed);
-    const decoding = new Decoding(this.codec.context, frames);
-    const message = this.codec.decode(frames, decoding);
+    const decoding = decodingOf(this.#intake.own(borrowed), this.codec);
+    const message = decode(decoding);
     const heldBytes = decoding.byteLength + decoding.heap.used;
     this.messagesReceived += 1;
     this.bytesReceived += byteLength;
@@ -237,7 +237,7 @@ export class Session implements Consumer {
   }
 
   #post(kind: number, text?: string): void {
-    this.outbox.post(encodingOf(this.#envelope.control(kind, text), this.codec.context, false));
+    this.outbox.post(encodingOf(this.#envelope.control(kind, text), this.codec));
   }
 
   #startHeartbeat(peerMs: number): void {

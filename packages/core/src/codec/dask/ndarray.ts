@@ -1,5 +1,6 @@
 import { returnLease } from "../../memory/lease.ts";
 import { asBuffer } from "../../memory/frames.ts";
+import { claimBytes } from "../claims.ts";
 import type { Decoding, Payload } from "../context.ts";
 import { malformed, Unsendable } from "../errors.ts";
 import { copyToCOrder, isCOrder } from "./strided.ts";
@@ -172,7 +173,7 @@ export function decodeNDArray(
   if (lastItemAt + size > bytes.length) throw malformed("an array's strides lead outside its data");
   if (isCOrder(fullShape, steps, size)) return viewNDArray(bytes, nativeType, fullShape);
 
-  decoding.grow(fullBytes - bytes.length);
+  claimBytes(fullBytes - bytes.length, decoding);
   const ordered = decoding.context.pool.allocate(fullBytes);
   copyToCOrder(bytes, ordered, fullShape, steps, size);
   returnLease(bytes.buffer);

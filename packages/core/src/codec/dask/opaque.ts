@@ -1,8 +1,10 @@
 import { CommError, quote } from "../../errors.ts";
 import { asBuffer, isHostFrame } from "../../memory/frames.ts";
 import { lendThrough } from "../../memory/release.ts";
-import { type CodecContext, Decoding, type Payload } from "../context.ts";
-import { HeapBudget } from "../heap-budget.ts";
+import { claimBytes } from "../claims.ts";
+import type { CodecContext, Decoding, Payload } from "../context.ts";
+import { charge, type HeapBudget, newHeapBudget } from "../heap-budget.ts";
+import { decodingOf } from "../message.ts";
 import { opaqueReader } from "../opaque-reader.ts";
 import { decodeArrow } from "./arrow.ts";
 import { decodeNDArray } from "./ndarray.ts";
@@ -61,7 +63,7 @@ export function payloadOf(value: Opaque): Payload {
 
 export function decodeOpaque(value: Opaque, options: ReadOptions): unknown {
   const context = (value as unknown as { [CONTEXT]: CodecContext })[CONTEXT];
-  const host = hostOf(new Decoding(context, []));
+  const host = hostOf(decodingOf([], context));
   const frames = readableFrames(value, host);
   try {
     return opaqueReader().readPayload(payloadOf(value).header, frames, host, options);
@@ -73,7 +75,7 @@ export function decodeOpaque(value: Opaque, options: ReadOptions): unknown {
 
 /** What a pickle says, as `PickleNode`s and plain values. */
 export function parsePickle(pickle: Opaque | Uint8Array): unknown {
-  const budget = budgetOf(new HeapBudget());
+  const budget = budgetOf(newHeapBudget());
   if (!(pickle instanceof Opaque)) return opaqueReader().parsePayload({}, [pickle], budget);
   return opaqueReader().parsePayload(
     payloadOf(pickle).header,
@@ -109,7 +111,7 @@ function undecodable(why: string, options?: ErrorOptions): CommError {
 
 function budgetOf(heap: HeapBudget): Budget {
   return {
-    takeHeap: (bytes) => heap.charge(bytes),
+    takeHeap: (bytes) => charge(heap, bytes),
     undecodable,
     tooLarge: (what) =>
       new CommError(
@@ -121,7 +123,7 @@ function budgetOf(heap: HeapBudget): Budget {
 
 function hostOf(decoding: Decoding): Host {
   function allocate(byteLength: number): Buffer {
-    decoding.grow(byteLength);
+    claimBytes(byteLength, decoding);
     return Buffer.allocUnsafeSlow(byteLength);
   }
   return {

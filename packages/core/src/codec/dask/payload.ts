@@ -8,13 +8,8 @@ import {
   isBufferLike,
   restoreBuffer,
 } from "../buffers.ts";
-import {
-  addFrame,
-  type CodecContext,
-  type Decoding,
-  type Encoding,
-  type Payload,
-} from "../context.ts";
+import { claimFrames, claimHostFrame, decodeOnce } from "../claims.ts";
+import { addFrame, type Decoding, type Encoding, type Payload } from "../context.ts";
 import {
   admitForwarding,
   decodeDeviceArray,
@@ -23,6 +18,7 @@ import {
   isDevicePayload,
 } from "../device.ts";
 import { malformed } from "../errors.ts";
+import { wireDepth } from "../message.ts";
 import { packMsgpack, unpackMsgpack } from "../msgpack/plain.ts";
 import { decodeCollection } from "./collection.ts";
 import {
@@ -40,11 +36,6 @@ const BYTES_CLASS = Buffer.from("cbuiltins\nbytes\n.");
 /** A header key, for commyard peers, naming a JavaScript type that Python has no twin of. */
 const JS_TYPE = "js-type";
 const TYPES_UNKNOWN_TO_PYTHON = ["ArrayBuffer", "DataView", "Uint8ClampedArray"];
-
-/** A marker or a tag makes two levels of msgpack of one level of the message. */
-export function wireDepth({ config }: CodecContext): number {
-  return 2 * config.limits.depth + 2;
-}
 
 /**
  * Adds the header and the frames of a buffer, an NDArray, a GPU array or an Opaque. Gives the marker
@@ -66,14 +57,14 @@ export function readPayload(
   index: unknown,
   decoding: Decoding,
 ): unknown {
-  return decoding.payload(() => {
+  return decodeOnce(decoding, () => {
     const options = { maxDepth: wireDepth(decoding.context), heap: decoding.heap };
-    const header = unpackMsgpack(decoding.claimHost(index), options);
+    const header = unpackMsgpack(claimHostFrame(index, decoding), options);
     const count = isRecord(header) ? header["num-sub-frames"] : undefined;
     if (!isRecord(header) || typeof count !== "number" || !Number.isInteger(count) || count < 0) {
       throw malformed("a payload's header does not count its frames");
     }
-    const frames = decoding.claim((index as number) + 1, count);
+    const frames = claimFrames((index as number) + 1, count, decoding);
     return decodePayload({ marker, header, frames }, decoding);
   });
 }

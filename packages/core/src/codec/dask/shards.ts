@@ -4,6 +4,7 @@ import { warn } from "../../diagnostics.ts";
 import { codeOf, CommError, messageOf, quote } from "../../errors.ts";
 import { isHostFrame, totalBytes } from "../../memory/frames.ts";
 import { returnLease } from "../../memory/lease.ts";
+import { claimBytes, tooLargeExpanded } from "../claims.ts";
 import type { CodecContext, Decoding, Payload } from "../context.ts";
 import { malformed, Unsendable } from "../errors.ts";
 import { type Compressor, compressorNamed, offeredCompression } from "./compression.ts";
@@ -164,16 +165,16 @@ function expand(shard: Uint8Array, name: string, decoding: Decoding): Uint8Array
   const room = decoding.context.config.limits.messageSize - decoding.byteLength + shard.length;
   try {
     const stated = compressor.statedSize(shard);
-    if (stated !== undefined && stated > room) throw decoding.tooLargeExpanded();
+    if (stated !== undefined && stated > room) throw tooLargeExpanded(decoding);
     const maxBytes = Math.max(1, Math.min(stated ?? room, constants.MAX_LENGTH));
     const bytes = compressor.expand(shard, maxBytes);
     if (stated !== undefined && bytes.length !== stated)
       throw new Error("its size is not as stated");
-    decoding.grow(bytes.length - shard.length);
+    claimBytes(bytes.length - shard.length, decoding);
     return bytes;
   } catch (error) {
     if (error instanceof CommError) throw error;
-    if (codeOf(error) === "ERR_BUFFER_TOO_LARGE") throw decoding.tooLargeExpanded();
+    if (codeOf(error) === "ERR_BUFFER_TOO_LARGE") throw tooLargeExpanded(decoding);
     throw malformed(`a ${name} frame cannot be expanded (${messageOf(error)})`, error);
   }
 }

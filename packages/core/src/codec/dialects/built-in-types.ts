@@ -2,7 +2,7 @@
 import { types } from "node:util";
 import { isRecord } from "../../options.ts";
 import { malformed } from "../errors.ts";
-import { HEAP_COST, type HeapBudget } from "../heap-budget.ts";
+import { charge, chargeCollection, HEAP_COST, type HeapBudget } from "../heap-budget.ts";
 
 export function bigIntOf(hex: unknown): bigint {
   if (typeof hex !== "string" || !/^-?[\da-f]+$/.test(hex)) throw malformed("a bigint is not hex");
@@ -13,19 +13,19 @@ export function bigIntOf(hex: unknown): bigint {
 export function* pairsOf(flat: unknown, heap: HeapBudget): Generator<[unknown, unknown]> {
   if (!Array.isArray(flat) || flat.length % 2 !== 0)
     throw malformed("a Map's entries are not pairs");
-  heap.chargeCollection(flat.length / 2);
+  chargeCollection(heap, flat.length / 2);
   for (let at = 0; at < flat.length; at += 2) yield [flat[at], flat[at + 1]];
 }
 
 export function setOf(members: unknown, heap: HeapBudget): Set<unknown> {
   if (!Array.isArray(members)) throw malformed("a Set's members are not a list");
-  heap.chargeCollection(members.length);
+  chargeCollection(heap, members.length);
   return new Set(members);
 }
 
 export function dateOf(milliseconds: unknown, heap: HeapBudget): Date {
   if (typeof milliseconds !== "number") throw malformed("a Date is not a number");
-  heap.charge(HEAP_COST.date);
+  charge(heap, HEAP_COST.date);
   return new Date(milliseconds);
 }
 
@@ -51,7 +51,7 @@ export function fieldsOf({ name, message, cause, code }: Error & { code?: unknow
 export function errorOf(fields: unknown, heap: HeapBudget): Error {
   if (!isRecord(fields)) throw malformed("an Error's fields are not a map");
   const { name, message, code, cause } = fields;
-  heap.charge(HEAP_COST.error);
+  charge(heap, HEAP_COST.error);
   const Class = ERROR_CLASSES.find((known) => known.name === name) ?? Error;
   const text = typeof message === "string" ? message : "";
   const error = new Class(text, cause === undefined ? undefined : { cause });

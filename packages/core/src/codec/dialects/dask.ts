@@ -2,28 +2,26 @@
 import { Buffer } from "node:buffer";
 import { threadState } from "../../thread-state.ts";
 import { bytesOf, INLINE_BYTES, isBufferLike } from "../buffers.ts";
-import type { Decoding } from "../context.ts";
+import type { Decoding, Dialect, Encoding } from "../context.ts";
 import { encodeArrow } from "../dask/arrow.ts";
 import { looksLikeNDArray } from "../dask/ndarray.ts";
 import { Opaque } from "../dask/opaque.ts";
 import { addPayload, readPayload } from "../dask/payload.ts";
 import { isDeviceArray } from "../device.ts";
 import { Unsendable, within } from "../errors.ts";
-import { HEAP_COST } from "../heap-budget.ts";
+import { charge, HEAP_COST } from "../heap-budget.ts";
+import * as output from "../msgpack/output.ts";
 import { isPlainObject } from "../msgpack/plain.ts";
-import type { Reader } from "../msgpack/reader.ts";
-import type { PlainObject } from "../msgpack/writer.ts";
+import {
+  type PlainObject,
+  writeEntries,
+  writeList,
+  writeRecord,
+  writeValue,
+} from "../msgpack/writer.ts";
 import type { ValueType } from "../value-types.ts";
 import { setOf } from "./built-in-types.ts";
-import {
-  type Dialect,
-  isBigInt,
-  isMap,
-  isSet,
-  type MessageWriter,
-  row,
-  writeByTable,
-} from "./table.ts";
+import { isBigInt, isMap, isSet, row, writeByTable } from "./table.ts";
 
 /** Keys that make a peer take a map for something else. Dask has no way to escape them. */
 export const DASK_MARKERS: readonly unknown[] = [
@@ -49,34 +47,35 @@ export function fitsInt64(value: bigint): boolean {
 }
 
 /** A short Buffer is msgpack's own bin. */
-export function writeIfBin(value: object, writer: MessageWriter): boolean {
+export function writeIfBin(value: object, out: Encoding): boolean {
   if (!Buffer.isBuffer(value) || value.length > INLINE_BYTES) return false;
-  writer.context.holds.noteCopied(value);
-  writer.output.bin(value.length > 0 ? value : bytesOf(value));
+  out.holds?.noteCopied(value);
+  output.bin(value.length > 0 ? value : bytesOf(value));
   return true;
 }
 
-export function writePayload(value: object, writer: MessageWriter): void {
-  if (writeIfBin(value, writer)) return;
-  const [marker, index] = addPayload(value, writer.context);
-  writer.output.mapHeader(1);
-  writer.value(marker);
-  writer.value(index);
+export function writePayload(value: object, out: Encoding): void {
+  if (writeIfBin(value, out)) return;
+  const [marker, index] = addPayload(value, out);
+  output.mapHeader(1);
+  writeValue(marker, out);
+  writeValue(index, out);
 }
 
-export function writeSet(members: readonly unknown[], writer: MessageWriter): void {
-  writer.output.mapHeader(2);
-  for (const part of ["__Set__", true, "as-list"]) writer.value(part);
-  writer.list(members);
+export function writeSet(members: readonly unknown[], out: Encoding): void {
+  output.mapHeader(2);
+  for (const part of ["__Set__", true, "as-list"]) writeValue(part, out);
+  writeList(members, out);
 }
 
-export function reviveDask(map: PlainObject, reader: Reader<Decoding>): unknown {
+export function reviveDask(map: PlainObject, decoding: Decoding): unknown {
   for (const marker of ["__Serialized__", "__Pickled__"] as const) {
-    if (typeof map[marker] === "number") return readPayload(marker, map[marker], reader.context);
+    if (typeof map[marker] === "number") return readPayload(marker, map[marker], decoding);
   }
-  if ("__Set__" in map && Array.isArray(map["as-list"])) return setOf(map["as-list"], reader.heap);
+  if ("__Set__" in map && Array.isArray(map["as-list"]))
+    return setOf(map["as-list"], decoding.heap);
   if ("__Enum__" in map) {
-    reader.heap.charge(HEAP_COST.hashEntry);
+    charge(decoding.heap, HEAP_COST.hashEntry);
     receivedEnums.add(map);
   }
   return map;
@@ -106,14 +105,14 @@ const isPayload = (value: unknown): value is object =>
 
 const ROWS = [
   row(isPayload, writePayload, [Buffer, Opaque]),
-  row(isBigInt, (value, { output }) => {
+  row(isBigInt, (value) => {
     if (fitsInt64(value)) return output.int64(value);
     throw new Unsendable("Dask's protocol has no integer beyond 64 bits; send it as text");
   }),
-  row(isMap, (map, writer) => {
+  row(isMap, (map, out) => {
     const entries = [...map];
-    writer.output.mapHeader(entries.length);
-    writer.entries(entries);
+    output.mapHeader(entries.length);
+    writeEntries(entries, out);
     entries.forEach(([key], index) => {
       try {
         checkHashable(key);
@@ -123,16 +122,16 @@ const ROWS = [
       }
     });
   }),
-  row(isSet, (set, writer) => {
+  row(isSet, (set, out) => {
     const members = [...set];
-    writeSet(members, writer);
+    writeSet(members, out);
     checkHashable(members);
   }),
-  row(isPlainObject, (record, writer) => {
+  row(isPlainObject, (record, out) => {
     const keys = Object.keys(record);
     const marker = markerIn(record, keys, DASK_MARKERS);
     if (marker !== undefined && !receivedEnums.has(record)) throw reservedKey(marker);
-    writer.record(record, keys);
+    writeRecord(record, keys, out);
   }),
 ];
 

@@ -7,14 +7,15 @@ import {
   isBufferLike,
   restoreBuffer,
 } from "../buffers.ts";
-import { addFrame, type Decoding } from "../context.ts";
+import { claimHostFrame } from "../claims.ts";
+import { addFrame, type Decoding, type Dialect, type Encoding } from "../context.ts";
 import { looksLikeNDArray } from "../dask/ndarray.ts";
 import { Opaque } from "../dask/opaque.ts";
 import { addDeviceFrame, isDeviceArray, readDeviceArray } from "../device.ts";
 import { malformed } from "../errors.ts";
+import * as output from "../msgpack/output.ts";
 import { isPlainObject } from "../msgpack/plain.ts";
-import type { Reader } from "../msgpack/reader.ts";
-import type { PlainObject } from "../msgpack/writer.ts";
+import { type PlainObject, writeEntries, writeRecord, writeValue } from "../msgpack/writer.ts";
 import { bigIntOf, pairsOf } from "./built-in-types.ts";
 import {
   DASK_MARKERS,
@@ -25,50 +26,36 @@ import {
   writePayload,
   writeSet,
 } from "./dask.ts";
-import {
-  type Dialect,
-  isBigInt,
-  isMap,
-  isSet,
-  type MessageWriter,
-  row,
-  writeByTable,
-} from "./table.ts";
+import { isBigInt, isMap, isSet, row, writeByTable } from "./table.ts";
 
 const JS_MARKER = "__Js__";
 const MARKERS = [...DASK_MARKERS, JS_MARKER];
 
 /** `parts` alternates keys and values. */
-function writeMarked(writer: MessageWriter, kind: unknown, ...parts: unknown[]): void {
-  writer.output.mapHeader(1 + Math.ceil(parts.length / 2));
-  for (const part of [JS_MARKER, kind, ...parts]) writer.value(part);
+function writeMarked(out: Encoding, kind: unknown, ...parts: unknown[]): void {
+  output.mapHeader(1 + Math.ceil(parts.length / 2));
+  for (const part of [JS_MARKER, kind, ...parts]) writeValue(part, out);
 }
 
-function writeEntries(kind: string, entries: [unknown, unknown][], writer: MessageWriter): void {
-  writeMarked(writer, kind, "entries");
-  writer.output.arrayHeader(2 * entries.length);
-  writer.entries(entries);
+function writeMarkedEntries(kind: string, entries: [unknown, unknown][], out: Encoding): void {
+  writeMarked(out, kind, "entries");
+  output.arrayHeader(2 * entries.length);
+  writeEntries(entries, out);
 }
 
-function writeBuffer(value: BufferLike, writer: MessageWriter): void {
-  if (writeIfBin(value, writer)) return;
-  const encoding = writer.context;
-  if (encoding.context.config.compression !== false) return writePayload(value, writer);
-  writeMarked(
-    writer,
-    BUFFER_TYPES[kindOf(value)],
-    "frame",
-    addFrame(encoding, borrow(value, encoding)),
-  );
+function writeBuffer(value: BufferLike, out: Encoding): void {
+  if (writeIfBin(value, out)) return;
+  if (out.context.config.compression !== false) return writePayload(value, out);
+  writeMarked(out, BUFFER_TYPES[kindOf(value)], "frame", addFrame(out, borrow(value, out)));
 }
 
-function reviveMarked(map: PlainObject, { context, heap }: Reader<Decoding>): unknown {
+function reviveMarked(map: PlainObject, decoding: Decoding): unknown {
   const { [JS_MARKER]: kind, frame, hex, entries } = map;
-  if (kind === "DeviceArray") return readDeviceArray(frame, map, context);
+  if (kind === "DeviceArray") return readDeviceArray(frame, map, decoding);
   if (frame !== undefined)
-    return restoreBuffer(BUFFER_TYPES.indexOf(kind), context.claimHost(frame));
+    return restoreBuffer(BUFFER_TYPES.indexOf(kind), claimHostFrame(frame, decoding));
   if (kind === "BigInt") return bigIntOf(hex);
-  const pairs = [...pairsOf(entries, heap)];
+  const pairs = [...pairsOf(entries, decoding.heap)];
   if (kind === "Map") return new Map(pairs);
   if (kind === "Object" && pairs.every(([key]) => typeof key === "string")) {
     return Object.fromEntries(pairs as [string, unknown][]);
@@ -82,32 +69,23 @@ export const markedDialect: Dialect = {
   isSpecial: (record, keys) => markerIn(record, keys, MARKERS) !== undefined,
   write: writeByTable([
     row(isBufferLike, writeBuffer, [Buffer]),
-    row(isBigInt, (value, writer) => {
-      if (fitsInt64(value)) writer.output.int64(value);
-      else writeMarked(writer, "BigInt", "hex", value.toString(16));
+    row(isBigInt, (value, out) => {
+      if (fitsInt64(value)) output.int64(value);
+      else writeMarked(out, "BigInt", "hex", value.toString(16));
     }),
-    row(isMap, (map, writer) => writeEntries("Map", [...map], writer)),
-    row(isSet, (set, writer) => writeSet([...set], writer)),
-    row(isPlainObject, (record, writer) => {
+    row(isMap, (map, out) => writeMarkedEntries("Map", [...map], out)),
+    row(isSet, (set, out) => writeSet([...set], out)),
+    row(isPlainObject, (record, out) => {
       const keys = Object.keys(record);
-      if (markerIn(record, keys, MARKERS) === undefined) return writer.record(record, keys);
+      if (markerIn(record, keys, MARKERS) === undefined) return writeRecord(record, keys, out);
       const defined = Object.entries(record).filter(([, member]) => member !== undefined);
-      writeEntries("Object", defined, writer);
+      writeMarkedEntries("Object", defined, out);
     }),
-    row(isDeviceArray, (array, writer) => {
-      const frame = addDeviceFrame(array, writer.context);
-      writeMarked(
-        writer,
-        "DeviceArray",
-        "frame",
-        frame,
-        "dtype",
-        array.dtype,
-        "shape",
-        array.shape,
-      );
+    row(isDeviceArray, (array, out) => {
+      const frame = addDeviceFrame(array, out);
+      writeMarked(out, "DeviceArray", "frame", frame, "dtype", array.dtype, "shape", array.shape);
     }),
     row((value) => value instanceof Opaque || looksLikeNDArray(value), writePayload, [Opaque]),
   ]),
-  revive: (map, reader) => (JS_MARKER in map ? reviveMarked : reviveDask)(map, reader),
+  revive: (map, decoding) => (JS_MARKER in map ? reviveMarked : reviveDask)(map, decoding),
 };

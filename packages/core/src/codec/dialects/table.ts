@@ -1,27 +1,23 @@
 import { types } from "node:util";
 import { quote } from "../../errors.ts";
-import type { Decoding, Encoding } from "../context.ts";
+import type { Dialect, Encoding } from "../context.ts";
 import { isDeviceArray } from "../device.ts";
 import { Unsendable } from "../errors.ts";
 import { isPlainObject } from "../msgpack/plain.ts";
-import type { ReadDialect } from "../msgpack/reader.ts";
-import type { WriteDialect, Writer } from "../msgpack/writer.ts";
+import { writeList, writeRecord, writeValue } from "../msgpack/writer.ts";
 import { typeOf, type ValueType } from "../value-types.ts";
-
-export type Dialect = WriteDialect<Encoding> & ReadDialect<Decoding>;
-export type MessageWriter = Writer<Encoding>;
 
 /** One row of a dialect's table: a kind of value, and how it is written. */
 export interface Row<Value = never> {
   /** Direct instances of these are known to pass `test`, and are never a registered type. */
   readonly classes?: readonly { readonly prototype: object }[];
   test(value: unknown): boolean;
-  write(value: Value, writer: MessageWriter): void;
+  write(value: Value, out: Encoding): void;
 }
 
 export function row<Value>(
   test: (value: unknown) => value is Value,
-  write: (value: Value, writer: MessageWriter) => void,
+  write: (value: Value, out: Encoding) => void,
   classes: Row["classes"] = [],
 ): Row {
   return { test, write, classes };
@@ -33,8 +29,8 @@ export const isSet = (value: unknown): value is Set<unknown> => types.isSet(valu
 
 /** Subclasses, and arrays and objects of another realm, are written as the plain ones are. */
 const CONTAINER_ROWS = [
-  row(Array.isArray, (items: unknown[], writer) => writer.list(items)),
-  row(isPlainObject, (record, writer) => writer.record(record, Object.keys(record))),
+  row(Array.isArray, (items: unknown[], out) => writeList(items, out)),
+  row(isPlainObject, (record, out) => writeRecord(record, Object.keys(record), out)),
 ];
 
 /**
@@ -43,32 +39,31 @@ const CONTAINER_ROWS = [
  */
 export function writeByTable(
   ownRows: readonly Row[],
-  writeRegistered?: (type: ValueType, value: object, writer: MessageWriter) => void,
+  writeRegistered?: (type: ValueType, value: object, out: Encoding) => void,
   toPeersOwn?: (type: ValueType, value: object) => object | undefined,
 ): Dialect["write"] {
   const rows = [...ownRows, ...CONTAINER_ROWS];
   const byPrototype = new Map<unknown, Row>(
     rows.flatMap((each) => (each.classes ?? []).map(({ prototype }) => [prototype, each])),
   );
-  return (value, writer) => {
+  return (value, out) => {
     if (typeof value === "object" && value !== null) {
       const direct = byPrototype.get(Object.getPrototypeOf(value));
-      if (direct !== undefined) return direct.write(value as never, writer);
-      const { typePackages, peer } = writer.context.context;
+      if (direct !== undefined) return direct.write(value as never, out);
+      const { typePackages, peer } = out.context;
       // Asking loads the packages that offer types, which these two never need.
       const isOwn = isPlainObject(value) || isDeviceArray(value);
       const type = isOwn ? undefined : typeOf(value, typePackages);
       if (type !== undefined) {
-        if (writeRegistered && peer.types.has(type.name))
-          return writeRegistered(type, value, writer);
+        if (writeRegistered && peer.types.has(type.name)) return writeRegistered(type, value, out);
         const twin = toPeersOwn?.(type, value);
-        if (twin !== undefined) return writer.value(twin);
+        if (twin !== undefined) return writeValue(twin, out);
         throw new Unsendable(`the peer has no type ${quote(type.name)}; register it there too`);
       }
     }
     const found = rows.find((each) => each.test(value));
     if (found === undefined) throw refusal(value, writeRegistered !== undefined);
-    found.write(value as never, writer);
+    found.write(value as never, out);
   };
 }
 

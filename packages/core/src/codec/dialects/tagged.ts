@@ -15,15 +15,25 @@ import {
   restoreBuffer,
   writeInlineBytes,
 } from "../buffers.ts";
-import { addFrame, type Decoding } from "../context.ts";
+import { claimHostFrame } from "../claims.ts";
+import { addFrame, type Decoding, type Dialect, type Encoding } from "../context.ts";
 import { looksLikeNDArray } from "../dask/ndarray.ts";
 import { Opaque } from "../dask/opaque.ts";
 import { addPayload, readPayload } from "../dask/payload.ts";
 import { agreedCompression } from "../dask/shards.ts";
 import { addDeviceFrame, isDeviceArray, readDeviceArray } from "../device.ts";
 import { malformed, Unsendable, within } from "../errors.ts";
-import { HEAP_COST } from "../heap-budget.ts";
-import type { Reader } from "../msgpack/reader.ts";
+import { charge, HEAP_COST } from "../heap-budget.ts";
+import * as input from "../msgpack/input.ts";
+import * as output from "../msgpack/output.ts";
+import { readValue } from "../msgpack/reader.ts";
+import {
+  writeEntries,
+  writeList,
+  writeNested,
+  writeRecord,
+  writeValue,
+} from "../msgpack/writer.ts";
 import { typeNamed, type ValueType } from "../value-types.ts";
 import {
   bigIntOf,
@@ -36,29 +46,18 @@ import {
   setOf,
 } from "./built-in-types.ts";
 import { writeIfBin } from "./dask.ts";
-import {
-  type Dialect,
-  isBigInt,
-  isMap,
-  isSet,
-  type MessageWriter,
-  type Row,
-  row,
-  writeByTable,
-} from "./table.ts";
+import { isBigInt, isMap, isSet, type Row, row, writeByTable } from "./table.ts";
 
 const EXTENSION = { undefined: 0, tagged: 1, inlineBuffer: 2, frameBuffer: 3 } as const;
-const EXT_32 = 0xc9;
-const EXT_32_HEAD_BYTES = 6;
 
 /** A built-in type: how its data is written after its name, and how it is restored from that. */
 interface BuiltIn extends Row {
   readonly name: string;
-  read(data: unknown, reader: Reader<Decoding>): unknown;
+  read(data: unknown, decoding: Decoding): unknown;
 }
 
 function builtIn(name: string, data: Row, read: BuiltIn["read"]): BuiltIn {
-  const write = (value: never, writer: MessageWriter) => writeTagged(name, data, value, writer);
+  const write = (value: never, out: Encoding) => writeTagged(name, data, value, out);
   return { ...data, name, write, read };
 }
 
@@ -66,13 +65,13 @@ const PAYLOAD = builtIn(
   "Payload",
   row(
     (value) => value instanceof Opaque,
-    (value, writer) => writer.list(addPayload(value, writer.context)),
+    (value, out) => writeList(addPayload(value, out), out),
     [Opaque],
   ),
-  (data, { context }) => {
+  (data, decoding) => {
     const [marker, index] = Array.isArray(data) ? (data as unknown[]) : [];
     if (marker === "__Serialized__" || marker === "__Pickled__") {
-      return readPayload(marker, index, context);
+      return readPayload(marker, index, decoding);
     }
     throw malformed("a payload has no marker");
   },
@@ -81,109 +80,104 @@ const PAYLOAD = builtIn(
 const BUILT_INS: readonly BuiltIn[] = [
   builtIn(
     "BigInt",
-    row(isBigInt, (value, writer) => writer.value(value.toString(16))),
+    row(isBigInt, (value, out) => writeValue(value.toString(16), out)),
     bigIntOf,
   ),
   builtIn(
     "Date",
-    row(types.isDate, (date, writer) => writer.value(date.getTime()), [Date]),
+    row(types.isDate, (date, out) => writeValue(date.getTime(), out), [Date]),
     (data, { heap }) => dateOf(data, heap),
   ),
-  builtIn("Map", row(isMap, writeEntries, [Map]), (data, { heap }) => new Map(pairsOf(data, heap))),
+  builtIn("Map", row(isMap, writeMap, [Map]), (data, { heap }) => new Map(pairsOf(data, heap))),
   builtIn(
     "Set",
-    row(isSet, (set, writer) => writer.list([...set]), [Set]),
+    row(isSet, (set, out) => writeList([...set], out), [Set]),
     (data, { heap }) => setOf(data, heap),
   ),
   builtIn(
     "Error",
-    row(isError, (error, writer) => writer.value(fieldsOf(error)), ERROR_CLASSES),
+    row(isError, (error, out) => writeValue(fieldsOf(error), out), ERROR_CLASSES),
     (data, { heap }) => errorOf(data, heap),
   ),
   builtIn(
     "DeviceArray",
-    row(isDeviceArray, (array, writer) => {
-      writer.list([addDeviceFrame(array, writer.context), array.dtype, array.shape]);
+    row(isDeviceArray, (array, out) => {
+      writeList([addDeviceFrame(array, out), array.dtype, array.shape], out);
     }),
-    (data, { context }) => {
+    (data, decoding) => {
       const [frame, dtype, shape] = Array.isArray(data) ? (data as unknown[]) : [];
-      return readDeviceArray(frame, { dtype, shape }, context);
+      return readDeviceArray(frame, { dtype, shape }, decoding);
     },
   ),
   // To Node it is a plain object. The tag tells Python to make an array of it.
   builtIn(
     "NDArray",
-    row(looksLikeNDArray, (array, writer) => writer.record({ ...array }, Object.keys(array))),
+    row(looksLikeNDArray, (array, out) => writeRecord({ ...array }, Object.keys(array), out)),
     (data) => data,
   ),
   PAYLOAD,
 ];
 const BUILT_IN_BY_NAME = new Map<unknown, BuiltIn>(BUILT_INS.map((type) => [type.name, type]));
 
-function writeEntries(map: ReadonlyMap<unknown, unknown>, writer: MessageWriter): void {
-  writer.output.arrayHeader(2 * map.size);
-  writer.entries([...map]);
+function writeMap(map: ReadonlyMap<unknown, unknown>, out: Encoding): void {
+  output.arrayHeader(2 * map.size);
+  writeEntries([...map], out);
 }
 
 function writeTagged<Value>(
   name: string,
   data: Pick<Row<Value>, "write">,
   value: Value,
-  writer: MessageWriter,
+  out: Encoding,
 ): void {
-  const { output } = writer;
-  const start = output.length;
-  output.head(EXT_32, 4, 0);
-  output.byte(EXTENSION.tagged);
-  output.text(name);
-  data.write(value, writer);
-  output.rewrite(start, EXT_32, 4, output.length - start - EXT_32_HEAD_BYTES);
+  output.extension(EXTENSION.tagged, () => {
+    output.text(name);
+    data.write(value, out);
+  });
 }
 
-const ANY_VALUE = { write: (value: unknown, writer: MessageWriter) => writer.nested(value) };
+const ANY_VALUE = { write: (value: unknown, out: Encoding) => writeNested(value, out) };
 
-function writeRegistered(type: ValueType, value: object, writer: MessageWriter): void {
+function writeRegistered(type: ValueType, value: object, out: Encoding): void {
   try {
     const data = type.encode(value);
     if (data === value || data instanceof Promise) {
       throw new Unsendable("its type's encode must give other data, and at once");
     }
-    writeTagged(type.name, ANY_VALUE, data, writer);
+    writeTagged(type.name, ANY_VALUE, data, out);
   } catch (error) {
     throw within(`<${type.name}>`, error);
   }
 }
 
-function writeBuffer(value: BufferLike, kind: number, writer: MessageWriter): void {
-  if (kind === NODE_BUFFER && writeIfBin(value, writer)) return;
-  const { output, context: encoding } = writer;
+function writeBuffer(value: BufferLike, kind: number, out: Encoding): void {
+  if (kind === NODE_BUFFER && writeIfBin(value, out)) return;
   const { byteLength } = value;
   if (byteLength <= INLINE_BYTES) {
-    encoding.holds.noteCopied(value);
+    out.holds?.noteCopied(value);
     output.sized(0xc7, 1 + byteLength);
     output.head(EXTENSION.inlineBuffer, 1, kind);
-    writeInlineBytes(value, kind, byteLength, output);
-  } else if (agreedCompression(encoding.context) === undefined) {
+    writeInlineBytes(value, kind, byteLength);
+  } else if (agreedCompression(out.context) === undefined) {
     output.head(0xc7, 2, (5 << 8) | EXTENSION.frameBuffer);
-    output.head(kind, 4, addFrame(encoding, borrow(value, encoding)));
+    output.head(kind, 4, addFrame(out, borrow(value, out)));
   } else {
-    PAYLOAD.write(value as never, writer);
+    PAYLOAD.write(value as never, out);
   }
 }
 
-function readTagged(reader: Reader<Decoding>): unknown {
-  const decoding = reader.context;
-  const name = reader.value();
+function readTagged(decoding: Decoding): unknown {
+  const name = readValue(decoding);
   const claimedBefore = decoding.claimedCount;
-  const data = reader.value();
+  const data = readValue(decoding);
   const known = BUILT_IN_BY_NAME.get(name);
-  if (known !== undefined) return known.read(data, reader);
+  if (known !== undefined) return known.read(data, decoding);
   if (typeof name !== "string") throw malformed("a tagged value has no name");
   const type = typeNamed(name, decoding.context.typePackages);
   if (type === undefined) throw malformed(`it has a value of the unknown type ${quote(name)}`);
   // The data may hold promises, and the second reading will give the type their values.
   if (decoding.incomplete) return null;
-  reader.heap.charge(HEAP_COST.collection);
+  charge(decoding.heap, HEAP_COST.collection);
   let value: unknown;
   try {
     value = type.decode(data);
@@ -194,20 +188,19 @@ function readTagged(reader: Reader<Decoding>): unknown {
   return value;
 }
 
-function readExtension(type: number, length: number, reader: Reader<Decoding>): unknown {
-  const { input } = reader;
+function readExtension(type: number, length: number, decoding: Decoding): unknown {
   switch (type) {
     case EXTENSION.undefined:
       input.take(length);
-      reader.metUndefined = true;
+      decoding.metUndefined = true;
       return undefined;
     case EXTENSION.tagged:
-      return readTagged(reader);
+      return readTagged(decoding);
     case EXTENSION.inlineBuffer:
       if (length === 0) throw malformed("a buffer has no type");
-      return readInlineBuffer(input.byte(), length - 1, reader);
+      return readInlineBuffer(input.byte(), length - 1, decoding.heap);
     case EXTENSION.frameBuffer:
-      return restoreBuffer(input.byte(), reader.context.claimHost(input.unsigned(4)));
+      return restoreBuffer(input.byte(), claimHostFrame(input.unsigned(4), decoding));
     default:
       throw malformed(`it has the unknown msgpack extension ${type}`);
   }
@@ -216,16 +209,17 @@ function readExtension(type: number, length: number, reader: Reader<Decoding>): 
 export const taggedDialect: Dialect = {
   int64IsBigInt: false,
   packsLists: false,
-  isSpecial: (record, keys) => keys.length === 3 && looksLikeNDArray(record),
+  isSpecial: (record, keys) =>
+    keys.length === 3 && keys.includes("dtype") && looksLikeNDArray(record),
   write: writeByTable(
     [
       row(
         (value) => value === undefined,
-        (_value, { output }) => output.head(0xd4, 2, EXTENSION.undefined << 8),
+        () => output.head(0xd4, 2, EXTENSION.undefined << 8),
       ),
-      row(isBufferLike, (value, writer) => writeBuffer(value, kindOf(value), writer)),
+      row(isBufferLike, (value, out) => writeBuffer(value, kindOf(value), out)),
       ...BUFFER_CLASSES.map((Class, kind) =>
-        row(isBufferLike, (value, writer) => writeBuffer(value, kind, writer), [Class]),
+        row(isBufferLike, (value, out) => writeBuffer(value, kind, out), [Class]),
       ),
       ...BUILT_INS,
     ],

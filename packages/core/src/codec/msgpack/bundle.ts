@@ -1,16 +1,15 @@
 // To convert a short string by itself costs several times what joining or slicing it does. So the
-// strings of a list travel joined, in bundles that follow the message's value.
+// strings of a list travel joined, in bundles that follow the message's value, last first.
 import { malformed } from "../errors.ts";
-import { HEAP_COST } from "../heap-budget.ts";
-import { Input } from "./input.ts";
-import { loneSurrogate, type Output } from "./output.ts";
+import { charge, HEAP_COST, type HeapBudget } from "../heap-budget.ts";
+import * as input from "./input.ts";
+import * as output from "./output.ts";
 
 /** Stands for a bundled string, and is followed by its length. Msgpack leaves this byte unused. */
 export const BUNDLED_TEXT = 0xc1;
 export const MAX_BUNDLED_LENGTH = 255;
 /** A slice keeps all of its bundle alive, so bundles are short. */
 const BUNDLE_LENGTH = 1024;
-const OFFSET_BYTES = 4;
 const BEYOND_LATIN_1 = /[\u0100-\uffff]/;
 
 export class BundleWriter {
@@ -18,59 +17,44 @@ export class BundleWriter {
   #open = "";
 
   /** `text` is not empty. */
-  add(text: string, output: Output): void {
-    if (!text.isWellFormed()) throw loneSurrogate();
+  add(text: string): void {
+    output.checkWellFormed(text);
     output.head(BUNDLED_TEXT, 1, text.length);
     if ((this.#open += text).length < BUNDLE_LENGTH) return;
     this.#full.push(this.#open);
     this.#open = "";
   }
 
-  /** Writes each bundle, as a bin of Latin-1 or as a str, and then their length in bytes. */
-  finish(output: Output): void {
+  /** Each bundle is followed by the width of its characters and by their number. */
+  finish(): void {
     if (this.#open !== "") this.#full.push(this.#open);
-    if (this.#full.length === 0) return;
-    const start = output.length;
-    for (const bundle of this.#full) {
-      if (BEYOND_LATIN_1.test(bundle)) output.text(bundle);
-      else output.latin1(bundle);
+    for (const bundle of this.#full.reverse()) {
+      const width = BEYOND_LATIN_1.test(bundle) ? 2 : 1;
+      output.encoded(bundle, width * bundle.length, width === 1 ? "latin1" : "utf16le");
+      output.head(width, 2, bundle.length);
     }
-    const length = output.length - start;
-    output.head(length >>> 24, OFFSET_BYTES - 1, length);
   }
 }
 
 export class BundleReader {
-  /** Where the message's value must end. */
-  readonly start: number;
-  readonly #input: Input;
   #bundle = "";
   #at = 0;
 
-  constructor({ bytes, heap }: Input) {
-    const end = Math.max(0, bytes.length - OFFSET_BYTES);
-    this.start = end - new Input(bytes, end, heap).unsigned(OFFSET_BYTES);
-    if (this.start < 0) throw malformed("its bundles start before it does");
-    this.#input = new Input(bytes.subarray(0, end), this.start, heap);
-  }
-
-  next(length: number): string {
-    if (this.#at === this.#bundle.length) this.#load();
+  next(length: number, heap: HeapBudget): string {
+    if (this.#at === this.#bundle.length) this.#load(heap);
     const start = this.#at;
     if ((this.#at += length) > this.#bundle.length) throw malformed("a string overruns its bundle");
-    this.#input.heap.charge(HEAP_COST.string);
+    charge(heap, HEAP_COST.string);
     return this.#bundle.slice(start, this.#at);
   }
 
-  #load(): void {
-    const input = this.#input;
-    const type = input.byte();
-    if (type >= 0xc4 && type <= 0xc6)
-      this.#bundle = input.latin1(input.unsigned(1 << (type - 0xc4)));
-    else if (type >= 0xd9 && type <= 0xdb)
-      this.#bundle = input.text(input.unsigned(1 << (type - 0xd9)));
-    else if (type >= 0xa0 && type < 0xc0) this.#bundle = input.text(type - 0xa0);
-    else throw malformed("a bundle is not text");
+  #load(heap: HeapBudget): void {
+    const end = input.takeLast(3);
+    const width = input.view.getUint8(end);
+    if (width !== 1 && width !== 2) throw malformed("a bundle is not text");
+    const start = input.takeLast(width * input.view.getUint16(end + 1));
+    charge(heap, HEAP_COST.string + end - start);
+    this.#bundle = input.bytes.toString(width === 1 ? "latin1" : "utf16le", start, end);
     this.#at = 0;
   }
 }

@@ -1,263 +1,212 @@
+// Writes msgpack's scalars and headers. The cursor is module state, which V8's unoptimised code
+// reaches several times as fast as an object's fields.
 import { Buffer } from "node:buffer";
-import { allocateFresh } from "../../memory/fresh.ts";
 import { CommError } from "../../errors.ts";
+import { allocateFresh } from "../../memory/fresh.ts";
 import { Unsendable } from "../errors.ts";
 
 const ARENA_BYTES = 64 * 1024;
 /** An arena that has grown beyond this serves only the message that needed it. */
 const KEPT_ARENA_BYTES = 1024 * 1024;
 /** Longer text is faster through Node's own encoder. */
-const SHORT_TEXT = 31;
+const SHORT_TEXT = 24;
 /** Text up to this length has at most 255 bytes. */
 const MEDIUM_TEXT = 85;
-const utf8 = new Uint8Array(3 * SHORT_TEXT);
 
 /** Messages lie end to end in an arena, since a queued write keeps its bytes. */
-class Arena {
-  readonly bytes: Buffer;
-  readonly memory: ArrayBufferLike;
-  readonly view: DataView;
-  readonly size: number = 0;
-  used = 0;
-  /** The last message, and where it starts. */
-  last: Uint8Array | undefined = undefined;
-  lastStart = 0;
+let arena: Buffer = Buffer.alloc(0);
+let memory = arena.buffer;
+let view = new DataView(memory);
+let start = 0;
+let at = 0;
+let end = 0;
+let maxLength = 0;
+let lastMessage: Uint8Array | undefined;
 
-  constructor(byteLength: number) {
-    this.bytes = allocateFresh(byteLength);
-    this.size = byteLength;
-    this.memory = this.bytes.buffer;
-    this.view = new DataView(this.memory);
+/** Gives the bytes that `write` writes. A getter or a type's `encode` may call this in there. */
+export function capture(limit: number, write: () => void): Uint8Array {
+  const outerLength = at - start;
+  const outerMax = maxLength;
+  maxLength = outerLength + limit;
+  try {
+    write();
+    if (outerLength > 0) return Buffer.from(arena.subarray(start + outerLength, at));
+    lastMessage = new Uint8Array(memory, start, at - start);
+    start = at;
+    return lastMessage;
+  } finally {
+    maxLength = outerMax;
+    at = start + outerLength;
+    if (end > KEPT_ARENA_BYTES && outerLength === 0) renewArena(0);
   }
 }
-
-/** An Output takes it while it writes, since a getter may write a message of its own. */
-let idleArena: Arena | undefined;
 
 /** Lets the next message overwrite one that nothing reads any more, which keeps the cache warm. */
-export function recycleOutput(message: unknown): void {
-  if (idleArena === undefined || idleArena.last !== message) return;
-  idleArena.used = idleArena.lastStart;
-  idleArena.last = undefined;
+export function recycle(message: Uint8Array): void {
+  if (message !== lastMessage || at !== start) return;
+  at = start -= message.length;
+  lastMessage = undefined;
 }
 
-/** Writes msgpack's scalars and headers. */
-export class Output {
-  readonly #maxBytes: number;
-  #arena = idleArena ?? new Arena(ARENA_BYTES);
-  #bytes = this.#arena.bytes;
-  #start = this.#arena.used;
-  #at = this.#start;
-  #end = this.#arena.size;
+/** The bytes written so far. */
+export function length(): number {
+  return at - start;
+}
 
-  constructor(maxBytes: number) {
-    this.#maxBytes = maxBytes;
-    idleArena = undefined;
+/** Leaves `count` bytes for the caller to fill, and gives their place in the arena. */
+export function reserve(count: number): number {
+  if (at + count > end) grow(count);
+  return (at += count) - count;
+}
+
+export function byte(value: number): void {
+  if (at === end) grow(1);
+  arena[at++] = value;
+}
+
+export function raw(bytes: Uint8Array): void {
+  const place = reserve(bytes.length);
+  arena.set(bytes, place);
+}
+
+/** A type byte, and then the low `width` bytes of `value`, big-endian. */
+export function head(type: number, width: 0 | 1 | 2 | 4, value: number): void {
+  const place = reserve(1 + width);
+  arena[place] = type;
+  if (width === 1) arena[place + 1] = value;
+  else if (width === 2) view.setUint16(place + 1, value);
+  else if (width === 4) view.setUint32(place + 1, value);
+}
+
+/** Lowers the count in the header that was written when `length` was `offset`. */
+export function shrinkMap(offset: number, count: number): void {
+  const place = start + offset;
+  if (arena[place] === 0xde) view.setUint16(place + 1, count);
+  else if (arena[place] === 0xdf) view.setUint32(place + 1, count);
+  else arena[place] = 0x80 + count;
+}
+
+/** An extension whose payload is whatever `write` writes. */
+export function extension(type: number, write: () => void): void {
+  head(0xc9, 4, 0);
+  const offset = length();
+  byte(type);
+  write();
+  view.setUint32(start + offset - 4, length() - offset - 1);
+}
+
+/** The shortest of three forms with 8, 16 and 32 bits, whose type bytes follow `firstType`. */
+export function sized(firstType: number, value: number): void {
+  if (value < 0x100) head(firstType, 1, value);
+  else if (value < 0x10000) head(firstType + 1, 2, value);
+  else head(firstType + 2, 4, value);
+}
+
+export function arrayHeader(count: number): void {
+  if (count < 16) byte(0x90 + count);
+  else head(count < 0x10000 ? 0xdc : 0xdd, count < 0x10000 ? 2 : 4, count);
+}
+
+export function mapHeader(count: number): void {
+  if (count < 16) byte(0x80 + count);
+  else head(count < 0x10000 ? 0xde : 0xdf, count < 0x10000 ? 2 : 4, count);
+}
+
+export function bin(bytes: Uint8Array): void {
+  sized(0xc4, bytes.length);
+  raw(bytes);
+}
+
+/** An integer beyond 32 bits is an int 64 if `wideIntegers`, and otherwise a float. */
+export function number(value: number, wideIntegers: boolean): void {
+  if (value >>> 0 === value && (value !== 0 || 1 / value > 0)) {
+    return value < 0x80 ? byte(value) : sized(0xcc, value);
   }
-
-  /** The bytes written so far. */
-  get length(): number {
-    return this.#at - this.#start;
+  if ((value | 0) === value && value < 0) {
+    if (value >= -0x20) return byte(value);
+    if (value >= -0x80) return head(0xd0, 1, value);
+    return value >= -0x8000 ? head(0xd1, 2, value) : head(0xd2, 4, value);
   }
-
-  finish(): Uint8Array {
-    const arena = this.#arena;
-    arena.used = this.#at;
-    arena.lastStart = this.#start;
-    arena.last = new Uint8Array(arena.memory, this.#start, this.#at - this.#start);
-    if (this.#end <= KEPT_ARENA_BYTES) idleArena = arena;
-    return arena.last;
-  }
-
-  /** Leaves `count` bytes for the caller to fill, and gives their place in the arena. */
-  reserve(count: number): number {
-    if (this.#at + count > this.#end) this.#grow(count);
-    return (this.#at += count) - count;
-  }
-
-  byte(value: number): void {
-    const at = this.reserve(1);
-    this.#bytes[at] = value;
-  }
-
-  raw(bytes: Uint8Array): void {
-    const at = this.reserve(bytes.length);
-    this.#bytes.set(bytes, at);
-  }
-
-  /** A type byte, and then the low `width` bytes of `value`, big-endian. */
-  head(type: number, width: number, value: number): void {
-    const at = this.reserve(1 + width);
-    const bytes = this.#bytes;
-    bytes[at] = type;
-    if (width > 0) bytes[at + width] = value;
-    if (width > 1) bytes[at + width - 1] = value >> 8;
-    if (width > 2) bytes[at + width - 2] = value >> 16;
-    if (width > 3) bytes[at + 1] = value >> 24;
-  }
-
-  /** Writes again, with another value, what `head` wrote when `length` was `offset`. */
-  rewrite(offset: number, type: number, width: number, value: number): void {
-    const end = this.#at;
-    this.#at = this.#start + offset;
-    this.head(type, width, value);
-    this.#at = end;
-  }
-
-  /** The shortest of three forms with 8, 16 and 32 bits, whose type bytes follow `firstType`. */
-  sized(firstType: number, value: number): void {
-    if (value < 0x100) this.head(firstType, 1, value);
-    else if (value < 0x10000) this.head(firstType + 1, 2, value);
-    else this.head(firstType + 2, 4, value);
-  }
-
-  arrayHeader(count: number): void {
-    if (count < 16) this.byte(0x90 + count);
-    else if (count < 0x10000) this.head(0xdc, 2, count);
-    else this.head(0xdd, 4, count);
-  }
-
-  mapHeader(count: number): void {
-    if (count < 16) this.byte(0x80 + count);
-    else if (count < 0x10000) this.head(0xde, 2, count);
-    else this.head(0xdf, 4, count);
-  }
-
-  /** Lowers the count of the map header that was written when `length` was `offset`. */
-  shrinkMap(offset: number, count: number): void {
-    const type = this.#bytes[this.#start + offset]!;
-    if (type < 0x90) this.rewrite(offset, 0x80 + count, 0, 0);
-    else this.rewrite(offset, type, type === 0xde ? 2 : 4, count);
-  }
-
-  bin(bytes: Uint8Array): void {
-    this.sized(0xc4, bytes.length);
-    this.raw(bytes);
-  }
-
-  /** A bin of the text's code points, each of which is below 256. */
-  latin1(text: string): void {
-    this.sized(0xc4, text.length);
-    const at = this.reserve(text.length);
-    this.#bytes.write(text, at, text.length, "latin1");
-  }
-
-  /** An integer beyond 32 bits is an int 64 if `wideIntegers`, and otherwise a float. */
-  number(value: number, wideIntegers: boolean): void {
-    if (value >>> 0 === value && (value !== 0 || 1 / value > 0)) {
-      if (value < 0x80) this.byte(value);
-      else this.sized(0xcc, value);
-    } else if ((value | 0) === value && value < 0) {
-      if (value >= -0x20) this.byte(value);
-      else if (value >= -0x80) this.head(0xd0, 1, value);
-      else if (value >= -0x8000) this.head(0xd1, 2, value);
-      else this.head(0xd2, 4, value);
-    } else {
-      const at = this.reserve(9);
-      const { view } = this.#arena;
-      if (wideIntegers && value !== 0 && Number.isSafeInteger(value)) {
-        view.setUint8(at, value < 0 ? 0xd3 : 0xcf);
-        view.setInt32(at + 1, Math.floor(value / 2 ** 32));
-        view.setUint32(at + 5, value >>> 0);
-      } else {
-        view.setUint8(at, 0xcb);
-        view.setFloat64(at + 1, value);
-      }
-    }
-  }
-
-  /** `value` must fit in 64 bits, signed or not. */
-  int64(value: bigint): void {
-    const at = this.reserve(9);
-    this.#bytes[at] = value < 2n ** 63n ? 0xd3 : 0xcf;
-    this.#arena.view.setBigUint64(at + 1, value);
-  }
-
-  text(text: string): void {
-    const { length } = text;
-    if (length > MEDIUM_TEXT) return this.#longText(text);
-    if (length > SHORT_TEXT) return this.#mediumText(text);
-    const head = this.reserve(1 + length);
-    const bytes = this.#bytes;
-    const start = head + 1;
-    bytes[head] = 0xa0 + length;
-    let allBits = 0;
-    for (let index = 0; index < length; index++) {
-      const code = text.charCodeAt(index);
-      allBits |= code;
-      bytes[start + index] = code;
-    }
-    if (allBits < 0x80) return;
-    this.#at = head;
-    this.#shortUnicode(text);
-  }
-
-  #shortUnicode(text: string): void {
-    let size = 0;
-    for (let index = 0; index < text.length; index++) {
-      const point = text.codePointAt(index)!;
-      if (point > 0xffff) index++;
-      if (point < 0x80) utf8[size++] = point;
-      else size = writeMultibyte(utf8, size, point);
-    }
-    if (size < 32) this.byte(0xa0 + size);
-    else this.head(0xd9, 1, size);
-    const start = this.reserve(size);
-    const bytes = this.#bytes;
-    for (let index = 0; index < size; index++) bytes[start + index] = utf8[index]!;
-  }
-
-  #mediumText(text: string): void {
-    // Room for the worst case is taken, and what is not needed is given back.
-    const head = this.reserve(2 + 3 * text.length);
-    const size = this.#bytes.write(text, head + 2);
-    if (size !== text.length && !text.isWellFormed()) throw loneSurrogate();
-    this.#bytes[head] = 0xd9;
-    this.#bytes[head + 1] = size;
-    this.#at = head + 2 + size;
-  }
-
-  #longText(text: string): void {
-    const size = Buffer.byteLength(text);
-    if (size !== text.length && !text.isWellFormed()) throw loneSurrogate();
-    this.sized(0xd9, size);
-    const at = this.reserve(size);
-    this.#bytes.write(text, at, size, size === text.length ? "latin1" : "utf8");
-  }
-
-  #grow(count: number): void {
-    const { length } = this;
-    // The limit ends the walk of a value that repeats its members without end.
-    if (length > this.#maxBytes) {
-      throw new CommError(
-        "ERR_MESSAGE_TOO_LARGE",
-        `Cannot send a message of more than ${this.#maxBytes} bytes. Raise limits.message-size ` +
-          "at both ends, or send it in parts.",
-      );
-    }
-    const arena = new Arena(Math.max(ARENA_BYTES, 2 * length + count));
-    this.#bytes.copy(arena.bytes, 0, this.#start, this.#at);
-    this.#arena = arena;
-    this.#bytes = arena.bytes;
-    this.#end = arena.size;
-    this.#start = 0;
-    this.#at = length;
+  const place = reserve(9);
+  if (wideIntegers && value !== 0 && Number.isSafeInteger(value)) {
+    arena[place] = value < 0 ? 0xd3 : 0xcf;
+    view.setInt32(place + 1, Math.floor(value / 2 ** 32));
+    view.setUint32(place + 5, value);
+  } else {
+    arena[place] = 0xcb;
+    view.setFloat64(place + 1, value);
   }
 }
 
-/** Writes a code point beyond ASCII as UTF-8, and gives the place after it. */
-function writeMultibyte(bytes: Uint8Array, at: number, point: number): number {
-  if (point >= 0xd800 && point < 0xe000) throw loneSurrogate();
-  const tail = point < 0x800 ? 1 : point < 0x10000 ? 2 : 3;
-  bytes[at++] = (0xff80 >> tail) | (point >> (6 * tail));
-  for (let shift = 6 * (tail - 1); shift >= 0; shift -= 6) {
-    bytes[at++] = 0x80 | ((point >> shift) & 0x3f);
-  }
-  return at;
+/** `value` must fit in 64 bits, signed or not. */
+export function int64(value: bigint): void {
+  const place = reserve(9);
+  arena[place] = value < 2n ** 63n ? 0xd3 : 0xcf;
+  view.setBigUint64(place + 1, value);
 }
 
-export function loneSurrogate(): Unsendable {
-  return new Unsendable(
+export function text(value: string): void {
+  const count = value.length;
+  if (count > SHORT_TEXT) return encodeText(value);
+  if (at + count >= end) grow(count + 1);
+  const bytes = arena;
+  let place = at;
+  bytes[place++] = 0xa0 + count;
+  for (let index = 0; index < count; index++) {
+    const code = value.charCodeAt(index);
+    if (code >= 0x80) return encodeText(value);
+    bytes[place++] = code;
+  }
+  at = place;
+}
+
+function encodeText(value: string): void {
+  let size: number;
+  if (value.length > MEDIUM_TEXT) {
+    sized(0xd9, (size = Buffer.byteLength(value)));
+    encoded(value, size, size === value.length ? "latin1" : "utf8");
+  } else {
+    // To write it where most such text belongs spares a call that would measure it.
+    const place = reserve(2 + 3 * MEDIUM_TEXT);
+    size = arena.write(value, place + 2);
+    at = place;
+    if (size >= 32) head(0xd9, 1, size);
+    else byte(0xa0 + size);
+    if (size < 32) arena.copyWithin(at, at + 1, at + 1 + size);
+    at += size;
+  }
+  if (size !== value.length) checkWellFormed(value);
+}
+
+/** The `size` bytes of a text, with no header. */
+export function encoded(value: string, size: number, encoding: BufferEncoding): void {
+  const place = reserve(size);
+  arena.write(value, place, size, encoding);
+}
+
+export function checkWellFormed(value: string): void {
+  if (value.isWellFormed()) return;
+  throw new Unsendable(
     "its text has a lone surrogate, which UTF-8 cannot hold; use toWellFormed()",
   );
+}
+
+function grow(count: number): void {
+  // The limit ends the walk of a value that repeats its members without end.
+  if (length() <= maxLength) return renewArena(2 * length() + count);
+  throw new CommError(
+    "ERR_MESSAGE_TOO_LARGE",
+    `Cannot send a message of more than ${maxLength} bytes. Raise limits.message-size at both ` +
+      "ends, or send it in parts.",
+  );
+}
+
+function renewArena(byteLength: number): void {
+  const next = allocateFresh(Math.max(ARENA_BYTES, byteLength));
+  at = arena.copy(next, 0, start, at);
+  start = 0;
+  end = next.length;
+  arena = next;
+  view = new DataView((memory = next.buffer));
+  lastMessage = undefined;
 }

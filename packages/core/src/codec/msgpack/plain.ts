@@ -1,25 +1,32 @@
 // Msgpack with no markers, as in the handshake and in the headers of Dask's payloads.
 import { Unsendable } from "../errors.ts";
-import { HeapBudget } from "../heap-budget.ts";
-import { recycleOutput } from "./output.ts";
-import { type ReadDialect, Reader } from "./reader.ts";
-import { type PlainObject, type WriteDialect, Writer } from "./writer.ts";
+import { type HeapBudget, newHeapBudget } from "../heap-budget.ts";
+import * as output from "./output.ts";
+import { type ReadDialect, readWhole } from "./reader.ts";
+import {
+  type PlainObject,
+  type WriteDialect,
+  writeEntries,
+  writeList,
+  writeRecord,
+  writeValue,
+} from "./writer.ts";
 
 const MAX_DEPTH = 1024;
 
-const PLAIN: WriteDialect<undefined> & ReadDialect<undefined> = {
+const dialect: WriteDialect & ReadDialect = {
   int64IsBigInt: false,
   packsLists: false,
   isSpecial: () => false,
-  write(value, writer) {
-    if (typeof value === "bigint") writer.output.int64(value);
+  write(value, out) {
+    if (typeof value === "bigint") output.int64(value);
     else if (ArrayBuffer.isView(value)) {
-      writer.output.bin(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
-    } else if (Array.isArray(value)) writer.list(value);
+      output.bin(new Uint8Array(value.buffer, value.byteOffset, value.byteLength));
+    } else if (Array.isArray(value)) writeList(value, out);
     else if (value instanceof Map) {
-      writer.output.mapHeader(value.size);
-      writer.entries([...value]);
-    } else if (isPlainObject(value)) writer.record(value, Object.keys(value));
+      output.mapHeader(value.size);
+      writeEntries([...value], out);
+    } else if (isPlainObject(value)) writeRecord(value, Object.keys(value), out);
     else throw new Unsendable("it is not a JSON value");
   },
 };
@@ -32,18 +39,24 @@ export function isPlainObject(value: unknown): value is PlainObject {
 }
 
 export function packMsgpack(value: unknown): Buffer {
-  const writer = new Writer(PLAIN, undefined, MAX_DEPTH, Infinity);
-  writer.value(value);
-  const packed = writer.finish();
+  const out = { dialect, maxDepth: MAX_DEPTH, depth: 0, shapes: undefined, bundles: undefined };
+  const packed = output.capture(Infinity, () => writeValue(value, out));
   const copy = Buffer.from(packed);
-  recycleOutput(packed);
+  output.recycle(packed);
   return copy;
 }
 
 /** Decodes one untrusted value; nothing in it views `bytes`. */
 export function unpackMsgpack(
   bytes: Uint8Array,
-  { maxDepth, heap = new HeapBudget() }: { maxDepth: number; heap?: HeapBudget },
+  { maxDepth, heap = newHeapBudget() }: { maxDepth: number; heap?: HeapBudget },
 ): unknown {
-  return new Reader(PLAIN, undefined, heap, bytes, 0, maxDepth).whole();
+  return readWhole(bytes, 0, {
+    dialect,
+    heap,
+    depthLeft: maxDepth,
+    shapes: undefined,
+    bundles: undefined,
+    metUndefined: false,
+  });
 }
