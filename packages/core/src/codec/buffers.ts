@@ -50,7 +50,7 @@ const VIEW_CLASSES = BUFFER_CLASSES.slice(0, ARRAY_BUFFER) as readonly ViewClass
  */
 const ON_HEAP_BYTES = 64;
 const SCRATCH_BYTES = 256;
-const scratch = new Uint8Array(new ArrayBuffer(SCRATCH_BYTES));
+const scratch = new DataView(new ArrayBuffer(SCRATCH_BYTES));
 const scratchViews = VIEW_CLASSES.map(() =>
   Array<Uint8Array | undefined>(SCRATCH_BYTES + 1).fill(undefined),
 );
@@ -98,10 +98,12 @@ export function writeInlineBytes(value: BufferLike, kind: number, byteLength: nu
 export function readInlineBuffer(kind: number, byteLength: number, heap: HeapBudget): BufferLike {
   const staging = byteLength <= ON_HEAP_BYTES && scratchView(kind, byteLength);
   if (!staging) return restoreBuffer(kind, readBin(byteLength, heap));
-  const bytes = input.bytes;
+  const source = input.view;
   const start = input.take(byteLength);
   charge(heap, HEAP_COST.buffer + byteLength);
-  for (let index = 0; index < byteLength; index++) scratch[index] = bytes[start + index]!;
+  let at = 0;
+  for (; at + 4 <= byteLength; at += 4) scratch.setInt32(at, source.getInt32(start + at, true), true);
+  for (; at < byteLength; at++) scratch.setUint8(at, source.getUint8(start + at));
   return new (VIEW_CLASSES[kind] as Uint8ArrayConstructor)(staging);
 }
 

@@ -19,11 +19,7 @@ export function encode(message: unknown, context: CodecContext, transfer: boolea
   try {
     // A reader could not tell it from the end of its iterator.
     if (message === undefined) throw new Unsendable("it is undefined; use null");
-    const body = output.capture(context.config.limits.messageSize, () => {
-      output.reserve(context.headroom);
-      writeValue(message, out);
-      out.bundles?.finish();
-    });
+    const body = output.capture(context.config.limits.messageSize, writeBody, message, out);
     out.frames[0] = body;
     out.byteLength += body.length;
     return out;
@@ -31,6 +27,12 @@ export function encode(message: unknown, context: CodecContext, transfer: boolea
     finishEncoding(out);
     throw unsendableMessage(error);
   }
+}
+
+function writeBody(message: unknown, out: Encoding): void {
+  output.reserve(out.context.headroom);
+  writeValue(message, out);
+  out.bundles?.finish();
 }
 
 export function encodingOf(body: Uint8Array, context: CodecContext): Encoding {
@@ -75,7 +77,7 @@ async function decodeAgain({ context, frames, payloads }: Decoding): Promise<unk
   return decode(again);
 }
 
-export function decodingOf(frames: readonly Frame[], context: CodecContext): Decoding {
+export function decodingOf(frames: readonly Frame[], context: CodecContext, byteLength = totalBytes(frames)): Decoding {
   return {
     context,
     dialect: context.dialect,
@@ -85,7 +87,7 @@ export function decodingOf(frames: readonly Frame[], context: CodecContext): Dec
     bundles: undefined,
     metUndefined: false,
     frames,
-    byteLength: totalBytes(frames),
+    byteLength,
     claimed: undefined,
     claimedCount: 0,
     payloads: undefined,

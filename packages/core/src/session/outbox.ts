@@ -195,7 +195,8 @@ export class Outbox {
   /** Lets go of a sent message, and returns whether the event loop is due a turn. */
   #finish(encoding: Encoding): boolean {
     // A frame that went by reference took no time. It is detached by now, and so counts as empty.
-    this.#budget -= 1 + Math.floor(totalBytes(encoding.frames) / BYTES_PER_BUDGET_UNIT);
+    const copied = encoding.holds?.transfer ? totalBytes(encoding.frames) : encoding.byteLength;
+    this.#budget -= 1 + Math.floor(copied / BYTES_PER_BUDGET_UNIT);
     finishEncoding(encoding);
     if (this.#budget > 0) return false;
     this.#budget = TURN_BUDGET;

@@ -199,7 +199,7 @@ export class Session implements Consumer {
     this.#intake.admit(borrowed.length, Math.max(byteLength, this.#envelope.controlBytes + 1));
     this.#intake.tookIn = true;
     this.#announcedBytes = 0;
-    const decoding = decodingOf(this.#intake.own(borrowed), this.codec);
+    const decoding = decodingOf(this.#intake.own(borrowed), this.codec, byteLength);
     const message = decode(decoding);
     const heldBytes = decoding.byteLength + decoding.heap.used;
     this.messagesReceived += 1;

@@ -92,7 +92,7 @@ export interface FramesRecord {
   readonly frames: readonly Frame[];
   readonly places: readonly number[];
   readonly byteLength: number;
-  /** The frames that follow on the bulk lane. */
+  /** The pieces that follow on the bulk lane. */
   readonly bulk: readonly Frame[];
   /**
    * The peer reads GPU memory directly, and nothing stops it when a sender aborts and reuses that
@@ -110,7 +110,7 @@ export function planRecord(frames: readonly Frame[]): FramesRecord {
       byteLength += frame.length;
       return PLACE.inline;
     }
-    if (frame.byteLength > 0) bulk.push(frame);
+    if (frame.byteLength > 0) bulk.push(...piecesOf(frame));
     return onHost ? PLACE.bulk : PLACE.device;
   });
   return { frames, places, byteLength, bulk, needsCommit: places.includes(PLACE.device) };

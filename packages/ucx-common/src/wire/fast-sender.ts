@@ -55,11 +55,12 @@ export class FastSender {
   }
 
   send(frames: readonly Frame[]): Promise<void> | undefined {
-    const only = frames.length === 1 ? frames[0] : undefined;
-    if (ArrayBuffer.isView(only) && this.#hasRoom(4 + only.length)) {
-      this.#batch.view.setUint32(this.#used, only.length, true);
+    const only = frames[0]!;
+    const length = only.byteLength;
+    if (frames.length === 1 && ArrayBuffer.isView(only) && this.#hasRoom(4 + length)) {
+      this.#batch.view.setUint32(this.#used, length, true);
       this.#batch.array.set(only, this.#used + 4);
-      this.#used += 4 + only.length;
+      this.#used += 4 + length;
       this.burst.sent();
       return undefined;
     }
@@ -123,7 +124,7 @@ export class FastSender {
     } else {
       const indirect = new Bytes(Buffer.allocUnsafeSlow(record.byteLength));
       writeRecord(record, indirect, 0);
-      bulk = [indirect.array, ...bulk];
+      bulk = [...piecesOf(indirect.array), ...bulk];
       this.#batch.view.setUint32(this.#used, RECORD.indirect, true);
       this.#batch.view.setFloat64(this.#used + 4, record.byteLength, true);
       this.#used += INDIRECT_RECORD_BYTES;
@@ -134,7 +135,7 @@ export class FastSender {
     }
     this.#spent += bulkCost(plannedBytes(bulk));
     this.#flush();
-    const sent = this.#bulk.send(bulk.flatMap(piecesOf));
+    const sent = this.#bulk.send(bulk);
     if (!record.needsCommit) return sent;
     return Promise.resolve(sent).then(() => this.#sendWord(RECORD.commit));
   }

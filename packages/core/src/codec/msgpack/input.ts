@@ -12,8 +12,8 @@ export let view: DataView = shortView;
 export let at = 0;
 export let end = 0;
 
-/** Runs `read` on `source`, from `start`. A type's `decode` or a payload may call this in there. */
-export function open<Result>(source: Uint8Array, start: number, read: () => Result): Result {
+/** `read` must take all of `source` from `start`. A type's `decode` may call this in there. */
+export function readAll<State>(source: Uint8Array, start: number, read: (state: State) => unknown, state: State): unknown {
   const outerBytes = bytes;
   const outerView = view;
   const outerAt = at;
@@ -27,7 +27,9 @@ export function open<Result>(source: Uint8Array, start: number, read: () => Resu
     view = new DataView(buffer, byteOffset, end);
   }
   try {
-    return read();
+    const value = read(state);
+    if (at === end) return value;
+    throw malformed("bytes follow the end of its msgpack value");
   } finally {
     bytes = outerBytes;
     view = outerView;

@@ -22,16 +22,23 @@ let at = 0;
 let end = 0;
 let maxLength = 0;
 let lastMessage: Uint8Array | undefined;
+let lastStart = 0;
 
 /** Gives the bytes that `write` writes. A getter or a type's `encode` may call this in there. */
-export function capture(limit: number, write: () => void): Uint8Array {
+export function capture<State>(
+  limit: number,
+  write: (value: unknown, state: State) => void,
+  value: unknown,
+  state: State,
+): Uint8Array {
   const outerLength = at - start;
   const outerMax = maxLength;
   maxLength = outerLength + limit;
   try {
-    write();
+    write(value, state);
     if (outerLength > 0) return Buffer.from(arena.subarray(start + outerLength, at));
     lastMessage = new Uint8Array(memory, start, at - start);
+    lastStart = start;
     start = at;
     return lastMessage;
   } finally {
@@ -44,7 +51,7 @@ export function capture(limit: number, write: () => void): Uint8Array {
 /** Lets the next message overwrite one that nothing reads any more, which keeps the cache warm. */
 export function recycle(message: Uint8Array): void {
   if (message !== lastMessage || at !== start) return;
-  at = start -= message.length;
+  at = start = lastStart;
   lastMessage = undefined;
 }
 

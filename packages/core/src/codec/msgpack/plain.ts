@@ -40,7 +40,7 @@ export function isPlainObject(value: unknown): value is PlainObject {
 
 export function packMsgpack(value: unknown): Buffer {
   const out = { dialect, maxDepth: MAX_DEPTH, depth: 0, shapes: undefined, bundles: undefined };
-  const packed = output.capture(Infinity, () => writeValue(value, out));
+  const packed = output.capture(Infinity, writeValue, value, out);
   const copy = Buffer.from(packed);
   output.recycle(packed);
   return copy;

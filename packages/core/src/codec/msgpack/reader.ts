@@ -41,11 +41,7 @@ export interface Reading {
 
 /** Reads the one value that fills `bytes` from `start`. */
 export function readWhole(bytes: Uint8Array, start: number, reading: Reading): unknown {
-  return input.open(bytes, start, () => {
-    const value = readValue(reading);
-    if (input.at === input.end) return value;
-    throw malformed("bytes follow the end of its msgpack value");
-  });
+  return input.readAll(bytes, start, readValue, reading);
 }
 
 export function readValue(reading: Reading): unknown {
