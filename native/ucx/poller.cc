@@ -14,6 +14,7 @@ constexpr uint64_t kBusyTurnNs = 4'000'000;
 constexpr uint64_t kQuietTurnNs = 50'000;
 // After this long with nothing, the peer may be waiting for this very processor.
 constexpr uint64_t kYieldNs = 20'000;
+constexpr uint64_t kSwitchNs = 4'000;
 
 // Leaves the core to its other hardware thread, which may be the peer.
 void relax() {
@@ -76,10 +77,18 @@ bool Poller::awaitEvents() {
     if (!events_.empty()) return true;
     const bool worked = pollWorkers();
     if (!events_.empty()) return true;
-    if (restQuietWorkers(worked) > kYieldNs) sched_yield();
+    if (restQuietWorkers(worked) > kYieldNs || (sharesProcessor_ && !worked)) yield();
     else if (!worked) relax();
   }
   return false;
+}
+
+// A yield that takes long has let another thread run. If that brought an event, it was the peer, and
+// to spin before the next yield would only keep it waiting.
+void Poller::yield() {
+  const uint64_t start = uv_hrtime();
+  sched_yield();
+  sharesProcessor_ = uv_hrtime() - start > kSwitchNs && pollWorkers();
 }
 
 void Poller::delivered(size_t count) {

@@ -41,6 +41,7 @@ class Poller : Pinned {
  private:
   void schedule();
   bool pollWorkers();
+  void yield();
   // Also decides whether the turn is over. Gives how long all workers have been quiet.
   uint64_t restQuietWorkers(bool worked);
 
@@ -51,7 +52,7 @@ class Poller : Pinned {
   std::vector<Worker*> awake_;
   std::vector<Event> events_;
   uint64_t turnStart_ = 0, lastWork_ = 0;
-  bool turnOver_ = true;
+  bool turnOver_ = true, sharesProcessor_ = false;
   Id lastId_ = 0;
   size_t sends_ = 0;
   bool running_ = false;
