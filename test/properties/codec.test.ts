@@ -46,13 +46,16 @@ test.each(Object.keys(exact))("in the %s dialect every value arrives as it was s
 
 test("records arrive alike before and after their shape is compiled, and past the last shape", () => {
   const { encode, decode } = exact.packed;
-  const awkward = (id) => ({ id, ["__proto__"]: [id], '"); throw 1; //': null, 3: "x" });
+  const awkward = (id) => ({ id, constructor: [id], '"); throw 1; //': null, 3: "x", "": 0 });
+  const unfit = [{ ["__proto__"]: [1] }, { "a\0b": 1 }, { ["k".repeat(5000)]: 1 }, {}];
   const sent = [
+    ...unfit,
+    ...unfit,
     ...Array.from({ length: 1200 }, (_, id) => awkward(id)),
     ...Array.from({ length: 80 }, (_, id) => ({ [`key${id % 40}`]: id })),
   ];
   assert.deepEqual(decode(encode(sent)), sent);
-  const sparse = Array.from({ length: 8 }, (_, id) => ({
+  const sparse = Array.from({ length: 1200 }, (_, id) => ({
     id,
     gone: id % 2 ? undefined : [undefined],
   }));
@@ -60,6 +63,11 @@ test("records arrive alike before and after their shape is compiled, and past th
     decode(encode(sparse)),
     sparse.map(({ id, gone }) => (gone ? { id, gone } : { id })),
   );
+});
+
+test("a peer cannot set a record's prototype through a shape", () => {
+  const frame = Buffer.concat([Buffer.of(0xd4, 4, 0), packMsgpack("__proto__"), Buffer.of(0x80)]);
+  assert.throws(() => exact.packed.decode([frame]), { code: "ERR_PROTOCOL" });
 });
 
 test("the strings of a list arrive alike in bundles of any alphabet", () => {

@@ -102,7 +102,8 @@ export function readInlineBuffer(kind: number, byteLength: number, heap: HeapBud
   const start = input.take(byteLength);
   charge(heap, HEAP_COST.buffer + byteLength);
   let at = 0;
-  for (; at + 4 <= byteLength; at += 4) scratch.setInt32(at, source.getInt32(start + at, true), true);
+  for (; at + 4 <= byteLength; at += 4)
+    scratch.setInt32(at, source.getInt32(start + at, true), true);
   for (; at < byteLength; at++) scratch.setUint8(at, source.getUint8(start + at));
   return new (VIEW_CLASSES[kind] as Uint8ArrayConstructor)(staging);
 }

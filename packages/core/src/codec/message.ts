@@ -77,7 +77,11 @@ async function decodeAgain({ context, frames, payloads }: Decoding): Promise<unk
   return decode(again);
 }
 
-export function decodingOf(frames: readonly Frame[], context: CodecContext, byteLength = totalBytes(frames)): Decoding {
+export function decodingOf(
+  frames: readonly Frame[],
+  context: CodecContext,
+  byteLength = totalBytes(frames),
+): Decoding {
   return {
     context,
     dialect: context.dialect,
@@ -85,7 +89,6 @@ export function decodingOf(frames: readonly Frame[], context: CodecContext, byte
     depthLeft: wireDepth(context),
     shapes: undefined,
     bundles: undefined,
-    metUndefined: false,
     frames,
     byteLength,
     claimed: undefined,

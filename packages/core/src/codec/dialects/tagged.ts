@@ -192,7 +192,6 @@ function readExtension(type: number, length: number, decoding: Decoding): unknow
   switch (type) {
     case EXTENSION.undefined:
       input.take(length);
-      decoding.metUndefined = true;
       return undefined;
     case EXTENSION.tagged:
       return readTagged(decoding);

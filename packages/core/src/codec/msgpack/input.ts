@@ -13,7 +13,12 @@ export let at = 0;
 export let end = 0;
 
 /** `read` must take all of `source` from `start`. A type's `decode` may call this in there. */
-export function readAll<State>(source: Uint8Array, start: number, read: (state: State) => unknown, state: State): unknown {
+export function readAll<State>(
+  source: Uint8Array,
+  start: number,
+  read: (state: State) => unknown,
+  state: State,
+): unknown {
   const outerBytes = bytes;
   const outerView = view;
   const outerAt = at;

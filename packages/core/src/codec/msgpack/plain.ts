@@ -57,6 +57,5 @@ export function unpackMsgpack(
     depthLeft: maxDepth,
     shapes: undefined,
     bundles: undefined,
-    metUndefined: false,
   });
 }

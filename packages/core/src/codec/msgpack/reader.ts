@@ -15,7 +15,7 @@ import {
 } from "../heap-budget.ts";
 import { BUNDLED_TEXT, BundleReader } from "./bundle.ts";
 import * as input from "./input.ts";
-import { readShape, type RecordBuilder, SHAPE_EXTENSION } from "./shapes.ts";
+import { builderFor, MAX_SHAPES, type RecordBuilder, SHAPE_EXTENSION } from "./shapes.ts";
 import { readText } from "./text.ts";
 
 /** How a peer spells the values that msgpack has no form for. */
@@ -35,8 +35,6 @@ export interface Reading {
   depthLeft: number;
   shapes: RecordBuilder[] | undefined;
   bundles: BundleReader | undefined;
-  /** Set by the dialect when it reads an `undefined`, which a shaped record then leaves out. */
-  metUndefined: boolean;
 }
 
 /** Reads the one value that fills `bytes` from `start`. */
@@ -158,12 +156,24 @@ function readExtension(length: number, reading: Reading): unknown {
 }
 
 function readShaped(reading: Reading): unknown {
-  const shape = readShape((reading.shapes ??= []), reading.heap);
+  const id = input.byte();
+  const shape = reading.shapes?.[id] ?? defineShape(id, reading);
   enter(reading, shape.heapCost);
   const record = shape.build(readValue, reading);
-  if (reading.metUndefined) shape.dropUndefined(record, reading.heap);
   reading.depthLeft++;
   return record;
+}
+
+function defineShape(id: number, reading: Reading): RecordBuilder {
+  const shapes = (reading.shapes ??= []);
+  // A spelling that names a shape in turn must not recurse without end.
+  enter(reading, 0);
+  const spelling = readValue(reading);
+  reading.depthLeft++;
+  if (typeof spelling !== "string" || id !== shapes.length || id >= MAX_SHAPES) {
+    throw malformed("a record has a shape that was not defined");
+  }
+  return (shapes[id] = builderFor(spelling));
 }
 
 function enter(reading: Reading, heapBytes: number): void {

@@ -1,104 +1,83 @@
 // The records of a list mostly have the same keys. A message spells each such set of keys, or shape,
-// once, and then gives only values.
+// once and as one string, and then gives only values.
 import { malformed } from "../errors.ts";
-import { charge, HEAP_COST, type HeapBudget, indexCost, objectCost } from "../heap-budget.ts";
-import * as input from "./input.ts";
+import { indexCost, objectCost } from "../heap-budget.ts";
 import * as output from "./output.ts";
-import { readText } from "./text.ts";
 
 export const SHAPE_EXTENSION = 4;
-const MAX_SHAPES = 32;
-const MAX_SHAPE_KEYS = 64;
+export const MAX_SHAPES = 32;
+const MAX_KEYS = 64;
+const MAX_SPELLING_LENGTH = 4096;
+const SEPARATOR = "\0";
+/** The cache starts afresh at this size, since keys that are data never stop changing. */
+const CACHED_BUILDERS = 256;
 /** Compiling costs about what building this many records does. */
 const USES_BEFORE_COMPILING = 500;
-const MAX_CACHED_SHAPES = 128;
-const MAX_CACHED_KEY_LENGTH = 256;
 
-export interface Shape {
-  readonly keys: readonly string[];
-}
-
+export type Shape = readonly string[];
 type Members = Record<string, unknown>;
 type RecordClass = new <Source>(read: (source: Source) => unknown, source: Source) => Members;
 
-/** Builders outlive their message, so that a shape that recurs stays compiled. */
-const cached: RecordBuilder[] = [];
+const builders = new Map<string, RecordBuilder>();
 let compiledCount = 0;
 
-/** Names a record's shape, and defines it if it is new. Returns false if it can have none. */
-export function writeShape(keys: readonly string[], shapes: Shape[]): boolean {
-  const known = findShape(shapes, keys);
-  const fits = shapes.length < MAX_SHAPES && keys.length > 0 && keys.length <= MAX_SHAPE_KEYS;
-  if (known < 0 && !fits) return false;
-  output.head(0xd4, 2, (SHAPE_EXTENSION << 8) | (known < 0 ? shapes.push({ keys }) - 1 : known));
-  if (known >= 0) return true;
-  output.byte(keys.length);
-  for (const key of keys) output.text(key);
-  return true;
-}
-
-export function readShape(shapes: RecordBuilder[], heap: HeapBudget): RecordBuilder {
-  const id = input.byte();
-  if (id < shapes.length) return shapes[id]!;
-  const count = input.byte();
-  if (id > shapes.length || id >= MAX_SHAPES || count < 1 || count > MAX_SHAPE_KEYS) {
-    throw malformed("a record has a shape that was not defined");
-  }
-  const keys: string[] = [];
-  while (keys.length < count) keys.push(readKey(heap));
-  return (shapes[id] = cached[findShape(cached, keys)] ?? new RecordBuilder(keys));
-}
-
-function readKey(heap: HeapBudget): string {
-  const type = input.byte();
-  if (type >= 0xa0 && type < 0xc0) return readText(type - 0xa0, heap);
-  if (type >= 0xd9 && type < 0xdc) return readText(input.unsigned(1 << (type - 0xd9)), heap);
-  throw malformed("a shape has a key that is not a string");
-}
-
-function findShape(shapes: readonly Shape[], keys: readonly string[]): number {
-  for (let index = 0; index < shapes.length; index++) {
-    const known = shapes[index]!.keys;
+/** Names a record's shape, and spells it if it is new. Returns false if it can have none. */
+export function writeShape(keys: Shape, shapes: Shape[]): boolean {
+  for (let id = 0; id < shapes.length; id++) {
+    const known = shapes[id]!;
     if (known.length !== keys.length) continue;
     let same = 0;
     while (same < keys.length && known[same] === keys[same]) same++;
-    if (same === keys.length) return index;
+    if (same < keys.length) continue;
+    output.head(0xd4, 2, (SHAPE_EXTENSION << 8) | id);
+    return true;
   }
-  return -1;
+  if (shapes.length === MAX_SHAPES || !canBeShape(keys)) return false;
+  output.head(0xd4, 2, (SHAPE_EXTENSION << 8) | (shapes.push(keys) - 1));
+  output.text(keys.join(SEPARATOR));
+  return true;
 }
 
-/** Builds the records of one shape. */
-export class RecordBuilder implements Shape {
-  readonly keys: readonly string[];
+function canBeShape(keys: Shape): boolean {
+  if (keys.length === 0 || keys.length > MAX_KEYS) return false;
+  if (keys.reduce((length, key) => length + key.length + 1, 0) > MAX_SPELLING_LENGTH) return false;
+  return keys.every((key) => key !== "__proto__" && !key.includes(SEPARATOR) && key.isWellFormed());
+}
+
+/** Builders outlive their message, so that a shape that recurs stays compiled. */
+export function builderFor(spelling: string): RecordBuilder {
+  let builder = builders.get(spelling);
+  if (builder === undefined) {
+    if (builders.size === CACHED_BUILDERS) builders.clear();
+    builders.set(spelling, (builder = new RecordBuilder(spelling)));
+  }
+  return builder;
+}
+
+/** Builds the records of one shape. A property whose value is undefined is left out. */
+export class RecordBuilder {
   readonly heapCost: number;
+  readonly #keys: readonly string[];
   #Compiled: RecordClass | undefined = undefined;
   #uses = 0;
 
-  constructor(keys: readonly string[]) {
-    // Inline caches match only V8's own copy of a property name.
-    this.keys = keys.map((key) => Object.keys({ [key]: 0 })[0]!);
+  constructor(spelling: string) {
+    const keys = spelling.split(SEPARATOR, MAX_KEYS + 1);
+    if (!canBeShape(keys)) throw malformed("a shape has keys that none may have");
+    this.#keys = keys;
     this.heapCost = objectCost(keys.length) + indexCost(keys);
-    if (keys.some((key) => key.length > MAX_CACHED_KEY_LENGTH)) return;
-    if (cached.push(this) > MAX_CACHED_SHAPES) cached.shift();
   }
 
   build<Source>(read: (source: Source) => unknown, source: Source): Members {
     if (this.#Compiled !== undefined) return new this.#Compiled(read, source);
-    // Unlike assignment, this keeps `__proto__` an ordinary key.
-    if (this.keys.includes("__proto__")) {
-      return Object.fromEntries(this.keys.map((key) => [key, read(source)]));
-    }
-    if (++this.#uses === USES_BEFORE_COMPILING) this.#Compiled = compile(this.keys);
+    const keys = this.#keys;
+    if (++this.#uses === USES_BEFORE_COMPILING) this.#Compiled = compile(keys);
     const record: Members = {};
-    for (const key of this.keys) record[key] = read(source);
+    for (let index = 0; index < keys.length; index++) {
+      const value = read(source);
+      if (value !== undefined) record[keys[index]!] = value;
+    }
     return record;
-  }
-
-  dropUndefined(record: Members, heap: HeapBudget): void {
-    const absent = this.keys.filter((key) => record[key] === undefined);
-    // Deleting a key turns the object into a hash table.
-    if (absent.length > 0) charge(heap, this.keys.length * HEAP_COST.hashEntry);
-    for (const key of absent) delete record[key];
   }
 }
 
@@ -108,13 +87,15 @@ export class RecordBuilder implements Shape {
  */
 function compile(keys: readonly string[]): RecordClass | undefined {
   const names = keys.map((_key, index) => `k${index}`);
-  const steps = names.map((name) => `this[${name}] = read(source);`).join("");
+  const steps = names.map((name) => `if ((v = read(source)) !== undefined) this[${name}] = v;`);
   // V8 would share the caches of two functions with the same text.
-  const source = `return function (read, source) { ${steps} }; // ${compiledCount++}`;
+  const source = `return function (read, source) { let v; ${steps.join("")} }; // ${compiledCount++}`;
   try {
     // oxlint-disable-next-line typescript/no-implied-eval
     const make = new Function(...names, source) as (...keys: string[]) => RecordClass;
-    return Object.assign(make(...keys), { prototype: Object.prototype });
+    // Inline caches match only V8's own copy of a property name.
+    const internalized = keys.map((key) => Object.keys({ [key]: 0 })[0]!);
+    return Object.assign(make(...internalized), { prototype: Object.prototype });
   } catch {
     // The process runs with --disallow-code-generation-from-strings.
     return undefined;

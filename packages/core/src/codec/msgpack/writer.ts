@@ -42,10 +42,9 @@ export function writeValue(value: unknown, out: Writing): void {
   if (value === null) return output.byte(0xc0);
   if (Array.isArray(value)) {
     if (value.constructor === Array) return writeList(value, out);
-  } else if (typeof value === "object" && Object.getPrototypeOf(value) === Object.prototype) {
-    const record = value as PlainObject;
-    const keys = Object.keys(record);
-    if (!out.dialect.isSpecial(record, keys)) return writeRecord(record, keys, out);
+  } else if (isObjectLiteral(value)) {
+    const keys = Object.keys(value);
+    if (!out.dialect.isSpecial(value, keys)) return writeRecord(value, keys, out);
   }
   out.dialect.write(value, out);
 }
@@ -119,6 +118,12 @@ export function writeEntries(
     throw within(`<entry ${index}>`, error);
   }
   out.depth--;
+}
+
+/** To ask for a prototype is a call into V8's runtime, which a buffer is spared. */
+function isObjectLiteral(value: unknown): value is PlainObject {
+  if (typeof value !== "object" || ArrayBuffer.isView(value)) return false;
+  return Object.getPrototypeOf(value) === Object.prototype;
 }
 
 function enter(out: Writing): void {
