@@ -1,5 +1,7 @@
 import type { Socket } from "node:net";
+import { setImmediate } from "node:timers";
 import {
+  BurstFlusher,
   codeOf,
   CommError,
   type Config,
@@ -23,6 +25,8 @@ const COPIED_BYTES = 16 * 1024;
 const BACKLOG_BYTES = 256 * 1024;
 /** No single write is longer: TLS fails near 2 GiB, and a dialler copies what it masks. */
 const FRAGMENT_BYTES = 4 * 2 ** 20;
+/** After this many WebSocket messages, reading waits for the event loop's next turn. */
+const TURN_PAYLOADS = 2048;
 
 /** Both ends of a WebSocket connection. `socket` is the one that `webSocket` runs on. */
 export class WebSocketLink implements Link {
@@ -32,6 +36,8 @@ export class WebSocketLink implements Link {
   readonly #socket: Socket;
   readonly #description: LinkDescription;
   readonly #cap: number;
+  readonly #burst = new BurstFlusher(() => this.#uncork());
+  #corked = false;
   #receiver: LinkReceiver | undefined;
   #assembler: MessageAssembler | undefined;
   /** Set once the peer is known to join frames that come in pieces. */
@@ -42,6 +48,7 @@ export class WebSocketLink implements Link {
   /** Bytes that the ws library holds of a WebSocket message that is not complete yet. */
   #bufferedBytes = 0;
   #completedInChunk = false;
+  #payloadsInTurn = 0;
   #paused = true;
   #outcome: { readonly error: unknown } | "ended" | undefined;
   #done = false;
@@ -93,9 +100,10 @@ export class WebSocketLink implements Link {
         throw outOfMemory(error) ?? error;
       });
     }
-    this.#socket.cork();
+    if (!this.#corked) this.#socket.cork();
+    this.#corked = true;
     for (const payload of payloads) this.#webSocket.send(Buffer.from(payload));
-    this.#socket.uncork();
+    this.#burst.sent();
     return undefined;
   }
 
@@ -136,7 +144,13 @@ export class WebSocketLink implements Link {
     return this.#description;
   }
 
+  #uncork(): void {
+    if (this.#corked) this.#socket.uncork();
+    this.#corked = false;
+  }
+
   async #sendInPlace(payloads: readonly Uint8Array[]): Promise<void> {
+    this.#uncork();
     let batch: Fragment[] = [];
     let batchBytes = 0;
     for (const payload of payloads) {
@@ -171,6 +185,7 @@ export class WebSocketLink implements Link {
 
   #onMessage(payload: Buffer, isBinary: boolean): void {
     this.#completedInChunk = true;
+    this.#payloadsInTurn++;
     if (this.#done) return;
     if (!isBinary) {
       const message = "The peer sent a text message, but Dask's WebSocket framing is binary.";
@@ -185,15 +200,25 @@ export class WebSocketLink implements Link {
 
   /** The library buffers a whole WebSocket message, so limits are checked as its bytes come in. */
   #onChunk(length: number): void {
+    this.#burst.received();
     this.#bufferedBytes = this.#completedInChunk ? 0 : this.#bufferedBytes + length;
     this.#completedInChunk = false;
     if (this.#done) return;
     if (this.#paused && this.#bufferedBytes > COPIED_BYTES) this.#webSocket.pause();
+    if (this.#payloadsInTurn >= TURN_PAYLOADS) this.#yieldTurn();
     try {
       this.#assembler?.progress(this.#bufferedBytes);
     } catch (error) {
       this.#fail(error);
     }
+  }
+
+  #yieldTurn(): void {
+    this.#payloadsInTurn = 0;
+    this.#webSocket.pause();
+    setImmediate(() => {
+      if (!this.#paused) this.#webSocket.resume();
+    });
   }
 
   #take(payload: Buffer): void {

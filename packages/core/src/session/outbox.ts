@@ -12,8 +12,8 @@ import { noteWriting } from "./stall-watch.ts";
 
 const SENT = Promise.resolve();
 /** After about this many small writes one resolves a turn later, so that timers and I/O can run. */
-const TURN_BUDGET = 2048;
-const BYTES_PER_BUDGET_UNIT = 8192;
+const TURN_BUDGET = 1024;
+const BYTES_PER_BUDGET_UNIT = 16_384;
 
 interface Write {
   readonly encoding: Encoding;

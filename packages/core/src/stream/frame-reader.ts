@@ -18,9 +18,11 @@ type Step = "prefix" | "lengths" | "admitted" | "frames";
 export class FrameReader {
   /** While set, `push` stops before the next message's frames. */
   paused = false;
+  /** The size of the last message whose lengths have been read. */
+  messageBytes = 0;
+  messageCount = 0;
   readonly #receiver: LinkReceiver;
   #step: Step = "prefix";
-  #firstMessage = true;
   #frameCount = 0;
   #lengths: number[] = [];
   #frames: Uint8Array[] = [];
@@ -85,22 +87,25 @@ export class FrameReader {
 
   #takeWords(bytes: Uint8Array, at: number): void {
     if (this.#step === "prefix") {
-      if (this.#firstMessage) refuseOtherProtocols(bytes.subarray(at, at + PREFIX_BYTES));
-      this.#firstMessage = false;
+      if (this.messageCount++ === 0) refuseOtherProtocols(bytes.subarray(at, at + PREFIX_BYTES));
       this.#frameCount = readWord(bytes, at + WORD);
       this.#receiver.admit(this.#frameCount, 0);
       if (this.#frameCount === 0)
         throw new CommError("ERR_PROTOCOL", "The peer sent a message with no frames.");
       this.#lengths = [];
+      this.messageBytes = 0;
       this.#step = "lengths";
-    } else if (this.#lengths.push(readWord(bytes, at)) === this.#frameCount) {
-      this.#step = "admitted";
-      this.#receiver.admit(this.#frameCount, sum(this.#lengths));
+      return;
     }
+    const length = readWord(bytes, at);
+    this.messageBytes += length;
+    if (this.#lengths.push(length) < this.#frameCount) return;
+    this.#step = "admitted";
+    this.#receiver.admit(this.#frameCount, this.messageBytes);
   }
 
   #startFrames(chunk: Uint8Array, at: number, end: number): number {
-    if (sum(this.#lengths) > end - at) {
+    if (this.messageBytes > end - at) {
       this.#step = "frames";
       this.#frame = this.#receiver.allocate(this.#lengths[0]!);
       return at;
@@ -138,12 +143,6 @@ function readWord(bytes: Uint8Array, at: number): number {
   let value = 0;
   for (let index = at + WORD - 1; index >= at; index--) value = value * 256 + bytes[index]!;
   return value;
-}
-
-function sum(lengths: readonly number[]): number {
-  let total = 0;
-  for (let index = 0; index < lengths.length; index++) total += lengths[index]!;
-  return total;
 }
 
 /** Names what a stranger most likely speaks. A handshake's first word is far too small to match. */

@@ -3,7 +3,7 @@ import { clearTimeout, setImmediate, setTimeout } from "node:timers";
 import type { Link, LinkDescription, LinkReceiver } from "../contract.ts";
 import { FrameReader } from "./frame-reader.ts";
 import { closedError, FrameWriter } from "./frame-writer.ts";
-import { TURN_BYTES } from "./turn.ts";
+import { TURN_BYTES, TURN_MESSAGES } from "./turn.ts";
 
 /** Node's `onread` option for a socket. With it, large frames are read straight into place. */
 export interface DirectRead {
@@ -29,8 +29,11 @@ export function streamLink(
   return new StreamLink(stream, options);
 }
 
+const SLAB_BYTES = 64 * 1024;
 /** Shared by all sockets: what is read into it is used or copied before the next read. */
-const readSlab = new Uint8Array(64 * 1024);
+const readSlab = new Uint8Array(SLAB_BYTES);
+/** After a large message only this much of the next is read, so that the rest lands in place. */
+const headSlab = readSlab.subarray(0, 1024);
 /** How long a closed link goes on reading, since closing with input unread would lose output. */
 const LINGER_MS = 30_000;
 
@@ -46,11 +49,13 @@ class StreamLink implements Link {
   /** How the stream stopped, until the receiver has been told. */
   #outcome: { readonly error: unknown } | "ended" | undefined;
   #done = false;
+  #messagesAtLastTurn = 0;
 
   constructor(source: Duplex | ((onread: DirectRead) => Duplex), options: StreamLinkOptions) {
     const onread: DirectRead = {
-      buffer: () => (this.#done ? undefined : this.#reader?.directTarget()) ?? readSlab,
-      callback: (count, buffer) => this.#onBytes(buffer, count, buffer !== readSlab),
+      buffer: () => this.#nextTarget(),
+      callback: (count, buffer) =>
+        this.#onBytes(buffer, count, buffer !== readSlab && buffer !== headSlab),
     };
     const stream = typeof source === "function" ? source(onread) : source;
     this.#stream = stream;
@@ -121,6 +126,13 @@ class StreamLink implements Link {
     return this.#description ?? this.#options.describe();
   }
 
+  #nextTarget(): Uint8Array {
+    const reader = this.#reader;
+    if (reader === undefined || this.#done) return readSlab;
+    if (!reader.betweenMessages) return reader.directTarget() ?? readSlab;
+    return reader.messageBytes > SLAB_BYTES ? headSlab : readSlab;
+  }
+
   /** Returns whether to go on reading. */
   #onBytes(bytes: Uint8Array, count: number, inPlace: boolean): boolean {
     if (this.#done) return true;
@@ -136,7 +148,9 @@ class StreamLink implements Link {
     if (used < count && !this.#done)
       this.#backlog.push(new Uint8Array(bytes.subarray(used, count)));
     if (reader?.paused !== false || this.#backlog.length > 0) return false;
-    if (!inPlace || count < TURN_BYTES) return true;
+    const messages = reader.messageCount - this.#messagesAtLastTurn;
+    if (messages < TURN_MESSAGES && (!inPlace || count < TURN_BYTES)) return true;
+    this.#messagesAtLastTurn = reader.messageCount;
     // After a read that fills its buffer, libuv would read again at once, up to 32 times.
     setImmediate(() => {
       if (!reader.paused) this.#stream.resume();
