@@ -24,7 +24,7 @@ figures in docs/.
   --baseline DIR    also measure commyard's subjects on the build in this checkout
   --rounds N        rounds to take the median of (5; 3 for slow workloads)
   --step-ms N       how long a subject runs a workload in a round (70)
-  --warm-up-ms N    how long it does so before the first round (500)
+  --warm-up-ms N    how long it does so before the first round (1500)
   --out DIR         put the tables in DIR/results.json, in place of those with the same ids`;
 
 const NODE = ["node:net", "node:net+json", "fork"];
@@ -52,7 +52,7 @@ function scheduleOf(flags) {
     rounds: count("rounds", 5),
     slowRounds: count("rounds", 3),
     stepMs: count("step-ms", 70),
-    warmUpMs: count("warm-up-ms", 500),
+    warmUpMs: count("warm-up-ms", 1500),
   };
 }
 

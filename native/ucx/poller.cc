@@ -14,7 +14,8 @@ constexpr uint64_t kBusyTurnNs = 4'000'000;
 constexpr uint64_t kQuietTurnNs = 50'000;
 // After this long with nothing, the peer may be waiting for this very processor.
 constexpr uint64_t kYieldNs = 20'000;
-constexpr uint64_t kSwitchNs = 4'000;
+// A shorter yield ran no other thread, and a longer one gave a time slice to some busy stranger.
+constexpr uint64_t kShortestReplyNs = 4'000, kLongestReplyNs = 400'000;
 
 // Leaves the core to its other hardware thread, which may be the peer.
 void relax() {
@@ -83,12 +84,13 @@ bool Poller::awaitEvents() {
   return false;
 }
 
-// A yield that takes long has let another thread run. If that brought an event, it was the peer, and
-// to spin before the next yield would only keep it waiting.
+// If another thread ran briefly and an event came of it, that was the peer, and to spin before the
+// next yield would only keep it waiting.
 void Poller::yield() {
   const uint64_t start = uv_hrtime();
   sched_yield();
-  sharesProcessor_ = uv_hrtime() - start > kSwitchNs && pollWorkers();
+  const uint64_t away = uv_hrtime() - start;
+  sharesProcessor_ = away > kShortestReplyNs && away < kLongestReplyNs && pollWorkers();
 }
 
 void Poller::delivered(size_t count) {

@@ -1,7 +1,11 @@
 import { spawnSync } from "node:child_process";
 import { accessSync, constants } from "node:fs";
+import { availableParallelism } from "node:os";
 import { basename, delimiter, join } from "node:path";
 import { root } from "./workspace.mjs";
+
+/** CMake compiles one file at a time unless it is told otherwise. */
+const DEFAULT_ENV = { CMAKE_BUILD_PARALLEL_LEVEL: String(Math.min(8, availableParallelism())) };
 
 /** Progress goes to stderr, so that `npm start -- --json` prints JSON alone. */
 export function say(text) {
@@ -15,7 +19,7 @@ export function run(program, args, options = {}) {
     encoding: "utf8",
     maxBuffer: 1 << 28,
     ...options,
-    env: { ...process.env, ...options.env },
+    env: { ...DEFAULT_ENV, ...process.env, ...options.env },
   });
   if (result.status === 0) return result.stdout;
   const ending = result.error?.message ?? result.signal ?? `exit code ${result.status}`;

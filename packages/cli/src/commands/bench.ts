@@ -23,7 +23,7 @@ interface BenchFlags extends SettingsFlags, JsonFlag {
   readonly perftest?: string;
 }
 
-const FULL = { sizes: "64KiB,1MiB,64MiB,256MiB", rounds: 5, stepMs: 100, warmUpMs: 500 };
+const FULL = { sizes: "64KiB,1MiB,64MiB,256MiB", rounds: 5, stepMs: 100, warmUpMs: 1500 };
 const QUICK = { sizes: "1MiB,64MiB", rounds: 3, stepMs: 50, warmUpMs: 200 };
 const CUDA = { ...FULL, sizes: "1MiB,64MiB,1GiB", rounds: 3, stepMs: 500 };
 const QUICK_PROTOCOLS = ["tcp", "ucx", "shm"];
