@@ -35,14 +35,15 @@ const DENSE_INDEX_GAP = 1024;
 export interface HeapBudget {
   used: number;
   allowed: number;
+  collected: boolean;
 }
 
 export function newHeapBudget(): HeapBudget {
-  return { used: 0, allowed: UNCHECKED_BYTES };
+  return { used: 0, allowed: UNCHECKED_BYTES, collected: false };
 }
 
 export function charge(heap: HeapBudget, bytes: number): void {
-  if ((heap.used += bytes) > heap.allowed) extend(heap, heap.used - bytes, true);
+  if ((heap.used += bytes) > heap.allowed) extend(heap, heap.used - bytes);
 }
 
 /** For a Map or a Set. */
@@ -66,16 +67,20 @@ export function indexCost(keys: readonly string[]): number {
   return 2 * HEAP_COST.item * Math.ceil(slots);
 }
 
-/** A message may take half of the heap, and three quarters of what is free. */
-function extend(heap: HeapBudget, built: number, mayCollect: boolean): void {
+/**
+ * A message may take half of the heap. V8 aborts after four collections in a row that leave the heap
+ * four fifths full, so past that mark it may take a quarter of what is free, and cause one collection.
+ */
+function extend(heap: HeapBudget, built: number): void {
   const statistics = process.getBuiltinModule("node:v8").getHeapStatistics();
   const limit = Math.min(statistics.heap_size_limit, oldSpaceLimit());
   const free = limit - statistics.used_heap_size + built;
-  heap.allowed = Math.floor(Math.min(limit / 2, free * 0.75));
+  heap.allowed = Math.floor(Math.min(limit / 2, Math.max(free - limit / 5, free / 4)));
   if (heap.used <= heap.allowed) return;
-  if (heap.used <= limit / 2 && mayCollect) {
+  if (heap.used <= limit / 2 && !heap.collected) {
+    heap.collected = true;
     collectGarbage();
-    return extend(heap, built, false);
+    return extend(heap, built);
   }
   throw new CommError(
     "ERR_MESSAGE_TOO_LARGE",

@@ -37,10 +37,12 @@ export function allocateFresh(byteLength: number, zeroed = false): Buffer {
 
 /** A malloc that fails makes glibc reserve a new arena of 64 MiB, which may be V8's last room. */
 function requireAddressSpace(byteLength: number): void {
-  const fits = (): boolean => byteLength + RESERVED_FOR_V8 <= freeAddressSpace();
+  const lacking = (): number => byteLength + RESERVED_FOR_V8 - freeAddressSpace();
   // Buffers that one collection finds are freed in the background, and the next waits for that.
-  for (let collections = 0; !fits(); collections++) {
-    if (collections === 2) throw new RangeError("it would pass the limit that ulimit -v sets");
+  for (let collections = 0; lacking() > 0; collections++) {
+    // A collection needs room of its own, so none is risked that could not free enough.
+    const isFutile = collections === 0 ? lacking() > process.memoryUsage().external : collections === 2;
+    if (isFutile) throw new RangeError("it would pass the limit that ulimit -v sets");
     collectGarbage();
   }
 }
