@@ -79,10 +79,12 @@ export const RESOURCES = {
   },
 
   heap: {
-    spares: [16 * MIB],
+    // V8 may abort by itself while its heap stays over four fifths full.
+    spares: [30 * MIB],
     named: /^ERR_(MESSAGE_TOO_LARGE|OUT_OF_MEMORY) .*heap/s,
-    start: { flags: [`--max-old-space-size=${HEAP_MIB}`] },
-    heavy: () => Array.from({ length: 22_000 }, (_, index) => String(index).padEnd(1000, "x")),
+    // It also collects without pause once a young generation of the usual size no longer fits.
+    start: { flags: [`--max-old-space-size=${HEAP_MIB}`, "--max-semi-space-size=2"] },
+    heavy: () => Array.from({ length: 34_000 }, (_, index) => String(index).padEnd(1000, "x")),
     exhaust(spare) {
       globalThis.gc();
       while (getHeapStatistics().used_heap_size < HEAP_MIB * MIB - spare) {
