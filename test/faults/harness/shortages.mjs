@@ -66,8 +66,9 @@ export const RESOURCES = {
   },
 
   "address-space": {
-    // With much less, Node itself aborts. A malloc that fails may make glibc reserve a 64 MiB arena.
-    spares: [48 * MIB, 64 * MIB],
+    // With much less, Node itself aborts. So it may with just 64 MiB, which glibc reserves whole as an
+    // arena when a thread first allocates or a malloc fails.
+    spares: [48 * MIB, 80 * MIB],
     named: /^ERR_(RESOURCE_EXHAUSTED|OUT_OF_MEMORY) .*(memory|address space)/s,
     heavy: () => sparseFrame(160 * MIB),
     exhaust(spare) {
