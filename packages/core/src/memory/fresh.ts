@@ -41,7 +41,8 @@ function requireAddressSpace(byteLength: number): void {
   // Buffers that one collection finds are freed in the background, and the next waits for that.
   for (let collections = 0; lacking() > 0; collections++) {
     // A collection needs room of its own, so none is risked that could not free enough.
-    const isFutile = collections === 0 ? lacking() > process.memoryUsage().external : collections === 2;
+    const isFutile =
+      collections === 0 ? lacking() > process.memoryUsage().external : collections === 2;
     if (isFutile) throw new RangeError("it would pass the limit that ulimit -v sets");
     collectGarbage();
   }
