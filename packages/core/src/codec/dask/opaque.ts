@@ -25,8 +25,8 @@ export class Opaque {
   declare readonly error?: string;
   #typeName: string | undefined;
 
-  /** Only the codec makes these. */
-  constructor(payload: Payload, context?: CodecContext) {
+  /** Only the codec makes these, and `context` is its own. */
+  constructor(payload: Payload, context?: object) {
     const { serializer } = payload.header;
     this.serializer = typeof serializer === "string" ? serializer : "pickle";
     const [text] = payload.frames;
