@@ -36,7 +36,7 @@ export function allocateFresh(byteLength: number, zeroed = false): Buffer {
 }
 
 /** A malloc that fails makes glibc reserve a new arena of 64 MiB, which may be V8's last room. */
-function requireAddressSpace(byteLength: number): void {
+export function requireAddressSpace(byteLength: number): void {
   const lacking = (): number => byteLength + RESERVED_FOR_V8 - freeAddressSpace();
   // Buffers that one collection finds are freed in the background, and the next waits for that.
   for (let collections = 0; lacking() > 0; collections++) {
