@@ -119,6 +119,8 @@ export function codecFor(dialect, overrides = {}) {
     typePackages: [],
     link: { describe: () => ({ localLocation: "", peerLocation: "", transports: [] }) },
     peer: { compression: null, wantsShards: dialect === daskDialect, types: new Set<string>() },
+    sentShapes: dialect.packs ? [] : undefined,
+    receivedShapes: [],
     stagedBytes: 0,
     ...overrides,
   };

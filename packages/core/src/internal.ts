@@ -37,4 +37,4 @@ export { bytesOf } from "./codec/buffers.ts";
 export { CLASS_BY_DTYPE, classOf, dtypeOf } from "./codec/dask/ndarray.ts";
 export { typeOf } from "./codec/value-types.ts";
 export { pinLease } from "./memory/lease.ts";
-export { requireAddressSpace } from "./memory/fresh.ts";
+export { requireAddressSpace } from "./memory/address-space.ts";

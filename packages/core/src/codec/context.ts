@@ -34,6 +34,9 @@ export interface CodecContext {
     /** The names of the registered types that it can decode. */
     readonly types: ReadonlySet<string>;
   };
+  /** The shapes that each end has spelled for the other. */
+  readonly sentShapes: Writing["sentShapes"];
+  receivedShapes: Reading["shapes"];
   stagedBytes: number;
 }
 

@@ -41,7 +41,9 @@ export function encodingOf(body: Uint8Array, context: CodecContext): Encoding {
     dialect: context.dialect,
     maxDepth: context.config.limits.depth,
     depth: 0,
-    shapes: undefined,
+    // A message that a getter writes overtakes the one that called it, whose ids must not change.
+    sentShapes: output.length() === 0 ? context.sentShapes : undefined,
+    spelledShapes: undefined,
     bundles: undefined,
     frames: [body],
     byteLength: body.length,
@@ -65,7 +67,9 @@ export function decode(decoding: Decoding): unknown {
   try {
     if (frames.length > 1) charge(decoding.heap, (frames.length - 1) * HEAP_COST.buffer);
     const message = readWhole(frames[0] as Uint8Array, context.headroom, decoding);
-    return decoding.incomplete ? decodeAgain(decoding) : message;
+    const again = decoding.incomplete ? decodeAgain(decoding) : undefined;
+    if (decoding.settled === undefined) context.receivedShapes = decoding.shapes;
+    return again ?? message;
   } catch (error) {
     throw error instanceof CommError ? error : malformed(messageOf(error), error);
   }
@@ -87,7 +91,7 @@ export function decodingOf(
     dialect: context.dialect,
     heap: newHeapBudget(),
     depthLeft: wireDepth(context),
-    shapes: undefined,
+    shapes: context.receivedShapes,
     bundles: undefined,
     frames,
     byteLength,

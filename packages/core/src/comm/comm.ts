@@ -1,16 +1,14 @@
 import type { Encoding } from "../codec/context.ts";
 import { encode, finishEncoding } from "../codec/message.ts";
-import type { Config } from "../config/types.ts";
 import type { Link } from "../contract.ts";
 import { CommError } from "../errors.ts";
 import { totalBytes } from "../memory/frames.ts";
 import { lend } from "../memory/lease.ts";
 import type { Intake } from "../session/intake.ts";
+import { checkOutgoing, type SizeLimits } from "../session/limits.ts";
 import { Session, type SessionOptions } from "../session/session.ts";
 import { throwIfAborted, waitFor } from "../waits.ts";
 import type { Comm, CommInfo, CommStats, ReadOptions, WaitOptions, WriteOptions } from "./types.ts";
-
-type SizeLimits = Pick<Config["limits"], "messageSize" | "frames">;
 
 /** The session of a comm from this version of core, for `toDuplex` and the packages above. */
 export const SESSION: unique symbol = Symbol.for("commyard.session.v1");
@@ -61,12 +59,12 @@ export class LinkComm implements Comm {
   }
 
   get stats(): CommStats {
-    const { inbox, outbox, messagesReceived, bytesReceived } = this.#session;
+    const { inbox, outbox, delivery } = this.#session;
     return {
       messagesSent: outbox.messagesSent,
-      messagesReceived,
+      messagesReceived: delivery.messagesReceived,
       bytesSent: outbox.bytesSent,
-      bytesReceived,
+      bytesReceived: delivery.bytesReceived,
       queuedBytes: outbox.queuedBytes + inbox.bytes,
       copiedBytes: this.#intake.copiedBytes,
     };
@@ -92,21 +90,17 @@ export class LinkComm implements Comm {
 
   write(message: unknown, options?: WriteOptions): Promise<void> {
     const session = this.#session;
+    let encoding: Encoding | undefined;
     try {
-      const transfer: unknown = options?.transfer ?? false;
-      if (typeof transfer !== "boolean") {
-        const reason = "write() needs transfer to be true or false. It finds the buffers itself.";
-        throw new CommError("ERR_BAD_ARGUMENT", reason);
-      }
-      const signal = signalOf(options);
-      throwIfAborted("The write", signal);
+      const transfer = options !== undefined && transferOf(options);
+      const signal = options === undefined ? undefined : signalOf(options);
+      if (signal !== undefined) throwIfAborted("The write", signal);
       if (session.ending !== undefined) throw session.ending.report();
-      const encoding = encode(message, session.codec, transfer);
-      const refusal = this.#refusalOf(encoding);
-      if (refusal === undefined) return session.outbox.write(encoding, signal);
-      finishEncoding(encoding);
-      throw refusal;
+      encoding = encode(message, session.codec, transfer);
+      this.#check(encoding);
+      return session.outbox.write(encoding, signal);
     } catch (error) {
+      if (encoding !== undefined) finishEncoding(encoding);
       return Promise.reject(error);
     }
   }
@@ -156,30 +150,25 @@ export class LinkComm implements Comm {
     }
   }
 
-  #refusalOf({ frames, byteLength }: Encoding): CommError | undefined {
-    const own = this.#ownLimits;
-    const peer = this.#peerLimits;
-    if (byteLength > own.messageSize || byteLength > peer.messageSize) {
-      return tooLarge(
-        byteLength,
-        "bytes",
-        "limits.message-size",
-        own.messageSize,
-        peer.messageSize,
-      );
-    }
-    if (frames.length > own.frames || frames.length > peer.frames) {
-      return tooLarge(frames.length, "frames", "limits.frames", own.frames, peer.frames);
-    }
+  #check({ frames, byteLength }: Encoding): void {
+    checkOutgoing(frames.length, byteLength, this.#ownLimits, "here");
+    checkOutgoing(frames.length, byteLength, this.#peerLimits, "at the peer");
     // A getter or a type's `encode` has run since, and may have done anything.
     if (frames.length > 1 && totalBytes(frames) !== byteLength) {
-      return new CommError(
+      throw new CommError(
         "ERR_UNSENDABLE",
         "Cannot send the message: a buffer of it was detached.",
       );
     }
-    return this.#session.ending?.report();
+    if (this.#session.ending !== undefined) throw this.#session.ending.report();
   }
+}
+
+function transferOf(options: WriteOptions | null): boolean {
+  const transfer: unknown = options?.transfer ?? false;
+  if (typeof transfer === "boolean") return transfer;
+  const reason = "write() needs transfer to be true or false. It finds the buffers itself.";
+  throw new CommError("ERR_BAD_ARGUMENT", reason);
 }
 
 /** A read that failed on its signal once it had its place in line would take a message with it. */
@@ -187,13 +176,4 @@ function signalOf(options: WaitOptions | undefined): AbortSignal | undefined {
   const signal = options?.signal ?? undefined;
   if (signal === undefined || typeof signal.addEventListener === "function") return signal;
   throw new CommError("ERR_BAD_ARGUMENT", "The signal option must be an AbortSignal.");
-}
-
-function tooLarge(size: number, unit: string, key: string, own: number, peer: number): CommError {
-  const [limit, where] = size > own ? [own, "here"] : [peer, "at the peer"];
-  return new CommError(
-    "ERR_MESSAGE_TOO_LARGE",
-    `Cannot send a message of ${size} ${unit}: the limit ${where} is ${limit}. Raise ${key} ` +
-      `${where}, or send it in parts.`,
-  );
 }

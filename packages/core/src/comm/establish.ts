@@ -73,7 +73,7 @@ export async function establishComm(
   const session = comm[SESSION];
   session.onClosed = () => channels.commClose.publish({ comm, error: session.failure?.error });
   channels.commOpen.publish({ comm });
-  handshake.handOver(session);
+  handshake.handOver(session.delivery);
   session.announceTypes(typeNames(typePackages).filter((name) => !offeredTypes.includes(name)));
   return comm;
 }

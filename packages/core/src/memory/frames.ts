@@ -3,6 +3,12 @@ import type { Frame } from "../contract.ts";
 /** From this size a buffer is a frame of its own, which is not copied and can be transferred. */
 export const LARGE_BYTES = 16 * 1024 + 1;
 
+/** What `write` and `toString` call, once they have checked their arguments at twice the cost. */
+export type TextBuffer = Buffer & {
+  utf8Write(text: string, offset: number, maxBytes: number): number;
+  utf8Slice(start: number, end: number): string;
+};
+
 export function totalBytes(frames: readonly Frame[]): number {
   let total = 0;
   for (let index = 0; index < frames.length; index++) total += frames[index]!.byteLength;

@@ -1,16 +1,6 @@
 import type { Frame } from "../contract.ts";
-import { isHostFrame } from "./frames.ts";
-import {
-  detach,
-  leaseOf,
-  type Lender,
-  moveLease,
-  pinLease,
-  PROGRAM,
-  returnLease,
-} from "./lease.ts";
-
-const DETACHING: Lender<ArrayBuffer> = { recycle: detach };
+import { leaseOf, pinLease, returnLease } from "./lease.ts";
+import { takeOver } from "./transfer.ts";
 
 /** The memory that one write reads, from when it is encoded until the link is done with it. */
 export class Holds {
@@ -45,16 +35,15 @@ export class Holds {
     (this.#releases ??= []).push(release);
   }
 
-  /**
-   * Pins the buffers, once the write is sure to go ahead. A transfer also detaches them, and points
-   * `frames` at their new handles; it leaves that to `sender` for the memory that `sender` lent.
-   */
+  /** Pins the buffers, once the write is sure to go ahead. A transfer also takes them over. */
   take(frames: Frame[], sender: object | undefined): void {
     if (this.#disposables) for (const array of this.#disposables) array[Symbol.dispose]?.();
     if (this.#buffers === undefined) return;
     const givesAway = this.transfer;
     for (const buffer of this.#buffers) {
-      const held = givesAway ? this.#giveAway(buffer as ArrayBuffer, frames, sender) : buffer;
+      const taken = givesAway ? takeOver(buffer as ArrayBuffer, frames, sender) : undefined;
+      if (taken === undefined) this.transfer = false;
+      const held = taken ?? buffer;
       this.onRelease(pinLease(held));
       if (givesAway) returnLease(held);
     }
@@ -64,26 +53,5 @@ export class Holds {
     const releases = this.#releases;
     this.#releases = undefined;
     if (releases !== undefined) for (const release of releases) release();
-  }
-
-  #giveAway(buffer: ArrayBuffer, frames: Frame[], sender: object | undefined): ArrayBuffer {
-    const lease = leaseOf(buffer);
-    if (lease !== undefined && lease.pins > 0) {
-      // An earlier write still reads it, so it is detached only when both are done.
-      if (lease.pool === PROGRAM) lease.pool = DETACHING;
-      this.transfer = false;
-      return buffer;
-    }
-    if (lease !== undefined && lease.pool === sender) return buffer;
-    const views = frames.flatMap((frame, index) =>
-      isHostFrame(frame) && frame.buffer === buffer
-        ? [{ index, offset: frame.byteOffset, length: frame.length }]
-        : [],
-    );
-    const moved = moveLease(buffer);
-    for (const { index, offset, length } of views) {
-      frames[index] = new Uint8Array(moved, offset, length);
-    }
-    return moved;
   }
 }

@@ -38,7 +38,7 @@ export function offeredFeatures(programs: Features, typeNames: readonly string[]
     "core.receipts": 1,
     "core.half-close": 1,
     "core.values": 1,
-    "core.packed-lists": 1,
+    "core.packed": 1,
     "core.types": typeNames,
   };
 }
@@ -49,7 +49,7 @@ export function agreeOnTerms(programs: Features, { commyard }: Greeting): Terms 
   const receipts = has("core.receipts");
   const types = theirs["core.types"];
   let dialect = commyard === undefined ? daskDialect : markedDialect;
-  if (has("core.values")) dialect = has("core.packed-lists") ? packedDialect : taggedDialect;
+  if (has("core.values")) dialect = has("core.packed") ? packedDialect : taggedDialect;
   const shared = Object.keys(programs).filter((name) => has(name) && programs[name] !== undefined);
   return {
     dialect,

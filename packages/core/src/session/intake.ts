@@ -1,10 +1,10 @@
 import type { Config } from "../config/types.ts";
 import type { Frame, Link, LinkReceiver } from "../contract.ts";
 import type { DeviceMemoryLoader } from "../device/types.ts";
-import { CommError } from "../errors.ts";
 import { isHostFrame, LARGE_BYTES } from "../memory/frames.ts";
 import { leaseOf, lend, returnLease } from "../memory/lease.ts";
 import { BufferPool } from "../memory/pool.ts";
+import { checkIncoming } from "./limits.ts";
 
 /** Takes a link's messages: first the handshake, and then the session. */
 export interface Consumer extends Pick<LinkReceiver, "admit" | "message" | "end" | "fail"> {
@@ -41,11 +41,7 @@ export class Intake implements LinkReceiver {
   admit(frameCount: number, byteLength: number): void {
     this.heard = true;
     this.consumer.admit(frameCount, byteLength);
-    const { frames, messageSize } = this.#limits;
-    if (frameCount > frames) throw overLimit(`${frameCount} frames`, "limits.frames", frames);
-    if (byteLength > messageSize) {
-      throw overLimit(`${byteLength} bytes`, "limits.message-size", messageSize);
-    }
+    checkIncoming(frameCount, byteLength, this.#limits);
   }
 
   allocate(byteLength: number): Uint8Array {
@@ -107,8 +103,10 @@ export class Intake implements LinkReceiver {
     }
   }
 
-  /** Copies the borrowed frames, except the first, which a message never views. */
-  own(frames: readonly Frame[]): readonly Frame[] {
+  /** Takes a message in. Copies the borrowed frames, except the first, which a message never views. */
+  own(frames: readonly Frame[], byteLength: number): readonly Frame[] {
+    checkIncoming(frames.length, byteLength, this.#limits);
+    this.tookIn = true;
     if (frames.length === 1) return frames;
     return frames.map((frame, index) => {
       if (index === 0 || !isHostFrame(frame) || this.#claim(frame)) return frame;
@@ -134,12 +132,4 @@ export class Intake implements LinkReceiver {
     this.#outstanding--;
     return true;
   }
-}
-
-function overLimit(claim: string, key: string, limit: number): CommError {
-  return new CommError(
-    "ERR_MESSAGE_TOO_LARGE",
-    `The peer is sending a message of ${claim}, over the limit of ${limit}. Raise ${key}, or ` +
-      "have it send smaller messages.",
-  );
 }

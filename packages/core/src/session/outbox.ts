@@ -1,9 +1,11 @@
 import { setImmediate } from "node:timers";
 import type { Encoding } from "../codec/context.ts";
 import { finishEncoding } from "../codec/message.ts";
+import { noteShapesSent } from "../codec/msgpack/shapes.ts";
 import type { Link } from "../contract.ts";
 import { abortedError, CommError, messageOf } from "../errors.ts";
 import { isHostFrame, totalBytes } from "../memory/frames.ts";
+import { restockSpares } from "../memory/spares.ts";
 import { holdEventLoop, onAbort, releaseEventLoop } from "../waits.ts";
 import type { Ending } from "./ending.ts";
 import type { Envelope } from "./envelope.ts";
@@ -144,7 +146,9 @@ export class Outbox {
     else this.#follow(write, sending);
   }
 
-  #send({ frames, holds, byteLength }: Encoding, isMessage: boolean): Promise<void> | undefined {
+  #send(encoding: Encoding, isMessage: boolean): Promise<void> | undefined {
+    const { frames, holds, byteLength } = encoding;
+    noteShapesSent(encoding);
     this.#envelope.stamp(frames[0] as Uint8Array, isMessage);
     if (isMessage) {
       this.messagesSent += 1;
@@ -198,6 +202,7 @@ export class Outbox {
     const copied = encoding.holds?.transfer ? totalBytes(encoding.frames) : encoding.byteLength;
     this.#budget -= 1 + Math.floor(copied / BYTES_PER_BUDGET_UNIT);
     finishEncoding(encoding);
+    restockSpares();
     if (this.#budget > 0) return false;
     this.#budget = TURN_BUDGET;
     return true;

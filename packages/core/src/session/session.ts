@@ -1,12 +1,11 @@
 import { clearTimeout, setTimeout } from "node:timers";
 import type { CodecContext } from "../codec/context.ts";
-import { decode, decodingOf, encodingOf } from "../codec/message.ts";
+import { encodingOf } from "../codec/message.ts";
 import { watchTypes } from "../codec/value-types.ts";
 import type { Config } from "../config/types.ts";
-import type { Frame, Link } from "../contract.ts";
-import type { DeviceMemoryLoader } from "../device/types.ts";
+import type { Link } from "../contract.ts";
 import { CommError, messageOf } from "../errors.ts";
-import { asBuffer, totalBytes } from "../memory/frames.ts";
+import { asBuffer } from "../memory/frames.ts";
 import {
   deferred,
   type Deferred,
@@ -14,13 +13,14 @@ import {
   MAX_DELAY_MS,
   releaseEventLoop,
 } from "../waits.ts";
+import { Delivery } from "./delivery.ts";
 import { Ending } from "./ending.ts";
 import { Envelope, KIND } from "./envelope.ts";
 import type { Terms } from "./features.ts";
 import type { Greeting } from "./greeting.ts";
 import { startHeartbeat } from "./heartbeat.ts";
 import { Inbox } from "./inbox.ts";
-import type { Consumer, Intake } from "./intake.ts";
+import type { Intake } from "./intake.ts";
 import { Outbox } from "./outbox.ts";
 
 /**
@@ -47,11 +47,11 @@ export interface SessionOptions {
 }
 
 /** A link after its handshake: messages in order, heartbeats, and how it all ends. */
-export class Session implements Consumer {
+export class Session {
   readonly codec: CodecContext;
   readonly inbox: Inbox;
+  readonly delivery: Delivery;
   readonly outbox: Outbox;
-  readonly loadDeviceMemory: DeviceMemoryLoader;
   /** Resolves once the link is gone. */
   readonly closed: Deferred<void> = deferred();
   /** What error messages call the peer. */
@@ -64,8 +64,6 @@ export class Session implements Consumer {
   unconfirmed = false;
   /** The peer's end of writes leaves this side free to write, as a stream's does. */
   allowsHalfOpen = false;
-  messagesReceived = 0;
-  bytesReceived = 0;
   onClosed: () => void = () => {};
   readonly #link: Link;
   readonly #intake: Intake;
@@ -82,7 +80,6 @@ export class Session implements Consumer {
   #peerSaidGoodbye = false;
   /** Its goodbye did not confirm all that was written. */
   #peerClosedEarly = false;
-  #announcedBytes = 0;
   #closeDeadline: NodeJS.Timeout | undefined;
   #writesConfirmed: Deferred<void> | undefined;
 
@@ -96,7 +93,6 @@ export class Session implements Consumer {
     this.#peerTypes = new Set(terms.peerTypes);
     this.#envelope = new Envelope(commyard ? "commyard" : "dask", terms.receipts);
     this.peerName = peerName;
-    this.loadDeviceMemory = context.loadDeviceMemory;
     const peer = {
       compression: greeting.compression,
       wantsShards: !commyard,
@@ -104,10 +100,25 @@ export class Session implements Consumer {
     };
     const { dialect } = terms;
     const { headroom } = this.#envelope;
-    this.codec = { ...context, dialect, headroom, link, peer, pool: intake.pool, stagedBytes: 0 };
+    this.codec = {
+      ...context,
+      dialect,
+      headroom,
+      link,
+      peer,
+      pool: intake.pool,
+      sentShapes: dialect.packs ? [] : undefined,
+      receivedShapes: [],
+      stagedBytes: 0,
+    };
     this.inbox = new Inbox(context.config.limits, {
-      room: () => this.#resumeIfRoom(),
+      room: () => this.delivery.resumeIfRoom(),
       exhausted: () => (this.allowsHalfOpen ? undefined : this.close()),
+    });
+    this.delivery = new Delivery(intake, this.#envelope, this.codec, this.inbox, {
+      control: (kind, frame) => this.#onControl(kind, frame),
+      end: () => this.#onEnd(),
+      fail: (cause) => this.fail(cause),
     });
     this.outbox = new Outbox(link, this.#envelope, {
       broken: (error) => this.fail(error),
@@ -137,6 +148,7 @@ export class Session implements Consumer {
     else if (this.ending === undefined) {
       this.ending = this.#cleanEnding("was ended for writing");
       this.#writesConfirmed = deferred();
+      this.delivery.onReceipt = (wasMessage) => this.#onProgress(wasMessage);
       this.#startCloseDeadline();
       this.#post(KIND.endOfWrites);
     }
@@ -152,34 +164,6 @@ export class Session implements Consumer {
     this.unconfirmed = false;
   }
 
-  admit(_frameCount: number, byteLength: number): void {
-    // Pausing only for a message lets a goodbye follow one that fills the inbox.
-    if (this.#state !== "open" || byteLength <= this.#envelope.controlBytes) return;
-    this.#announcedBytes = byteLength;
-    if (!this.inbox.admit(byteLength)) this.#intake.pause();
-  }
-
-  message(frames: readonly Frame[]): void {
-    if (this.#state !== "closed") {
-      const kind = this.#envelope.open(frames);
-      if (kind !== KIND.message) this.#onControl(kind, frames[0] as Uint8Array);
-      else if (this.#state === "open") this.#deliver(frames);
-      if (this.#writesConfirmed !== undefined) this.#onProgress(kind === KIND.message);
-    }
-    this.#intake.drop(frames);
-  }
-
-  end(): void {
-    if (this.#state === "unlinking" || this.#state === "closed") return;
-    if (this.#hasGoodbye && !this.#peerSaidGoodbye) {
-      return void this.fail(new Error("the peer went away without closing"));
-    }
-    if (!this.#hasGoodbye && this.outbox.queuedBytes > 0) {
-      return void this.fail(new Error("the peer closed before it had taken every write"));
-    }
-    this.#drop(this.#cleanEnding("was closed by the peer"));
-  }
-
   fail(cause: unknown): Ending {
     const failure = new Ending(this.#explain(cause), false);
     if (this.#state === "closed") return failure;
@@ -193,19 +177,15 @@ export class Session implements Consumer {
     return failure;
   }
 
-  #deliver(borrowed: readonly Frame[]): void {
-    const byteLength = totalBytes(borrowed);
-    // Again, for links that learn a message's size only by receiving it.
-    this.#intake.admit(borrowed.length, Math.max(byteLength, this.#envelope.controlBytes + 1));
-    this.#intake.tookIn = true;
-    this.#announcedBytes = 0;
-    const decoding = decodingOf(this.#intake.own(borrowed), this.codec, byteLength);
-    const message = decode(decoding);
-    const heldBytes = decoding.byteLength + decoding.heap.used;
-    this.messagesReceived += 1;
-    this.bytesReceived += byteLength;
-    if (!decoding.incomplete) return this.inbox.push(message, heldBytes);
-    this.inbox.reserve(message as Promise<unknown>, heldBytes, (error) => this.fail(error));
+  #onEnd(): void {
+    if (this.#state === "unlinking" || this.#state === "closed") return;
+    if (this.#hasGoodbye && !this.#peerSaidGoodbye) {
+      return void this.fail(new Error("the peer went away without closing"));
+    }
+    if (!this.#hasGoodbye && this.outbox.queuedBytes > 0) {
+      return void this.fail(new Error("the peer closed before it had taken every write"));
+    }
+    this.#drop(this.#cleanEnding("was closed by the peer"));
   }
 
   #onControl(kind: number, frame: Uint8Array): void {
@@ -229,11 +209,6 @@ export class Session implements Consumer {
       this.#post(KIND.heartbeat);
       this.inbox.end(this.#cleanEnding("was closed by the peer"));
     }
-  }
-
-  #resumeIfRoom(): void {
-    if (this.#state !== "open" || !this.#intake.paused) return;
-    if (this.inbox.admit(this.#announcedBytes)) this.#intake.resume();
   }
 
   #post(kind: number, text?: string): void {
@@ -265,6 +240,7 @@ export class Session implements Consumer {
 
   #beginClosing(ending: Ending): void {
     this.#state = "closing";
+    this.delivery.takes = "control";
     this.ending ??= ending;
     this.inbox.end(ending);
     this.#startCloseDeadline();
@@ -317,6 +293,7 @@ export class Session implements Consumer {
   /** Ends at once. Pending writes reject, and reads get what has arrived. */
   #drop(ending: Ending): void {
     this.#state = "closed";
+    this.delivery.takes = "nothing";
     this.ending ??= ending;
     this.#link.abort();
     this.inbox.end(ending);
@@ -326,6 +303,7 @@ export class Session implements Consumer {
 
   #finish(): void {
     this.#state = "closed";
+    this.delivery.takes = "nothing";
     this.#stopCloseDeadline();
     for (const stop of this.#stops) stop();
     this.#goodbyeSent.resolve();

@@ -136,8 +136,9 @@ const ROWS = [
 ];
 
 export const daskDialect: Dialect = {
+  wideIntegers: true,
   int64IsBigInt: false,
-  packsLists: false,
+  packs: false,
   isSpecial: (record, keys) =>
     (keys.length === 3 && looksLikeNDArray(record)) ||
     markerIn(record, keys, DASK_MARKERS) !== undefined,

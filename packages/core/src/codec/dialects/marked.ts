@@ -64,8 +64,9 @@ function reviveMarked(map: PlainObject, decoding: Decoding): unknown {
 }
 
 export const markedDialect: Dialect = {
+  wideIntegers: false,
   int64IsBigInt: true,
-  packsLists: false,
+  packs: false,
   isSpecial: (record, keys) => markerIn(record, keys, MARKERS) !== undefined,
   write: writeByTable([
     row(isBufferLike, writeBuffer, [Buffer]),

@@ -1,8 +1,5 @@
 // For a peer with the `core.values` feature: msgpack with extensions, and no marker keys.
 // docs/wire.md has the format.
-import { types } from "node:util";
-import { messageOf, quote } from "../../errors.ts";
-import { lendThrough } from "../../memory/release.ts";
 import {
   borrow,
   BUFFER_CLASSES,
@@ -18,137 +15,21 @@ import {
 import { claimHostFrame } from "../claims.ts";
 import { addFrame, type Decoding, type Dialect, type Encoding } from "../context.ts";
 import { looksLikeNDArray } from "../dask/ndarray.ts";
-import { Opaque } from "../dask/opaque.ts";
-import { addPayload, readPayload } from "../dask/payload.ts";
 import { agreedCompression } from "../dask/shards.ts";
-import { addDeviceFrame, isDeviceArray, readDeviceArray } from "../device.ts";
-import { malformed, Unsendable, within } from "../errors.ts";
-import { charge, HEAP_COST } from "../heap-budget.ts";
+import { malformed } from "../errors.ts";
 import * as input from "../msgpack/input.ts";
 import * as output from "../msgpack/output.ts";
-import { readValue } from "../msgpack/reader.ts";
-import {
-  writeEntries,
-  writeList,
-  writeNested,
-  writeRecord,
-  writeValue,
-} from "../msgpack/writer.ts";
-import { typeNamed, type ValueType } from "../value-types.ts";
-import {
-  bigIntOf,
-  dateOf,
-  ERROR_CLASSES,
-  errorOf,
-  fieldsOf,
-  isError,
-  pairsOf,
-  setOf,
-} from "./built-in-types.ts";
 import { writeIfBin } from "./dask.ts";
-import { isBigInt, isMap, isSet, type Row, row, writeByTable } from "./table.ts";
-
-const EXTENSION = { undefined: 0, tagged: 1, inlineBuffer: 2, frameBuffer: 3 } as const;
-
-/** A built-in type: how its data is written after its name, and how it is restored from that. */
-interface BuiltIn extends Row {
-  readonly name: string;
-  read(data: unknown, decoding: Decoding): unknown;
-}
-
-function builtIn(name: string, data: Row, read: BuiltIn["read"]): BuiltIn {
-  const write = (value: never, out: Encoding) => writeTagged(name, data, value, out);
-  return { ...data, name, write, read };
-}
-
-const PAYLOAD = builtIn(
-  "Payload",
-  row(
-    (value) => value instanceof Opaque,
-    (value, out) => writeList(addPayload(value, out), out),
-    [Opaque],
-  ),
-  (data, decoding) => {
-    const [marker, index] = Array.isArray(data) ? (data as unknown[]) : [];
-    if (marker === "__Serialized__" || marker === "__Pickled__") {
-      return readPayload(marker, index, decoding);
-    }
-    throw malformed("a payload has no marker");
-  },
-);
-
-const BUILT_INS: readonly BuiltIn[] = [
-  builtIn(
-    "BigInt",
-    row(isBigInt, (value, out) => writeValue(value.toString(16), out)),
-    bigIntOf,
-  ),
-  builtIn(
-    "Date",
-    row(types.isDate, (date, out) => writeValue(date.getTime(), out), [Date]),
-    (data, { heap }) => dateOf(data, heap),
-  ),
-  builtIn("Map", row(isMap, writeMap, [Map]), (data, { heap }) => new Map(pairsOf(data, heap))),
-  builtIn(
-    "Set",
-    row(isSet, (set, out) => writeList([...set], out), [Set]),
-    (data, { heap }) => setOf(data, heap),
-  ),
-  builtIn(
-    "Error",
-    row(isError, (error, out) => writeValue(fieldsOf(error), out), ERROR_CLASSES),
-    (data, { heap }) => errorOf(data, heap),
-  ),
-  builtIn(
-    "DeviceArray",
-    row(isDeviceArray, (array, out) => {
-      writeList([addDeviceFrame(array, out), array.dtype, array.shape], out);
-    }),
-    (data, decoding) => {
-      const [frame, dtype, shape] = Array.isArray(data) ? (data as unknown[]) : [];
-      return readDeviceArray(frame, { dtype, shape }, decoding);
-    },
-  ),
-  // To Node it is a plain object. The tag tells Python to make an array of it.
-  builtIn(
-    "NDArray",
-    row(looksLikeNDArray, (array, out) => writeRecord({ ...array }, Object.keys(array), out)),
-    (data) => data,
-  ),
+import { row, writeByTable } from "./table.ts";
+import {
+  BUILT_INS,
   PAYLOAD,
-];
-const BUILT_IN_BY_NAME = new Map<unknown, BuiltIn>(BUILT_INS.map((type) => [type.name, type]));
+  readTagged,
+  TAGGED_EXTENSION,
+  writeRegistered,
+} from "./tagged-values.ts";
 
-function writeMap(map: ReadonlyMap<unknown, unknown>, out: Encoding): void {
-  output.arrayHeader(2 * map.size);
-  writeEntries([...map], out);
-}
-
-function writeTagged<Value>(
-  name: string,
-  data: Pick<Row<Value>, "write">,
-  value: Value,
-  out: Encoding,
-): void {
-  output.extension(EXTENSION.tagged, () => {
-    output.text(name);
-    data.write(value, out);
-  });
-}
-
-const ANY_VALUE = { write: (value: unknown, out: Encoding) => writeNested(value, out) };
-
-function writeRegistered(type: ValueType, value: object, out: Encoding): void {
-  try {
-    const data = type.encode(value);
-    if (data === value || data instanceof Promise) {
-      throw new Unsendable("its type's encode must give other data, and at once");
-    }
-    writeTagged(type.name, ANY_VALUE, data, out);
-  } catch (error) {
-    throw within(`<${type.name}>`, error);
-  }
-}
+const EXTENSION = { undefined: 0, inlineBuffer: 2, frameBuffer: 3 } as const;
 
 function writeBuffer(value: BufferLike, kind: number, out: Encoding): void {
   if (kind === NODE_BUFFER && writeIfBin(value, out)) return;
@@ -156,36 +37,14 @@ function writeBuffer(value: BufferLike, kind: number, out: Encoding): void {
   if (byteLength <= INLINE_BYTES) {
     out.holds?.noteCopied(value);
     output.sized(0xc7, 1 + byteLength);
-    output.head(EXTENSION.inlineBuffer, 1, kind);
+    output.head8(EXTENSION.inlineBuffer, kind);
     writeInlineBytes(value, kind, byteLength);
-  } else if (agreedCompression(out.context) === undefined) {
-    output.head(0xc7, 2, (5 << 8) | EXTENSION.frameBuffer);
-    output.head(kind, 4, addFrame(out, borrow(value, out)));
+  } else if (out.context.config.compression === false || !agreedCompression(out.context)) {
+    output.head16(0xc7, (5 << 8) | EXTENSION.frameBuffer);
+    output.head32(kind, addFrame(out, borrow(value, out)));
   } else {
     PAYLOAD.write(value as never, out);
   }
-}
-
-function readTagged(decoding: Decoding): unknown {
-  const name = readValue(decoding);
-  const claimedBefore = decoding.claimedCount;
-  const data = readValue(decoding);
-  const known = BUILT_IN_BY_NAME.get(name);
-  if (known !== undefined) return known.read(data, decoding);
-  if (typeof name !== "string") throw malformed("a tagged value has no name");
-  const type = typeNamed(name, decoding.context.typePackages);
-  if (type === undefined) throw malformed(`it has a value of the unknown type ${quote(name)}`);
-  // The data may hold promises, and the second reading will give the type their values.
-  if (decoding.incomplete) return null;
-  charge(decoding.heap, HEAP_COST.collection);
-  let value: unknown;
-  try {
-    value = type.decode(data);
-  } catch (cause) {
-    throw malformed(`decoding its ${type.name} threw ${quote(messageOf(cause))}`, cause);
-  }
-  if (decoding.claimedCount > claimedBefore) lendThrough(value, data);
-  return value;
 }
 
 function readExtension(type: number, length: number, decoding: Decoding): unknown {
@@ -193,7 +52,7 @@ function readExtension(type: number, length: number, decoding: Decoding): unknow
     case EXTENSION.undefined:
       input.take(length);
       return undefined;
-    case EXTENSION.tagged:
+    case TAGGED_EXTENSION:
       return readTagged(decoding);
     case EXTENSION.inlineBuffer:
       if (length === 0) throw malformed("a buffer has no type");
@@ -206,15 +65,16 @@ function readExtension(type: number, length: number, decoding: Decoding): unknow
 }
 
 export const taggedDialect: Dialect = {
+  wideIntegers: true,
   int64IsBigInt: false,
-  packsLists: false,
+  packs: false,
   isSpecial: (record, keys) =>
     keys.length === 3 && keys.includes("dtype") && looksLikeNDArray(record),
   write: writeByTable(
     [
       row(
         (value) => value === undefined,
-        () => output.head(0xd4, 2, EXTENSION.undefined << 8),
+        () => output.head16(0xd4, EXTENSION.undefined << 8),
       ),
       row(isBufferLike, (value, out) => writeBuffer(value, kindOf(value), out)),
       ...BUFFER_CLASSES.map((Class, kind) =>
@@ -227,5 +87,5 @@ export const taggedDialect: Dialect = {
   readExtension,
 };
 
-/** For a peer that also has the `core.packed-lists` feature. */
-export const packedDialect: Dialect = { ...taggedDialect, packsLists: true };
+/** For a peer that also has the `core.packed` feature. */
+export const packedDialect: Dialect = { ...taggedDialect, packs: true, wideIntegers: false };

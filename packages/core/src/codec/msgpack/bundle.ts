@@ -7,7 +7,7 @@ import * as output from "./output.ts";
 
 /** Stands for a bundled string, and is followed by its length. Msgpack leaves this byte unused. */
 export const BUNDLED_TEXT = 0xc1;
-export const MAX_BUNDLED_LENGTH = 255;
+const MAX_BUNDLED_LENGTH = 255;
 /** A slice keeps all of its bundle alive, so bundles are short. */
 const BUNDLE_LENGTH = 1024;
 const BEYOND_LATIN_1 = /[\u0100-\uffff]/;
@@ -16,10 +16,10 @@ export class BundleWriter {
   readonly #full: string[] = [];
   #open = "";
 
-  /** `text` is not empty. */
   add(text: string): void {
+    if (text.length === 0 || text.length > MAX_BUNDLED_LENGTH) return output.text(text);
     output.checkWellFormed(text);
-    output.head(BUNDLED_TEXT, 1, text.length);
+    output.head8(BUNDLED_TEXT, text.length);
     if ((this.#open += text).length < BUNDLE_LENGTH) return;
     this.#full.push(this.#open);
     this.#open = "";
@@ -31,7 +31,7 @@ export class BundleWriter {
     for (const bundle of this.#full.reverse()) {
       const width = BEYOND_LATIN_1.test(bundle) ? 2 : 1;
       output.encoded(bundle, width * bundle.length, width === 1 ? "latin1" : "utf16le");
-      output.head(width, 2, bundle.length);
+      output.head16(width, bundle.length);
     }
   }
 }

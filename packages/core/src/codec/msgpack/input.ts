@@ -3,7 +3,7 @@ import { Buffer } from "node:buffer";
 import { malformed } from "../errors.ts";
 
 /** To copy a short input here costs less than to make a Buffer and a DataView of it. */
-const SHORT_BYTES = 1024;
+const SHORT_BYTES = 16 * 1024;
 const short = Buffer.alloc(SHORT_BYTES);
 const shortView = new DataView(short.buffer);
 

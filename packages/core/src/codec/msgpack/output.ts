@@ -2,6 +2,7 @@
 // reaches several times as fast as an object's fields.
 import { Buffer } from "node:buffer";
 import { CommError } from "../../errors.ts";
+import type { TextBuffer } from "../../memory/frames.ts";
 import { allocateFresh } from "../../memory/fresh.ts";
 import { Unsendable } from "../errors.ts";
 
@@ -14,7 +15,7 @@ const SHORT_TEXT = 24;
 const MEDIUM_TEXT = 85;
 
 /** Messages lie end to end in an arena, since a queued write keeps its bytes. */
-let arena: Buffer = Buffer.alloc(0);
+let arena = Buffer.alloc(0) as TextBuffer;
 let memory = arena.buffer;
 let view = new DataView(memory);
 let start = 0;
@@ -68,7 +69,7 @@ export function reserve(count: number): number {
 
 export function byte(value: number): void {
   if (at === end) grow(1);
-  arena[at++] = value;
+  view.setUint8(at++, value);
 }
 
 export function raw(bytes: Uint8Array): void {
@@ -76,13 +77,24 @@ export function raw(bytes: Uint8Array): void {
   arena.set(bytes, place);
 }
 
-/** A type byte, and then the low `width` bytes of `value`, big-endian. */
-export function head(type: number, width: 0 | 1 | 2 | 4, value: number): void {
-  const place = reserve(1 + width);
-  arena[place] = type;
-  if (width === 1) arena[place + 1] = value;
-  else if (width === 2) view.setUint16(place + 1, value);
-  else if (width === 4) view.setUint32(place + 1, value);
+/** A type byte, and then a number of 8, 16 or 32 bits, big-endian. */
+export function head8(type: number, value: number): void {
+  if (at + 2 > end) grow(2);
+  view.setUint16(at, (type << 8) | (value & 0xff));
+  at += 2;
+}
+
+export function head16(type: number, value: number): void {
+  if (at + 4 > end) grow(4);
+  view.setInt32(at, (type << 24) | ((value & 0xffff) << 8));
+  at += 3;
+}
+
+export function head32(type: number, value: number): void {
+  if (at + 5 > end) grow(5);
+  view.setUint8(at, type);
+  view.setInt32(at + 1, value);
+  at += 5;
 }
 
 /** Lowers the count in the header that was written when `length` was `offset`. */
@@ -95,7 +107,7 @@ export function shrinkMap(offset: number, count: number): void {
 
 /** An extension whose payload is whatever `write` writes. */
 export function extension(type: number, write: () => void): void {
-  head(0xc9, 4, 0);
+  head32(0xc9, 0);
   const offset = length();
   byte(type);
   write();
@@ -104,19 +116,21 @@ export function extension(type: number, write: () => void): void {
 
 /** The shortest of three forms with 8, 16 and 32 bits, whose type bytes follow `firstType`. */
 export function sized(firstType: number, value: number): void {
-  if (value < 0x100) head(firstType, 1, value);
-  else if (value < 0x10000) head(firstType + 1, 2, value);
-  else head(firstType + 2, 4, value);
+  if (value < 0x100) head8(firstType, value);
+  else if (value < 0x10000) head16(firstType + 1, value);
+  else head32(firstType + 2, value);
 }
 
 export function arrayHeader(count: number): void {
   if (count < 16) byte(0x90 + count);
-  else head(count < 0x10000 ? 0xdc : 0xdd, count < 0x10000 ? 2 : 4, count);
+  else if (count < 0x10000) head16(0xdc, count);
+  else head32(0xdd, count);
 }
 
 export function mapHeader(count: number): void {
   if (count < 16) byte(0x80 + count);
-  else head(count < 0x10000 ? 0xde : 0xdf, count < 0x10000 ? 2 : 4, count);
+  else if (count < 0x10000) head16(0xde, count);
+  else head32(0xdf, count);
 }
 
 export function bin(bytes: Uint8Array): void {
@@ -126,23 +140,28 @@ export function bin(bytes: Uint8Array): void {
 
 /** An integer beyond 32 bits is an int 64 if `wideIntegers`, and otherwise a float. */
 export function number(value: number, wideIntegers: boolean): void {
+  if (at + 9 > end) grow(9);
   if (value >>> 0 === value && (value !== 0 || 1 / value > 0)) {
-    return value < 0x80 ? byte(value) : sized(0xcc, value);
-  }
-  if ((value | 0) === value && value < 0) {
-    if (value >= -0x20) return byte(value);
-    if (value >= -0x80) return head(0xd0, 1, value);
-    return value >= -0x8000 ? head(0xd1, 2, value) : head(0xd2, 4, value);
-  }
-  const place = reserve(9);
-  if (wideIntegers && value !== 0 && Number.isSafeInteger(value)) {
-    arena[place] = value < 0 ? 0xd3 : 0xcf;
-    view.setInt32(place + 1, Math.floor(value / 2 ** 32));
-    view.setUint32(place + 5, value);
+    if (value < 0x80) view.setUint8(at++, value);
+    else sized(0xcc, value);
+  } else if (value !== 0 && (wideIntegers ? Number.isSafeInteger(value) : (value | 0) === value)) {
+    rareInteger(value);
   } else {
-    arena[place] = 0xcb;
-    view.setFloat64(place + 1, value);
+    view.setUint8(at, 0xcb);
+    view.setFloat64(at + 1, value);
+    at += 9;
   }
+}
+
+/** One that is negative, or beyond 32 bits. */
+function rareInteger(value: number): void {
+  if ((value | 0) !== value) {
+    head32(value < 0 ? 0xd3 : 0xcf, Math.floor(value / 2 ** 32));
+    view.setUint32(reserve(4), value);
+  } else if (value >= -0x20) byte(value);
+  else if (value >= -0x80) head8(0xd0, value);
+  else if (value >= -0x8000) head16(0xd1, value);
+  else head32(0xd2, value);
 }
 
 /** `value` must fit in 64 bits, signed or not. */
@@ -175,9 +194,9 @@ function encodeText(value: string): void {
   } else {
     // To write it where most such text belongs spares a call that would measure it.
     const place = reserve(2 + 3 * MEDIUM_TEXT);
-    size = arena.write(value, place + 2);
+    size = arena.utf8Write(value, place + 2, 3 * MEDIUM_TEXT);
     at = place;
-    if (size >= 32) head(0xd9, 1, size);
+    if (size >= 32) head8(0xd9, size);
     else byte(0xa0 + size);
     if (size < 32) arena.copyWithin(at, at + 1, at + 1 + size);
     at += size;
@@ -213,7 +232,7 @@ function renewArena(byteLength: number): void {
   at = arena.copy(next, 0, start, at);
   start = 0;
   end = next.length;
-  arena = next;
+  arena = next as TextBuffer;
   view = new DataView((memory = next.buffer));
   lastMessage = undefined;
 }

@@ -15,8 +15,9 @@ import {
 const MAX_DEPTH = 1024;
 
 const dialect: WriteDialect & ReadDialect = {
+  wideIntegers: true,
   int64IsBigInt: false,
-  packsLists: false,
+  packs: false,
   isSpecial: () => false,
   write(value, out) {
     if (typeof value === "bigint") output.int64(value);
@@ -39,7 +40,14 @@ export function isPlainObject(value: unknown): value is PlainObject {
 }
 
 export function packMsgpack(value: unknown): Buffer {
-  const out = { dialect, maxDepth: MAX_DEPTH, depth: 0, shapes: undefined, bundles: undefined };
+  const out = {
+    dialect,
+    maxDepth: MAX_DEPTH,
+    depth: 0,
+    sentShapes: undefined,
+    spelledShapes: undefined,
+    bundles: undefined,
+  };
   const packed = output.capture(Infinity, writeValue, value, out);
   const copy = Buffer.from(packed);
   output.recycle(packed);
@@ -55,7 +63,7 @@ export function unpackMsgpack(
     dialect,
     heap,
     depthLeft: maxDepth,
-    shapes: undefined,
+    shapes: [],
     bundles: undefined,
   });
 }

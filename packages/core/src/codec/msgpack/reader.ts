@@ -1,6 +1,6 @@
 // Checks and decodes untrusted msgpack in one pass, within a depth and a share of the heap. Nothing
 // in the result views the input.
-import { allocateFresh } from "../../memory/fresh.ts";
+import { takeSpare } from "../../memory/spares.ts";
 import { malformed } from "../errors.ts";
 import {
   charge,
@@ -15,13 +15,15 @@ import {
 } from "../heap-budget.ts";
 import { BUNDLED_TEXT, BundleReader } from "./bundle.ts";
 import * as input from "./input.ts";
-import { builderFor, MAX_SHAPES, type RecordBuilder, SHAPE_EXTENSION } from "./shapes.ts";
+import { builderFor, type RecordBuilder } from "./record-builder.ts";
+import { SHAPE_EXTENSION } from "./shapes.ts";
 import { readText } from "./text.ts";
 
 /** How a peer spells the values that msgpack has no form for. */
 export interface ReadDialect {
+  /** Otherwise a 64-bit integer is a number, where that is exact. */
   readonly int64IsBigInt: boolean;
-  readonly packsLists: boolean;
+  readonly packs: boolean;
   /** Turns a map with a key that starts with `__` into the value that it marks, or returns it. */
   revive?(map: Record<string, unknown>, reading: Reading): unknown;
   /** Reads the `length` bytes of an extension. Without this, extensions are refused. */
@@ -33,7 +35,8 @@ export interface Reading {
   readonly dialect: ReadDialect;
   readonly heap: HeapBudget;
   depthLeft: number;
-  shapes: RecordBuilder[] | undefined;
+  /** The shapes that the peer has spelled, by id. */
+  shapes: readonly (RecordBuilder | undefined)[];
   bundles: BundleReader | undefined;
 }
 
@@ -45,7 +48,7 @@ export function readWhole(bytes: Uint8Array, start: number, reading: Reading): u
 export function readValue(reading: Reading): unknown {
   const type = input.byte();
   if (type < 0x80) return type;
-  if (type === BUNDLED_TEXT && reading.dialect.packsLists) {
+  if (type === BUNDLED_TEXT && reading.dialect.packs) {
     return (reading.bundles ??= new BundleReader()).next(input.byte(), reading.heap);
   }
   if (type < 0x90) return readMap(type - 0x80, reading);
@@ -68,7 +71,7 @@ export function readValue(reading: Reading): unknown {
 export function readBin(length: number, heap: HeapBudget): Buffer {
   const start = input.take(length);
   charge(heap, HEAP_COST.buffer);
-  const copy = allocateFresh(length);
+  const copy = takeSpare(length);
   copy.set(new Uint8Array(input.view.buffer, input.view.byteOffset + start, length));
   return copy;
 }
@@ -143,7 +146,10 @@ function readRestOfMap(
 function readExtension(length: number, reading: Reading): unknown {
   const { dialect } = reading;
   const type = input.byte();
-  if (type === SHAPE_EXTENSION && length === 1 && dialect.packsLists) return readShaped(reading);
+  if (length === 1 && dialect.packs) {
+    if (type === SHAPE_EXTENSION.known) return readShaped(reading.shapes[input.byte()], reading);
+    if (type === SHAPE_EXTENSION.spelled) return readShaped(readSpelling(reading), reading);
+  }
   if (dialect.readExtension === undefined) {
     throw malformed("it has a msgpack extension, which Dask does not use");
   }
@@ -155,24 +161,23 @@ function readExtension(length: number, reading: Reading): unknown {
   return value;
 }
 
-function readShaped(reading: Reading): unknown {
-  const id = input.byte();
-  const shape = reading.shapes?.[id] ?? defineShape(id, reading);
+function readShaped(shape: RecordBuilder | undefined, reading: Reading): unknown {
+  if (shape === undefined) throw malformed("a record has a shape that was not spelled");
   enter(reading, shape.heapCost);
   const record = shape.build(readValue, reading);
   reading.depthLeft++;
   return record;
 }
 
-function defineShape(id: number, reading: Reading): RecordBuilder {
-  const shapes = (reading.shapes ??= []);
-  // A spelling that names a shape in turn must not recurse without end.
+function readSpelling(reading: Reading): RecordBuilder {
+  const id = input.byte();
+  // A spelling that spells a shape in turn must not recurse without end.
   enter(reading, 0);
   const spelling = readValue(reading);
   reading.depthLeft++;
-  if (typeof spelling !== "string" || id !== shapes.length || id >= MAX_SHAPES) {
-    throw malformed("a record has a shape that was not defined");
-  }
+  if (typeof spelling !== "string") throw malformed("a shape's spelling is not text");
+  // A message that is read again needs the list as it was.
+  const shapes = (reading.shapes = reading.shapes.slice());
   return (shapes[id] = builderFor(spelling));
 }
 

@@ -1,4 +1,5 @@
 import { constants, isAscii } from "node:buffer";
+import type { TextBuffer } from "../../memory/frames.ts";
 import { charge, HEAP_COST, type HeapBudget, tooMany } from "../heap-budget.ts";
 import * as input from "./input.ts";
 
@@ -34,8 +35,7 @@ export function readText(length: number, heap: HeapBudget): string {
 
 function decode(start: number, length: number, heap: HeapBudget): string {
   if (length > LONG_TEXT_BYTES) return decodeLong(start, length, heap);
-  // Node is quickest when it need not look the encoding up.
-  const text = input.bytes.toString(undefined, start, start + length);
+  const text = (input.bytes as TextBuffer).utf8Slice(start, start + length);
   charge(heap, HEAP_COST.string + (text.length === length ? length : 2 * text.length));
   return text;
 }

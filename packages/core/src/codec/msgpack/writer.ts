@@ -1,43 +1,40 @@
 // Checks and writes a value in one pass.
 import { quote } from "../../errors.ts";
 import { Unsendable, within } from "../errors.ts";
-import { BundleWriter, MAX_BUNDLED_LENGTH } from "./bundle.ts";
+import { BundleWriter } from "./bundle.ts";
 import * as output from "./output.ts";
-import { type Shape, writeShape } from "./shapes.ts";
+import { type ShapeWriting, writeShape } from "./shapes.ts";
 
 export type PlainObject = Record<string, unknown>;
 
 /** How a peer wants the values that msgpack has no form for. */
 export interface WriteDialect {
-  /** A 64-bit integer stands for a bigint, so numbers beyond 32 bits go as floats. */
-  readonly int64IsBigInt: boolean;
-  /** The records of a list may share their keys, and its strings may travel in bundles. */
-  readonly packsLists: boolean;
+  /** Python needs a whole number beyond 32 bits as an int 64. Otherwise it goes as a float. */
+  readonly wideIntegers: boolean;
+  /** Records may share their keys, and the strings of a list may travel in bundles. */
+  readonly packs: boolean;
   /** Whether a plain object needs `write` too, say because a key of it is a marker. */
   isSpecial(record: PlainObject, keys: readonly string[]): boolean;
   write(value: unknown, out: Writing): void;
 }
 
 /** The state of one pass. */
-export interface Writing {
+export interface Writing extends ShapeWriting {
   readonly dialect: WriteDialect;
   readonly maxDepth: number;
   depth: number;
-  /** The first long list of a message starts these two. */
-  shapes: Shape[] | undefined;
+  /** The first long list of a message starts them. */
   bundles: BundleWriter | undefined;
 }
 
-/** In a shorter list, shapes and bundles cost more than they save. */
+/** In a shorter list, bundles cost more than they save. */
 const PACKED_LIST_ITEMS = 6;
 
 export function writeValue(value: unknown, out: Writing): void {
   if (typeof value === "string") {
-    const { bundles } = out;
-    const isBundled = bundles !== undefined && value !== "" && value.length <= MAX_BUNDLED_LENGTH;
-    return isBundled ? bundles.add(value) : output.text(value);
+    return out.bundles === undefined ? output.text(value) : out.bundles.add(value);
   }
-  if (typeof value === "number") return output.number(value, !out.dialect.int64IsBigInt);
+  if (typeof value === "number") return output.number(value, out.dialect.wideIntegers);
   if (typeof value === "boolean") return output.byte(value ? 0xc3 : 0xc2);
   if (value === null) return output.byte(0xc0);
   if (Array.isArray(value)) {
@@ -52,10 +49,7 @@ export function writeValue(value: unknown, out: Writing): void {
 export function writeList(items: readonly unknown[], out: Writing): void {
   const { length } = items;
   enter(out);
-  if (length >= PACKED_LIST_ITEMS && out.dialect.packsLists) {
-    out.shapes ??= [];
-    out.bundles ??= new BundleWriter();
-  }
+  if (length >= PACKED_LIST_ITEMS && out.dialect.packs) out.bundles ??= new BundleWriter();
   output.arrayHeader(length);
   let index = 0;
   try {
@@ -69,7 +63,7 @@ export function writeList(items: readonly unknown[], out: Writing): void {
 /** As in JSON, a property that is undefined is left out. */
 export function writeRecord(record: PlainObject, keys: readonly string[], out: Writing): void {
   const start = output.length();
-  const shaped = out.shapes !== undefined && writeShape(keys, out.shapes);
+  const shaped = out.sentShapes !== undefined && writeShape(keys, out);
   if (!shaped) output.mapHeader(keys.length);
   enter(out);
   let index = 0;
@@ -78,12 +72,8 @@ export function writeRecord(record: PlainObject, keys: readonly string[], out: W
     // V8 reads `record[key]` fastest inside a for-in loop.
     for (const key in record) {
       if (key !== keys[index]) break;
-      const member = record[key];
-      if (member === undefined && !shaped) omitted++;
-      else {
-        if (!shaped) output.text(key);
-        writeValue(member, out);
-      }
+      if (shaped) writeValue(record[key], out);
+      else if (!writeProperty(key, record[key], out)) omitted++;
       index++;
     }
     if (index < keys.length) throw new Unsendable("a getter removed it while it was written");
@@ -92,6 +82,13 @@ export function writeRecord(record: PlainObject, keys: readonly string[], out: W
   }
   if (omitted > 0) output.shrinkMap(start, index - omitted);
   out.depth--;
+}
+
+function writeProperty(key: string, member: unknown, out: Writing): boolean {
+  if (member === undefined) return false;
+  output.text(key);
+  writeValue(member, out);
+  return true;
 }
 
 /** As `writeValue`, one level deeper, for the data of a type that may hold itself. */

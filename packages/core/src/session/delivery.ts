@@ -1,0 +1,90 @@
+import type { CodecContext } from "../codec/context.ts";
+import { decode, decodingOf } from "../codec/message.ts";
+import type { Frame } from "../contract.ts";
+import { totalBytes } from "../memory/frames.ts";
+import type { Ending } from "./ending.ts";
+import { type Envelope, KIND } from "./envelope.ts";
+import type { Inbox } from "./inbox.ts";
+import type { Consumer, Intake } from "./intake.ts";
+
+export interface DeliveryEvents {
+  /** One of the peer's session's own messages has arrived. */
+  control(kind: number, frame: Uint8Array): void;
+  end(): void;
+  fail(cause: unknown): Ending;
+}
+
+/** Decodes what a link brings into the inbox, and pauses the link while that is full. */
+export class Delivery implements Consumer {
+  /** The rest is dropped. */
+  takes: "everything" | "control" | "nothing" = "everything";
+  /** Set while the session waits for the peer to confirm its writes. */
+  onReceipt: ((wasMessage: boolean) => void) | undefined = undefined;
+  messagesReceived = 0;
+  bytesReceived = 0;
+  readonly loadDeviceMemory: CodecContext["loadDeviceMemory"];
+  readonly end: DeliveryEvents["end"];
+  readonly fail: DeliveryEvents["fail"];
+  readonly #intake: Intake;
+  readonly #envelope: Envelope;
+  readonly #codec: CodecContext;
+  readonly #inbox: Inbox;
+  readonly #events: DeliveryEvents;
+  #announcedBytes = 0;
+
+  constructor(
+    intake: Intake,
+    envelope: Envelope,
+    codec: CodecContext,
+    inbox: Inbox,
+    events: DeliveryEvents,
+  ) {
+    this.#intake = intake;
+    this.#envelope = envelope;
+    this.#codec = codec;
+    this.#inbox = inbox;
+    this.#events = events;
+    this.loadDeviceMemory = codec.loadDeviceMemory;
+    this.end = events.end;
+    this.fail = events.fail;
+  }
+
+  admit(_frameCount: number, byteLength: number): void {
+    // Pausing only for a message lets a goodbye follow one that fills the inbox.
+    if (this.takes !== "everything" || byteLength <= this.#envelope.controlBytes) return;
+    this.#announcedBytes = byteLength;
+    if (!this.#inbox.admit(byteLength)) this.#intake.pause();
+  }
+
+  message(frames: readonly Frame[]): void {
+    const { takes } = this;
+    if (takes !== "nothing") {
+      const kind = this.#envelope.open(frames);
+      if (kind !== KIND.message) this.#events.control(kind, frames[0] as Uint8Array);
+      else if (takes === "everything") this.#deliver(frames);
+      this.onReceipt?.(kind === KIND.message);
+    }
+    this.#intake.drop(frames);
+  }
+
+  resumeIfRoom(): void {
+    if (this.takes !== "everything" || !this.#intake.paused) return;
+    if (this.#inbox.admit(this.#announcedBytes)) this.#intake.resume();
+  }
+
+  #deliver(borrowed: readonly Frame[]): void {
+    const intake = this.#intake;
+    const inbox = this.#inbox;
+    const byteLength = totalBytes(borrowed);
+    // Again, for links that learn a message's size only by receiving it.
+    if (!inbox.admit(byteLength)) intake.pause();
+    this.#announcedBytes = 0;
+    const decoding = decodingOf(intake.own(borrowed, byteLength), this.#codec, byteLength);
+    const message = decode(decoding);
+    const heldBytes = decoding.byteLength + decoding.heap.used;
+    this.messagesReceived += 1;
+    this.bytesReceived += byteLength;
+    if (!decoding.incomplete) return inbox.push(message, heldBytes);
+    inbox.reserve(message as Promise<unknown>, heldBytes, this.fail);
+  }
+}
