@@ -30,18 +30,24 @@ export class Endpoint implements EndpointEvents {
     this.#runtime.addon.openStandingReceive(this.#id, lane, buffer, buffer.length);
   }
 
+  /** It calls the addon itself, since V8 has a fast path for a call site with one native target. */
   send(lane: number, frame: Frame, bytes = frame.byteLength): Promise<void> | undefined {
-    return this.#transfer(this.#runtime.addon.send, lane, frame, bytes);
+    const runtime = this.#runtime;
+    try {
+      return runtime.track(runtime.addon.send(this.#id, lane, memoryOf(frame), bytes), frame);
+    } catch (error) {
+      return this.#rejection(error);
+    }
   }
 
   /** Completes only once the peer has asked for the message. */
   sendConfirmed(lane: number, frame: Frame): Promise<void> | undefined {
-    return this.#transfer(this.#runtime.addon.sendConfirmed, lane, frame, frame.byteLength);
+    return this.#transfer(this.#runtime.addon.sendConfirmed, lane, frame);
   }
 
   /** The message must fill `frame` exactly. What arrived before a failure can still be received. */
   receive(lane: number, frame: Frame): Promise<void> | undefined {
-    return this.#transfer(this.#runtime.addon.receive, lane, frame, frame.byteLength);
+    return this.#transfer(this.#runtime.addon.receive, lane, frame);
   }
 
   async receiveBytes(lane: number, byteLength: number): Promise<Buffer> {
@@ -93,16 +99,22 @@ export class Endpoint implements EndpointEvents {
     start: Runtime["addon"]["send"],
     lane: number,
     frame: Frame,
-    bytes: number,
   ): Promise<void> | undefined {
-    if (!this.#open) return Promise.reject(this.failure);
     try {
-      const memory = ArrayBuffer.isView(frame) ? frame : frame.pointer;
-      return this.#runtime.track(start(this.#id, lane, memory, bytes), frame);
+      return this.#runtime.track(start(this.#id, lane, memoryOf(frame), frame.byteLength), frame);
     } catch (error) {
-      return Promise.reject(error);
+      return this.#rejection(error);
     }
   }
+
+  /** The addon throws for an endpoint that is closed. */
+  #rejection(error: unknown): Promise<never> {
+    return Promise.reject(this.#open ? error : this.failure);
+  }
+}
+
+function memoryOf(frame: Frame): Uint8Array | bigint {
+  return ArrayBuffer.isView(frame) ? frame : frame.pointer;
 }
 
 /** Waits until UCX has let go of every transfer's memory, and only then reports a failure. */
