@@ -1,6 +1,6 @@
 import type { Frame } from "../contract.ts";
 import { CommError } from "../errors.ts";
-import { isHostFrame } from "../memory/frames.ts";
+import { isHostFrame, readInt32, writeInt32 } from "../memory/frames.ts";
 
 /** No msgpack value starts with this byte. */
 const MARK = 0xc1;
@@ -56,8 +56,8 @@ export class Envelope {
     if (this.headroom > 0) {
       frame[0] = MARK;
       if (isMessage) frame[1] = KIND.message;
-      writeCount(frame, 2, this.#sent);
-      writeCount(frame, 6, this.#received);
+      writeInt32(frame, 2, this.#sent);
+      writeInt32(frame, 6, this.#received);
     }
     if (isMessage) this.#sent = (this.#sent + 1) | 0;
   }
@@ -73,27 +73,16 @@ export class Envelope {
       return !isControl ? KIND.message : frame[1]! > KIND.takingIn ? KIND.heartbeat : frame[1]!;
     }
     if (!marked) throw broken("it has no envelope");
-    const number = readCount(frame, 2);
+    const number = readInt32(frame, 2);
     if (number !== this.#received) {
       throw broken(`it follows message ${number >>> 0}, and ${this.#received >>> 0} have arrived`);
     }
-    const confirmed = readCount(frame, 6);
+    const confirmed = readInt32(frame, 6);
     if (((this.#sent - confirmed) | 0) < 0) throw broken("it confirms more than was sent");
     this.#confirmed = confirmed;
     if (frame[1] === KIND.message) this.#received = (number + 1) | 0;
     return frame[1]!;
   }
-}
-
-function writeCount(frame: Uint8Array, at: number, count: number): void {
-  frame[at] = count;
-  frame[at + 1] = count >> 8;
-  frame[at + 2] = count >> 16;
-  frame[at + 3] = count >> 24;
-}
-
-function readCount(frame: Uint8Array, at: number): number {
-  return frame[at]! | (frame[at + 1]! << 8) | (frame[at + 2]! << 16) | (frame[at + 3]! << 24);
 }
 
 function broken(reason: string): CommError {

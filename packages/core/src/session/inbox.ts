@@ -55,14 +55,15 @@ export class Inbox {
 
   /** Whether nothing more can be read. */
   get exhausted(): boolean {
-    return this.#ending !== undefined && this.#empty;
+    return this.#ending !== undefined && this.#isEmpty();
   }
 
-  get #empty(): boolean {
+  /** These two are no getters, since V8 calls into its runtime for a private one. */
+  #isEmpty(): boolean {
     return this.#entries.length === 0;
   }
 
-  get #full(): boolean {
+  #isFull(): boolean {
     return this.bytes > 0 && this.bytes >= this.#limit;
   }
 
@@ -77,7 +78,7 @@ export class Inbox {
   }
 
   #takesIn(byteLength: number): boolean {
-    if (this.#full) return false;
+    if (this.#isFull()) return false;
     if (this.#share === undefined) return true;
     this.#count(0, 0);
     if (!this.#share.hasRoom() && this.#readers.length === 0) return false;
@@ -86,7 +87,7 @@ export class Inbox {
   }
 
   push(message: unknown, bytes: number): void {
-    const reader = this.#empty ? this.#readers.shift() : undefined;
+    const reader = this.#isEmpty() ? this.#readers.shift() : undefined;
     if (reader === undefined) return this.#enqueue({ message, bytes, decoded: true });
     this.#count(0, 0);
     serve(reader, message);
@@ -173,10 +174,10 @@ export class Inbox {
 
   #take(): unknown {
     const entry = this.#entries.shift()!;
-    const wasFull = this.#full;
+    const wasFull = this.#isFull();
     this.#count(-entry.bytes - BOOKKEEPING_BYTES, this.#admittedBytes);
     // Later, since resuming the link may deliver messages, which must not overtake this one.
-    if (wasFull && !this.#full) inMicrotask(this.#onRoom);
+    if (wasFull && !this.#isFull()) inMicrotask(this.#onRoom);
     return entry.message;
   }
 
@@ -190,7 +191,7 @@ export class Inbox {
       return this.discard();
     }
     const ending = this.#ending;
-    if (ending === undefined || !this.#empty || this.#readers.length === 0) return;
+    if (ending === undefined || !this.#isEmpty() || this.#readers.length === 0) return;
     for (let reader; (reader = this.#readers.shift());) {
       retire(reader);
       if (reader.iterating && ending.clean) reader.resolve(DONE);

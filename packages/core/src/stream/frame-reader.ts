@@ -1,5 +1,6 @@
 import type { LinkReceiver } from "../contract.ts";
 import { CommError } from "../errors.ts";
+import { readInt32 } from "../memory/frames.ts";
 import { refuseOtherProtocols } from "./other-protocols.ts";
 import { TURN_BYTES } from "./turn.ts";
 
@@ -26,6 +27,7 @@ export class FrameReader {
   #step: Step = "prefix";
   #frameCount = 0;
   #lengths: number[] = [];
+  #lengthCount = 0;
   #frames: Uint8Array[] = [];
   /** Collects a prefix or a length that is split between chunks. */
   readonly #words = new Uint8Array(PREFIX_BYTES);
@@ -93,14 +95,15 @@ export class FrameReader {
       this.#receiver.admit(this.#frameCount, 0);
       if (this.#frameCount === 0)
         throw new CommError("ERR_PROTOCOL", "The peer sent a message with no frames.");
-      this.#lengths = [];
-      this.messageBytes = 0;
+      this.#lengthCount = this.messageBytes = 0;
       this.#step = "lengths";
       return;
     }
     const length = readWord(bytes, at);
     this.messageBytes += length;
-    if (this.#lengths.push(length) < this.#frameCount) return;
+    if (this.#lengthCount++ === 0) this.#lengths = [length];
+    else this.#lengths.push(length);
+    if (this.#lengthCount < this.#frameCount) return;
     this.#step = "admitted";
     this.#receiver.admit(this.#frameCount, this.messageBytes);
   }
@@ -112,7 +115,10 @@ export class FrameReader {
       return at;
     }
     // The whole message is here, so it is lent as it lies.
-    const frames = this.#lengths.map((length) => chunk.subarray(at, (at += length)));
+    const { buffer, byteOffset } = chunk;
+    const frames = this.#lengths.map(
+      (length) => new Uint8Array(buffer, byteOffset + (at += length) - length, length),
+    );
     this.#step = "prefix";
     this.#receiver.message(frames);
     return at;
@@ -141,7 +147,7 @@ export class FrameReader {
 }
 
 function readWord(bytes: Uint8Array, at: number): number {
-  let value = 0;
-  for (let index = at + WORD - 1; index >= at; index--) value = value * 256 + bytes[index]!;
-  return value;
+  const low = readInt32(bytes, at);
+  const high = readInt32(bytes, at + 4);
+  return low >= 0 && high === 0 ? low : (low >>> 0) + (high >>> 0) * 2 ** 32;
 }

@@ -1,7 +1,7 @@
 import { Socket } from "node:net";
 import type { Writable } from "node:stream";
 import { setImmediate } from "node:timers";
-import { totalBytes } from "../memory/frames.ts";
+import { totalBytes, writeInt32 } from "../memory/frames.ts";
 import { BurstFlusher } from "./burst.ts";
 import { TURN_BYTES } from "./turn.ts";
 
@@ -124,6 +124,7 @@ function writeHeader(target: Buffer, at: number, frames: readonly Uint8Array[]):
 }
 
 function writeWord(target: Buffer, at: number, value: number): number {
-  target.writeUInt32LE(value >>> 0, at);
-  return target.writeUInt32LE(Math.floor(value / 2 ** 32), at + 4);
+  writeInt32(target, at, value);
+  writeInt32(target, at + 4, value / 2 ** 32);
+  return at + WORD;
 }
