@@ -36,6 +36,8 @@ function writeBody(message: unknown, out: Encoding): void {
 }
 
 export function encodingOf(body: Uint8Array, context: CodecContext): Encoding {
+  // Before V8 optimises, a literal that has another inside it is a call into the runtime.
+  const frames = [body];
   return {
     context,
     dialect: context.dialect,
@@ -45,7 +47,7 @@ export function encodingOf(body: Uint8Array, context: CodecContext): Encoding {
     sentShapes: output.length() === 0 ? context.sentShapes : undefined,
     spelledShapes: undefined,
     bundles: undefined,
-    frames: [body],
+    frames,
     byteLength: body.length,
     holds: undefined,
     preparations: undefined,
