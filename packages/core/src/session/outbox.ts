@@ -34,30 +34,26 @@ interface Caller {
   unwatchSignal?: () => void;
 }
 
-export interface OutboxEvents {
-  /** The link failed, or holds half a message. */
-  broken(error: unknown): void;
-  /** A message that had to wait is out: the program's, or one of the session's own. */
-  advanced(wasMessage: boolean): void;
-}
-
 /** Hands messages to the link one at a time, in call order. */
 export class Outbox {
   messagesSent = 0;
   bytesSent = 0;
   /** The bytes of the writes that are pending. */
   queuedBytes = 0;
+  /** A message that had to wait is out: the program's, or one of the session's own. */
+  onAdvanced: ((wasMessage: boolean) => void) | undefined = undefined;
   readonly #link: Link;
   readonly #envelope: Envelope;
-  readonly #events: OutboxEvents;
+  /** The link failed, or holds half a message. */
+  readonly #onBroken: (error: unknown) => void;
   readonly #waiting = new Fifo<Write>();
   #current: Write | undefined;
   #budget = TURN_BUDGET;
 
-  constructor(link: Link, envelope: Envelope, events: OutboxEvents) {
+  constructor(link: Link, envelope: Envelope, onBroken: (error: unknown) => void) {
     this.#link = link;
     this.#envelope = envelope;
-    this.#events = events;
+    this.#onBroken = onBroken;
   }
 
   get idle(): boolean {
@@ -178,14 +174,14 @@ export class Outbox {
       (error: unknown) => {
         noteWriting(this, false);
         finishEncoding(write.encoding);
-        this.#events.broken(error);
+        this.#onBroken(error);
       },
     );
   }
 
   #advance({ isMessage }: Write): void {
     this.#sendWaiting();
-    this.#events.advanced(isMessage);
+    this.onAdvanced?.(isMessage);
   }
 
   #complete(write: Write): void {
@@ -213,7 +209,7 @@ export class Outbox {
     caller.unwatchSignal = onAbort(signal, () => {
       const error = abortedError("The write", signal);
       this.#takeCaller(write)?.reject(error);
-      if (write.started) this.#events.broken(error);
+      if (write.started) this.#onBroken(error);
       else if (this.#waiting.remove(write)) finishEncoding(write.encoding);
     });
   }

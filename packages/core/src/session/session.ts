@@ -120,10 +120,7 @@ export class Session {
       end: () => this.#onEnd(),
       fail: (cause) => this.fail(cause),
     });
-    this.outbox = new Outbox(link, this.#envelope, {
-      broken: (error) => this.fail(error),
-      advanced: (wasMessage) => this.#onProgress(wasMessage),
-    });
+    this.outbox = new Outbox(link, this.#envelope, (error) => this.fail(error));
     if (commyard !== undefined) this.#startHeartbeat(commyard.heartbeatMs);
   }
 
@@ -252,6 +249,7 @@ export class Session {
   /** Each sign of progress renews it. */
   #startCloseDeadline(): void {
     const timeoutMs = Math.min(this.#config.timeouts.close, MAX_DELAY_MS);
+    this.outbox.onAdvanced = (wasMessage) => this.#onProgress(wasMessage);
     this.#closeDeadline ??= setTimeout(() => {
       const message =
         `${this.peerName} took no more messages for ${timeoutMs} ms while the comm was closing, ` +

@@ -8,7 +8,7 @@ const CACHED_BUILDERS = 256;
 const USES_BEFORE_COMPILING = 500;
 
 type Members = Record<string, unknown>;
-type RecordClass = new <Source>(read: (source: Source) => unknown, source: Source) => Members;
+type Build = <Source>(read: (source: Source) => unknown, source: Source) => Members;
 
 const builders = new Map<string, RecordBuilder>();
 let compiledCount = 0;
@@ -27,7 +27,7 @@ export function builderFor(spelling: string): RecordBuilder {
 export class RecordBuilder {
   readonly heapCost: number;
   readonly #keys: readonly string[];
-  #Compiled: RecordClass | undefined = undefined;
+  #compiled: Build | undefined = undefined;
   #uses = 0;
 
   constructor(spelling: string) {
@@ -40,9 +40,9 @@ export class RecordBuilder {
   }
 
   build<Source>(read: (source: Source) => unknown, source: Source): Members {
-    if (this.#Compiled !== undefined) return new this.#Compiled(read, source);
+    if (this.#compiled !== undefined) return this.#compiled(read, source);
     const keys = this.#keys;
-    if (++this.#uses === USES_BEFORE_COMPILING) this.#Compiled = compile(keys);
+    if (++this.#uses === USES_BEFORE_COMPILING) this.#compiled = compile(keys);
     const record: Members = {};
     for (let index = 0; index < keys.length; index++) {
       const value = read(source);
@@ -56,15 +56,20 @@ export class RecordBuilder {
  * A constructor of its own gives a shape monomorphic inline caches. The keys are arguments, so
  * nothing from the peer becomes source text.
  */
-function compile(keys: readonly string[]): RecordClass | undefined {
-  const names = keys.map((_key, index) => `k${index}`);
-  const steps = names.map((name) => `if ((v = read(source)) !== undefined) this[${name}] = v;`);
-  // V8 would share the caches of two functions with the same text.
-  const source = `return function (read, source) { let v; ${steps.join("")} }; // ${compiledCount++}`;
+function compile(keys: readonly string[]): Build | undefined {
+  const each = (text: (index: number) => string): string[] =>
+    keys.map((_key, index) => text(index));
+  // V8 would share the caches of two functions with the same text, so each is numbered.
+  const source = `
+    function Record(${each((index) => `v${index}`).join()}) {
+      ${each((index) => `if (v${index} !== undefined) this[k${index}] = v${index};`).join("")}
+    }
+    Record.prototype = Object.prototype;
+    return (read, source) => new Record(${each(() => "read(source)").join()}); // ${compiledCount++}`;
   try {
     // oxlint-disable-next-line typescript/no-implied-eval
-    const make = new Function(...names, source) as (...keys: string[]) => RecordClass;
-    return Object.assign(make(...keys), { prototype: Object.prototype });
+    const make = new Function(...each((index) => `k${index}`), source);
+    return (make as (...keys: string[]) => Build)(...keys);
   } catch {
     // The process runs with --disallow-code-generation-from-strings.
     return undefined;
