@@ -44,7 +44,7 @@ test.each(Object.keys(exact))("in the %s dialect every value arrives as it was s
   );
 });
 
-test("records arrive alike before and after their shape is compiled, and past the last shape", () => {
+test("records arrive alike before and after their shape is compiled, and with keys that no shape may have", () => {
   const { encode, decode } = exact.packed;
   const awkward = (id) => ({ id, constructor: [id], '"); throw 1; //': null, 3: "x", "": 0 });
   const unfit = [{ ["__proto__"]: [1] }, { "a\0b": 1 }, { ["k".repeat(5000)]: 1 }, {}];
@@ -66,8 +66,26 @@ test("records arrive alike before and after their shape is compiled, and past th
 });
 
 test("a peer cannot set a record's prototype through a shape", () => {
-  const frame = Buffer.concat([Buffer.of(0xd4, 4, 0), packMsgpack("__proto__"), Buffer.of(0x80)]);
-  assert.throws(() => exact.packed.decode([frame]), { code: "ERR_PROTOCOL" });
+  const frame = Buffer.concat([Buffer.of(0xd4, 5, 0), packMsgpack("__proto__"), Buffer.of(0x80)]);
+  assert.throws(() => exact.packed.decode([frame]), { code: "ERR_PROTOCOL", message: /unfit/ });
+});
+
+test("a shape that the peer never spelled is a protocol error", () => {
+  const refusal = { code: "ERR_PROTOCOL", message: /not spelled/ };
+  assert.throws(() => codecFor(packedDialect).decode([Buffer.of(0xd4, 4, 0, 1)]), refusal);
+});
+
+test("a message that waits for GPU memory is read with the shapes that it came with", async () => {
+  const { decode } = codecFor(packedDialect);
+  const spell = (key) => Buffer.concat([Buffer.of(0xd4, 5, 0), packMsgpack(key), Buffer.of(1)]);
+  const array = Buffer.concat([packMsgpack("DeviceArray"), packMsgpack([1, "|u1", [4]])]);
+  const parts = [Buffer.of(0x93, 0xd4, 4, 0, 1), spell("second"), Buffer.of(0xc7, array.length, 1)];
+  decode([spell("first")]);
+  const waiting = decode([Buffer.concat([...parts, array]), new Uint8Array(4)]);
+  assert.ok(waiting instanceof Promise);
+  decode([spell("third")]);
+  assert.deepEqual((await waiting).slice(0, 2), [{ first: 1 }, { second: 1 }]);
+  assert.deepEqual(decode([Buffer.of(0xd4, 4, 0, 1)]), { third: 1 });
 });
 
 test("the strings of a list arrive alike in bundles of any alphabet", () => {

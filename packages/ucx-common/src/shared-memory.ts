@@ -13,7 +13,8 @@ import { DESCRIPTORS_PER_CONNECTION } from "./native/shortage.ts";
 import type { UcxSettings } from "./settings.ts";
 import { BUFFER_BYTES, EAGER_BYTES, MAX_UNMATCHED_BUFFERS } from "./wire/bulk-sender.ts";
 
-const QUEUE_LENGTH = 32;
+/** A longer queue only pushes more of a large message out of the cache. */
+const QUEUE_LENGTH = 16;
 const MESSAGES_PER_POLL = 8;
 /** UCX's own spare, the probe, and room for a poll's rounding. */
 const OTHER_BUFFERS = 4;

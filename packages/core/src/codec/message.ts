@@ -69,6 +69,7 @@ export function decode(decoding: Decoding): unknown {
   try {
     if (frames.length > 1) charge(decoding.heap, (frames.length - 1) * HEAP_COST.buffer);
     const message = readWhole(frames[0] as Uint8Array, context.headroom, decoding);
+    // The second reading starts from the shapes that the first did, and must not change the comm's.
     const again = decoding.incomplete ? decodeAgain(decoding) : undefined;
     if (decoding.settled === undefined) context.receivedShapes = decoding.shapes;
     return again ?? message;

@@ -8,10 +8,10 @@ import type { Inbox } from "./inbox.ts";
 import type { Consumer, Intake } from "./intake.ts";
 
 export interface DeliveryEvents {
-  /** One of the peer's session's own messages has arrived. */
-  control(kind: number, frame: Uint8Array): void;
-  end(): void;
-  fail(cause: unknown): Ending;
+  /** A heartbeat, a goodbye or the like has arrived. */
+  readonly control: (kind: number, frame: Uint8Array) => void;
+  readonly end: () => void;
+  readonly fail: (cause: unknown) => Ending;
 }
 
 /** Decodes what a link brings into the inbox, and pauses the link while that is full. */
