@@ -30,10 +30,10 @@ export class Endpoint implements EndpointEvents {
     this.#runtime.addon.openStandingReceive(this.#id, lane, buffer, buffer.length);
   }
 
-  /** It calls the addon itself, since V8 has a fast path for a call site with one native target. */
   send(lane: number, frame: Frame, bytes = frame.byteLength): Promise<void> | undefined {
     const runtime = this.#runtime;
     try {
+      // V8 has a fast path for a call site with one native target, so this one is not shared.
       return runtime.track(runtime.addon.send(this.#id, lane, memoryOf(frame), bytes), frame);
     } catch (error) {
       return this.#rejection(error);
