@@ -130,7 +130,7 @@ describe.each(everyUcx())("UCX $version", ({ library }) => {
 });
 
 test("settings that leave too few buffers end the comm with the cause, and never with a gap", async () => {
-  const env = { UCX_MM_RX_BUFS_GROW: "35" };
+  const env = { UCX_MM_FIFO_SIZE: "32", UCX_MM_RX_BUFS_GROW: "35" };
   const outcome = await runProgram(flood("", "limitSegments(0);"), env, unshared("--ipc"));
   expect(outcome).toMatchObject({
     written: { code: "ERR_COMM_CLOSED" },
