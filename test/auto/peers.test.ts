@@ -58,21 +58,6 @@ test("auto:// reaches a tcp:// listener, and says why it stays there", async () 
   ]);
 });
 
-test("a released peer dials the port as tcp://, and is dialled", async () => {
-  await using old = startNode(applicationOn("released"));
-  const length = await old.run(
-    `const comm = await core.connect(at);
-    await comm.write(new Uint8Array(3e6));
-    return (await comm.read()).length`,
-    { at: as("tcp", address) },
-  );
-  expect(length).toBe(3e6);
-  const theirs = await old.run(
-    `return (await core.listen("tcp://127.0.0.1:0", echo)).contactAddress`,
-  );
-  expect((await infoAfterEcho(as("auto", theirs))).backend).toBe("tcp");
-});
-
 test("Dask dials the port as tcp://", async () => {
   const python = startPython();
   onTestFinished(python.stop);

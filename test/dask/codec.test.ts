@@ -216,4 +216,11 @@ describe("a relay checks frames against the next hop", () => {
       /lacks "pickle-protocol" \(wire version \d+ here, plain Dask there\)/,
     );
   });
+
+  test("a commyard peer that lacks a required feature is refused in the handshake", async () => {
+    await expect(plainPeer({}, { commyard: { version: 1 } })).rejects.toMatchObject({
+      code: "ERR_PROTOCOL",
+      message: expect.stringMatching(/without the features .* Update it/),
+    });
+  });
 });

@@ -2,7 +2,6 @@ import assert from "node:assert/strict";
 import fc from "fast-check";
 import { test } from "vitest";
 import { daskDialect } from "../../packages/core/src/codec/dialects/dask.ts";
-import { markedDialect } from "../../packages/core/src/codec/dialects/marked.ts";
 import { packedDialect, taggedDialect } from "../../packages/core/src/codec/dialects/tagged.ts";
 import { packMsgpack } from "../../packages/core/src/codec/msgpack/plain.ts";
 import { agreeOnTerms, offeredFeatures } from "../../packages/core/src/session/features.ts";
@@ -21,7 +20,6 @@ import {
 
 const dask = codecFor(daskDialect);
 const exact = {
-  marked: codecFor(markedDialect),
   tagged: codecFor(taggedDialect),
   packed: codecFor(packedDialect),
 };

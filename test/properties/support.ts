@@ -35,7 +35,7 @@ const text = fc.oneof(
   fc.string({ unit: "binary" }),
   fc.string({ unit: "binary", minLength: 30 }).map((rest) => `\ufeff${rest}`),
   fc.constantFrom("\ufeff", "__proto__", "constructor", "toJSON", "then", "length", "as-list"),
-  fc.constantFrom("__Set__", "__Enum__", "__Serialized__", "__Pickled__", "__Js__", "entries"),
+  fc.constantFrom("__Set__", "__Enum__", "__Serialized__", "__Pickled__", "entries"),
 );
 
 /** Any tree that may pass between commyard peers. */

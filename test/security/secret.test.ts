@@ -8,7 +8,6 @@ import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Mailbox } from "../../packages/conformance/src/mailbox.ts";
 import { addSpy, bareRegistry, coded, echo } from "../registry/support.ts";
 import { startPython } from "../support/python.ts";
-import { applicationOn, startNode } from "../support/release.ts";
 
 const secret = "correct horse battery staple ✓";
 const config = { secret };
@@ -70,7 +69,11 @@ async function rawListener() {
 const newGreeting = () =>
   packMsgpack({
     compression: null,
-    commyard: { version: 2, challenge: randomBytes(32) },
+    commyard: {
+      version: 2,
+      challenge: randomBytes(32),
+      features: { "core.receipts": 1, "core.values": 1 },
+    },
   });
 
 function proofOf(role, ...parts) {
@@ -240,20 +243,6 @@ describe("a process that listens and dials", () => {
     await comm.write(1);
     expect(await comm.read()).toBe(1);
   });
-});
-
-test("a released peer is refused in its connect, and as a listener", async () => {
-  const { address, dropped } = await guardedListener();
-  await using old = startNode(applicationOn("released"));
-  expect(
-    await old.run("return core.connect(address).catch((error) => error.code)", { address }),
-  ).toBe("ERR_PROTOCOL");
-  const refusal = coded("ERR_UNAUTHORIZED", "a commyard from before that setting");
-  expect(await dropped.take()).toEqual(refusal);
-  const theirs = await old.run(
-    `return (await core.listen("tcp://127.0.0.1:0", echo)).contactAddress`,
-  );
-  await expect(connect(theirs, { config })).rejects.toEqual(refusal);
 });
 
 test("Dask is refused in its connect, and as a listener", async () => {

@@ -21,8 +21,11 @@ class Peer:
         self.socket.settimeout(30)
         self.socket.connect(address.removeprefix("shm://"))
         self.files = []
-        offer = {"version": 1, "link": {"shm": 1}}
-        self.write({"compression": None, "pickle-protocol": 5, "commyard": offer})
+        self.sent = 0
+        features = {"core.receipts": 1, "core.values": 1}
+        offer = {"version": 1, "link": {"shm": 1}, "features": features}
+        greeting = msgpack.packb({"compression": None, "pickle-protocol": 5, "commyard": offer})
+        self.send(FRAME, len(greeting), greeting)
         self.greeting_cost = len(self.read(self.expect(FRAME))) + 256
 
         self.file = ctypes.CDLL(None).memfd_create(b"plain-peer", MFD_ALLOW_SEALING)
@@ -53,12 +56,17 @@ class Peer:
         assert kind == wanted, f"got a record of kind {kind}"
         return value
 
+    def first_frame(self, value):
+        """The envelope of the next message, and its msgpack."""
+        self.sent += 1
+        return struct.pack("<BBII", 0xC1, 3, self.sent - 1, 0) + msgpack.packb(value)
+
     def write(self, value):
-        frame = msgpack.packb(value)
+        frame = self.first_frame(value)
         self.send(FRAME, len(frame), frame)
 
     def write_buffer(self, *descriptor):
-        first = msgpack.packb({"__Js__": "Uint8Array", "frame": 1})
+        first = self.first_frame(msgpack.ExtType(3, struct.pack(">BI", 0, 1)))
         table = struct.pack("<IIQQIIQQ", 0, 0, 0, len(first), *descriptor)
         self.send(MESSAGE, 2, table + first)
 

@@ -107,14 +107,14 @@ test.for([
 test("a ring carries records as documented", async () => {
   const comm = await meet("ring=True");
   await python.run(`
-    record = struct.pack("<II", FRAME, 3) + msgpack.packb("hi")
+    record = struct.pack("<II", FRAME, 13) + peer.first_frame("hi")
     peer.own[4096:4096 + len(record)] = record
     struct.pack_into("<I", peer.own, 128, len(record))
     peer.socket.send(b"!")`);
   expect(await comm.read()).toBe("hi");
   await comm.write("ho");
-  const seen = "[peer.own[256], peer.theirs[128], msgpack.unpackb(peer.theirs[4104:4107])]";
-  expect(await python.run(seen)).toEqual([11, 11, "ho"]);
+  const seen = "[peer.own[256], peer.theirs[128], msgpack.unpackb(peer.theirs[4114:4117])]";
+  expect(await python.run(seen)).toEqual([21, 21, "ho"]);
 });
 
 test.for([

@@ -4,7 +4,7 @@ import type { Link } from "../contract.ts";
 import type { DeviceMemoryLoader } from "../device/types.ts";
 import { channels } from "../diagnostics.ts";
 import { CommError } from "../errors.ts";
-import { agreeOnTerms, type Features, offeredFeatures } from "../session/features.ts";
+import { agreeOnTerms, type Features, offeredFeatures, type Terms } from "../session/features.ts";
 import { decodeGreeting, encodeGreeting, type Greeting } from "../session/greeting.ts";
 import { Handshake } from "../session/handshake.ts";
 import { Intake } from "../session/intake.ts";
@@ -41,10 +41,10 @@ export async function establishComm(
   const intake = new Intake(link, config);
   const handshake = new Handshake(link, intake);
   const offeredTypes = typeNames(typePackages);
-  let greeting: Greeting;
+  let agreed: { greeting: Greeting; terms: Terms };
   try {
     const offer = offeredFeatures(features, offeredTypes);
-    greeting = await bounded(() => greet(link, handshake, context, offer), {
+    agreed = await bounded(() => greet(link, handshake, context, offer), {
       operation: "The handshake",
       signal,
       timeoutMs: config.timeouts.handshake,
@@ -63,8 +63,7 @@ export async function establishComm(
     {
       link,
       intake,
-      greeting,
-      terms: agreeOnTerms(features, greeting),
+      ...agreed,
       context: { scheme, config, loadDeviceMemory, typePackages },
       peerName: peerName(),
     },
@@ -82,12 +81,12 @@ export async function establishComm(
 async function greet(
   link: Link,
   handshake: Handshake,
-  { scheme, config, secret, listenerLocations }: CommContext,
-  features: Features,
-): Promise<Greeting> {
+  { scheme, config, secret, listenerLocations, features = {} }: CommContext,
+  offer: Features,
+): Promise<{ greeting: Greeting; terms: Terms }> {
   const { upgrade } = link;
   const challenge = secret === undefined ? undefined : newChallenge();
-  const own = encodeGreeting(config, upgrade?.offer, features, challenge);
+  const own = encodeGreeting(config, upgrade?.offer, offer, challenge);
   const [theirs] = await Promise.all([handshake.receive(), handshake.send(own)]);
   const peerGreeting = decodeGreeting(theirs);
   const { localLocation, peerLocation } = link.describe();
@@ -102,8 +101,9 @@ async function greet(
       config.timeouts.handshake,
     );
   }
+  const terms = agreeOnTerms(features, peerGreeting);
   await handshake.during(upgrade?.complete(peerGreeting.commyard?.linkOffer));
-  return peerGreeting;
+  return { greeting: peerGreeting, terms };
 }
 
 function handshakeTimeout(peerName: string, timeoutMs: number): CommError {

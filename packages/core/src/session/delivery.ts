@@ -51,7 +51,7 @@ export class Delivery implements Consumer {
 
   admit(_frameCount: number, byteLength: number): void {
     // Pausing only for a message lets a goodbye follow one that fills the inbox.
-    if (this.takes !== "everything" || byteLength <= this.#envelope.controlBytes) return;
+    if (this.takes !== "everything" || byteLength <= this.#envelope.headroom) return;
     this.#announcedBytes = byteLength;
     if (!this.#inbox.admit(byteLength)) this.#intake.pause();
   }

@@ -4,8 +4,7 @@ import { isHostFrame, readInt32, writeInt32 } from "../memory/frames.ts";
 
 /** No msgpack value starts with this byte. */
 const MARK = 0xc1;
-const SHORT_BYTES = 2;
-const NUMBERED_BYTES = 10;
+const ENVELOPE_BYTES = 10;
 
 /** What follows the mark. A peer ignores a kind that it does not know. */
 export const KIND = {
@@ -22,22 +21,18 @@ export const KIND = {
 } as const;
 
 /**
- * What a session puts before a message, and how it spells its own. Dask has neither. A commyard
- * peer's own messages are a mark and a kind. With `core.receipts` every first frame starts so, and
- * adds how many messages its sender had sent and received, modulo 2³².
+ * What starts every first frame between commyard peers: a mark, a kind, and how many messages its
+ * sender had sent and received, modulo 2³². A Dask peer's messages have none.
  */
 export class Envelope {
-  /** The bytes before a message's msgpack. */
+  /** The bytes before a message's msgpack. A control frame is at least this long. */
   readonly headroom: number;
-  /** Anything longer may be a message. */
-  readonly controlBytes: number;
   #sent = 0;
   #received = 0;
   #confirmed = 0;
 
-  constructor(peer: "dask" | "commyard", numbered: boolean) {
-    this.headroom = numbered ? NUMBERED_BYTES : 0;
-    this.controlBytes = numbered ? NUMBERED_BYTES : peer === "dask" ? 0 : SHORT_BYTES;
+  constructor(peer: "dask" | "commyard") {
+    this.headroom = peer === "dask" ? 0 : ENVELOPE_BYTES;
   }
 
   /** Whether the peer has said that it has every message that was sent. */
@@ -46,7 +41,7 @@ export class Envelope {
   }
 
   control(kind: number, text = ""): Uint8Array {
-    const frame = Buffer.concat([new Uint8Array(this.controlBytes), Buffer.from(text)]);
+    const frame = Buffer.concat([new Uint8Array(ENVELOPE_BYTES), Buffer.from(text)]);
     frame.set([MARK, kind]);
     return frame;
   }
@@ -67,12 +62,8 @@ export class Envelope {
     const frame = frames[0];
     if (frame === undefined || !isHostFrame(frame))
       throw broken("its first frame is not in host memory");
-    const marked = frame[0] === MARK && frame.length >= this.controlBytes;
-    if (this.headroom === 0) {
-      const isControl = marked && frames.length === 1 && frame.length === this.controlBytes;
-      return !isControl ? KIND.message : frame[1]! > KIND.takingIn ? KIND.heartbeat : frame[1]!;
-    }
-    if (!marked) throw broken("it has no envelope");
+    if (this.headroom === 0) return KIND.message;
+    if (frame[0] !== MARK || frame.length < ENVELOPE_BYTES) throw broken("it has no envelope");
     const number = readInt32(frame, 2);
     if (number !== this.#received) {
       throw broken(`it follows message ${number >>> 0}, and ${this.#received >>> 0} have arrived`);

@@ -1,8 +1,8 @@
 import type { Dialect } from "../codec/context.ts";
 import { daskDialect } from "../codec/dialects/dask.ts";
-import { markedDialect } from "../codec/dialects/marked.ts";
 import { packedDialect, taggedDialect } from "../codec/dialects/tagged.ts";
 import { packMsgpack } from "../codec/msgpack/plain.ts";
+import { CommError } from "../errors.ts";
 import { isRecord } from "../options.ts";
 import type { Greeting } from "./greeting.ts";
 
@@ -13,7 +13,6 @@ const MAX_FEATURE_BYTES = 2048;
 /** What two ends have agreed on. docs/wire.md says what each feature means. */
 export interface Terms {
   readonly dialect: Dialect;
-  readonly receipts: boolean;
   readonly halfClose: boolean;
   /** The peer's registered types, or nothing if it cannot have any. */
   readonly peerTypes: readonly string[] | undefined;
@@ -43,19 +42,25 @@ export function offeredFeatures(programs: Features, typeNames: readonly string[]
   };
 }
 
+/** Throws for a commyard peer that lacks the features which every comm needs. */
 export function agreeOnTerms(programs: Features, { commyard }: Greeting): Terms {
-  const theirs = commyard?.features ?? {};
+  if (commyard === undefined) {
+    return { dialect: daskDialect, halfClose: false, peerTypes: undefined, features: {} };
+  }
+  const theirs = commyard.features;
   const has = (name: string): boolean => Object.hasOwn(theirs, name);
-  const receipts = has("core.receipts");
+  if (!has("core.receipts") || !has("core.values")) {
+    throw new CommError(
+      "ERR_PROTOCOL",
+      "The peer is a commyard without the features core.receipts and core.values. Update it.",
+    );
+  }
   const types = theirs["core.types"];
-  let dialect = commyard === undefined ? daskDialect : markedDialect;
-  if (has("core.values")) dialect = has("core.packed") ? packedDialect : taggedDialect;
   const shared = Object.keys(programs).filter((name) => has(name) && programs[name] !== undefined);
   return {
-    dialect,
-    receipts,
-    halfClose: receipts && has("core.half-close"),
-    peerTypes: receipts && has("core.values") && Array.isArray(types) ? types : undefined,
+    dialect: has("core.packed") ? packedDialect : taggedDialect,
+    halfClose: has("core.half-close"),
+    peerTypes: Array.isArray(types) ? types : undefined,
     features: Object.fromEntries(shared.map((name) => [name, theirs[name]])),
   };
 }

@@ -20,8 +20,7 @@ export interface Greeting {
     readonly messageSize: number;
     readonly frames: number;
     readonly linkOffer: unknown;
-    /** Undefined for a peer that knows nothing of secrets. */
-    readonly hasSecret: boolean | undefined;
+    readonly hasSecret: boolean;
     readonly features: Readonly<Record<string, unknown>>;
   };
 }
@@ -65,7 +64,7 @@ export function decodeGreeting(frame: Uint8Array): Greeting {
   const map = unpackMsgpack(frame, { maxDepth: 16 });
   if (!isRecord(map)) throw notAGreeting("it is not a map");
   const { compression, commyard: extra } = map;
-  const hasSecret = isRecord(extra) && "challenge" in extra ? extra.challenge !== null : undefined;
+  const hasSecret = isRecord(extra) && (extra.challenge ?? null) !== null;
   for (const field of hasSecret ? [] : ["compression", "pickle-protocol"]) {
     if (!(field in map)) throw notAGreeting(`it lacks "${field}" (${versionsOf(map)})`);
   }

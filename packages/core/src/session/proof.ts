@@ -68,8 +68,7 @@ export async function proveAsListener(
     }
     await handshake.send(packMsgpack({ proof: proofOf(party, "listener", claim) }));
   } catch (error) {
-    const understands = party.peerGreeting.commyard?.hasSecret !== undefined;
-    if (understands) await untilHangUp(handshake, timeoutMs / 2);
+    if (party.peerGreeting.commyard !== undefined) await untilHangUp(handshake, timeoutMs / 2);
     throw error;
   }
 }
@@ -80,15 +79,12 @@ function needsProof({ secret, peerGreeting, peerName }: Party): boolean {
   if (peerHasSecret === (secret !== undefined)) return peerHasSecret;
   if (peerHasSecret)
     throw unauthorized(`${peerName} has a secret, and none is set here. ${SAME_SECRET}`);
-  const { commyard } = peerGreeting;
-  if (commyard?.hasSecret === false) {
+  if (peerGreeting.commyard !== undefined) {
     throw unauthorized(`${peerName} has no secret, and one is set here. ${SAME_SECRET}`);
   }
-  const [peer, fix] = commyard
-    ? ["a commyard from before that setting", "Update it"]
-    : ["Dask", "Use tls:// to admit only certain Dask peers"];
   throw unauthorized(
-    `${peerName} cannot prove the secret that is set here: it is ${peer}. ${fix}, or unset secret`,
+    `${peerName} cannot prove the secret that is set here: it is Dask. Use tls:// to admit only ` +
+      "certain Dask peers, or unset secret",
   );
 }
 

@@ -91,7 +91,7 @@ export class Session {
     this.#terms = terms;
     this.#hasGoodbye = commyard !== undefined;
     this.#peerTypes = new Set(terms.peerTypes);
-    this.#envelope = new Envelope(commyard ? "commyard" : "dask", terms.receipts);
+    this.#envelope = new Envelope(commyard ? "commyard" : "dask");
     this.peerName = peerName;
     const peer = {
       compression: greeting.compression,
@@ -188,7 +188,7 @@ export class Session {
   #onControl(kind: number, frame: Uint8Array): void {
     if (kind === KIND.goodbye) {
       this.#peerSaidGoodbye = true;
-      this.#peerClosedEarly = this.#terms.receipts && !this.#envelope.allConfirmed;
+      this.#peerClosedEarly = !this.#envelope.allConfirmed;
       if (this.#state !== "open") return this.#onProgress(true);
       const ending = this.#cleanEnding("was closed by the peer");
       this.outbox.cancelUnstarted(ending);
@@ -200,7 +200,7 @@ export class Session {
       // One long send, or a backlog in the kernel, shows no progress on this side.
       this.#closeDeadline?.refresh();
     } else if (kind === KIND.type && this.#peerTypes.size < MAX_PEER_TYPES) {
-      const start = this.#envelope.controlBytes;
+      const start = this.#envelope.headroom;
       this.#peerTypes.add(asBuffer(frame).toString("latin1", start, start + MAX_TYPE_NAME_BYTES));
     } else if (kind === KIND.endOfWrites && this.#state === "open") {
       this.#post(KIND.heartbeat);

@@ -24,25 +24,18 @@ import { setOf } from "./built-in-types.ts";
 import { isBigInt, isMap, isSet, row, writeByTable } from "./table.ts";
 
 /** Keys that make a peer take a map for something else. Dask has no way to escape them. */
-export const DASK_MARKERS: readonly unknown[] = [
-  "__Set__",
-  "__Enum__",
-  "__Serialized__",
-  "__Pickled__",
-];
+const DASK_MARKERS: readonly unknown[] = ["__Set__", "__Enum__", "__Serialized__", "__Pickled__"];
 
 /** Python enums arrive as their marker map, and may go back to Python as they came. */
 const receivedEnums = threadState("enums.v1", () => new WeakSet<object>());
 
-export function markerIn(
-  record: PlainObject,
-  keys: readonly string[],
-  markers: readonly unknown[],
-): string | undefined {
-  return keys.find((key) => key[0] === "_" && markers.includes(key) && record[key] !== undefined);
+function markerIn(record: PlainObject, keys: readonly string[]): string | undefined {
+  return keys.find(
+    (key) => key[0] === "_" && DASK_MARKERS.includes(key) && record[key] !== undefined,
+  );
 }
 
-export function fitsInt64(value: bigint): boolean {
+function fitsInt64(value: bigint): boolean {
   return value >= -(2n ** 63n) && value < 2n ** 64n;
 }
 
@@ -54,7 +47,7 @@ export function writeIfBin(value: object, out: Encoding): boolean {
   return true;
 }
 
-export function writePayload(value: object, out: Encoding): void {
+function writePayload(value: object, out: Encoding): void {
   if (writeIfBin(value, out)) return;
   const [marker, index] = addPayload(value, out);
   output.mapHeader(1);
@@ -62,13 +55,13 @@ export function writePayload(value: object, out: Encoding): void {
   writeValue(index, out);
 }
 
-export function writeSet(members: readonly unknown[], out: Encoding): void {
+function writeSet(members: readonly unknown[], out: Encoding): void {
   output.mapHeader(2);
   for (const part of ["__Set__", true, "as-list"]) writeValue(part, out);
   writeList(members, out);
 }
 
-export function reviveDask(map: PlainObject, decoding: Decoding): unknown {
+function reviveDask(map: PlainObject, decoding: Decoding): unknown {
   for (const marker of ["__Serialized__", "__Pickled__"] as const) {
     if (typeof map[marker] === "number") return readPayload(marker, map[marker], decoding);
   }
@@ -129,7 +122,7 @@ const ROWS = [
   }),
   row(isPlainObject, (record, out) => {
     const keys = Object.keys(record);
-    const marker = markerIn(record, keys, DASK_MARKERS);
+    const marker = markerIn(record, keys);
     if (marker !== undefined && !receivedEnums.has(record)) throw reservedKey(marker);
     writeRecord(record, keys, out);
   }),
@@ -137,11 +130,9 @@ const ROWS = [
 
 export const daskDialect: Dialect = {
   wideIntegers: true,
-  int64IsBigInt: false,
   packs: false,
   isSpecial: (record, keys) =>
-    (keys.length === 3 && looksLikeNDArray(record)) ||
-    markerIn(record, keys, DASK_MARKERS) !== undefined,
+    (keys.length === 3 && looksLikeNDArray(record)) || markerIn(record, keys) !== undefined,
   write: writeByTable(ROWS, undefined, toPyArrow),
   revive: reviveDask,
 };

@@ -73,6 +73,6 @@ function refusal(value: unknown, peerTakesTypes: boolean): Unsendable {
   const name = (value?.constructor as { name?: string } | undefined)?.name ?? "unknown class";
   const fix = peerTakesTypes
     ? "; convert it to plain data, or use registerType"
-    : ", which Dask and older commyard peers cannot take; convert it to plain data";
+    : ", which a Dask peer cannot take; convert it to plain data";
   return new Unsendable(`it is an instance of ${name}${fix}`);
 }

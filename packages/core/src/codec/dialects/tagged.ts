@@ -66,7 +66,6 @@ function readExtension(type: number, length: number, decoding: Decoding): unknow
 
 export const taggedDialect: Dialect = {
   wideIntegers: true,
-  int64IsBigInt: false,
   packs: false,
   isSpecial: (record, keys) =>
     keys.length === 3 && keys.includes("dtype") && looksLikeNDArray(record),

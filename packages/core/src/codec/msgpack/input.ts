@@ -71,12 +71,12 @@ export function unsigned(width: number): number {
   return width === 2 ? view.getUint16(take(2)) : view.getUint32(take(4));
 }
 
-/** Gives a number where that is exact, unless `asBigInt`. */
-export function int64(isSigned: boolean, asBigInt: boolean): number | bigint {
+/** Gives a number where that is exact. */
+export function int64(isSigned: boolean): number | bigint {
   const start = take(8);
   const high = isSigned ? view.getInt32(start) : view.getUint32(start);
   const value = high * 2 ** 32 + view.getUint32(start + 4);
-  if (!asBigInt && Number.isSafeInteger(value)) return value;
+  if (Number.isSafeInteger(value)) return value;
   return isSigned ? view.getBigInt64(start) : view.getBigUint64(start);
 }
 

@@ -16,7 +16,6 @@ const MAX_DEPTH = 1024;
 
 const dialect: WriteDialect & ReadDialect = {
   wideIntegers: true,
-  int64IsBigInt: false,
   packs: false,
   isSpecial: () => false,
   write(value, out) {

@@ -21,8 +21,6 @@ import { readText } from "./text.ts";
 
 /** How a peer spells the values that msgpack has no form for. */
 export interface ReadDialect {
-  /** Otherwise a 64-bit integer is a number, where that is exact. */
-  readonly int64IsBigInt: boolean;
   readonly packs: boolean;
   /** Turns a map with a key that starts with `__` into the value that it marks, or returns it. */
   revive?(map: Record<string, unknown>, reading: Reading): unknown;
@@ -76,7 +74,7 @@ export function readBin(length: number, heap: HeapBudget): Buffer {
   return copy;
 }
 
-function readNumber(type: number, { dialect, heap }: Reading): number | bigint {
+function readNumber(type: number, { heap }: Reading): number | bigint {
   if (type === 0xcc || type === 0xcd) return input.unsigned(type - 0xcb);
   if (type === 0xd0) return input.view.getInt8(input.take(1));
   if (type === 0xd1) return input.view.getInt16(input.take(2));
@@ -84,7 +82,7 @@ function readNumber(type: number, { dialect, heap }: Reading): number | bigint {
   charge(heap, type < 0xcf ? HEAP_COST.number : HEAP_COST.bigint);
   if (type === 0xca) return input.view.getFloat32(input.take(4));
   if (type === 0xcb) return input.view.getFloat64(input.take(8));
-  return type === 0xce ? input.unsigned(4) : input.int64(type === 0xd3, dialect.int64IsBigInt);
+  return type === 0xce ? input.unsigned(4) : input.int64(type === 0xd3);
 }
 
 function readList(count: number, reading: Reading): unknown[] {
