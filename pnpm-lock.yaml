@@ -225,6 +225,9 @@ importers:
       '@commyard/dask':
         specifier: workspace:*
         version: link:../dask
+      '@commyard/rpc':
+        specifier: workspace:*
+        version: link:../rpc
       '@commyard/tcp':
         specifier: workspace:*
         version: link:../tcp

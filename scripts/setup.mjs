@@ -11,7 +11,6 @@ import {
   setUpPeerPython,
   setUpPython,
 } from "./setup/peers.mjs";
-import { setUpRelease } from "./setup/release.mjs";
 import { main, say } from "./setup/run.mjs";
 import { setUpSecondUcx } from "./setup/ucx.mjs";
 import { root } from "./setup/workspace.mjs";
@@ -21,7 +20,7 @@ const USAGE = `Usage: node scripts/setup.mjs [--tests] [--addon ucx|cuda|shm] [-
 Installs the npm packages, compiles the TypeScript, finds or unpacks UCX and builds the addons.
 Finished work is skipped.
 
-  --tests       also get what the tests talk to: two Dasks, two MPIs, a second UCX and the release
+  --tests       also get what the tests talk to: two Dasks, two MPIs and a second UCX
   --addon NAME  build this addon alone
   --sanitize    build the addons with ASan and UBSan, beside the ordinary builds`;
 
@@ -43,7 +42,6 @@ function setUpTestPeers(ucx) {
     ...attempt(setUpPeerPython),
     ...attempt(setUpMpi),
     ...attempt(setUpMpich),
-    ...attempt(() => setUpRelease(ucx)),
   };
   writeFileSync(join(root, "node_modules/.commyard-peers.json"), JSON.stringify(peers, null, 2));
 }

@@ -2,9 +2,9 @@ import { connect, listen } from "@commyard/core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { echo } from "../registry/support.ts";
 import { startPython } from "../support/python.ts";
-import { applicationOn, commandOf, startNode } from "../support/release.ts";
+import { fullApplication, command, startNode } from "../support/node-process.ts";
 
-const application = applicationOn("current");
+const application = fullApplication();
 const server = startNode(application);
 let address;
 beforeAll(async () => {
@@ -72,7 +72,7 @@ await comm.read()`,
 });
 
 test("commyard ping names the winner, and why each other one lost", async () => {
-  const ping = [commandOf("current"), "ping", address, "--set", "auto.exclude=shm"];
+  const ping = [command, "ping", address, "--set", "auto.exclude=shm"];
   const output = await application.output(process.execPath, ping, { UCX_TLS: "tcp,self" });
   expect(output).toMatch(/^backend +tcp$/m);
   expect(output).toMatch(/^auto.shm +passed over: auto.exclude names it$/m);

@@ -1,7 +1,7 @@
 // The same behaviour through the embedded rendezvous and through a real Dask scheduler.
 import { hostname } from "node:os";
 import { attachCluster, joinCluster, type Member, startRendezvous } from "@commyard/cluster";
-import { rpc } from "@commyard/dask";
+import { rpc } from "@commyard/rpc";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { coded, echo } from "../registry/support.ts";
 import { startDaskCluster } from "../support/dask-cluster.ts";

@@ -1,6 +1,6 @@
 import { attachCluster, joinCluster, type JoinOptions, startRendezvous } from "@commyard/cluster";
 import { connect } from "@commyard/core";
-import { serve } from "@commyard/dask";
+import { serve } from "@commyard/rpc";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { coded, echo } from "../registry/support.ts";
 import { closeAfterTest, member, members, PATIENCE } from "./support.ts";

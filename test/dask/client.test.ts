@@ -1,7 +1,8 @@
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Opaque } from "@commyard/core";
-import { type Client, connectClient, Future, rpc } from "@commyard/dask";
+import { type Client, connectClient, Future } from "@commyard/dask";
+import { rpc } from "@commyard/rpc";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { type DaskCluster, startDaskCluster } from "../support/dask-cluster.ts";
 import { startPython } from "../support/python.ts";

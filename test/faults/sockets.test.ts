@@ -1,14 +1,14 @@
 // What the backends on Node's own sockets must withstand in the process that hosts them.
 import { afterAll, expect, test } from "vitest";
 import { createAuthority } from "../support/certificates.ts";
-import { applicationOn, startNode } from "../support/release.ts";
+import { fullApplication, startNode } from "../support/node-process.ts";
 
 const authority = createAuthority();
 const tls = authority.issue("peer");
 afterAll(authority.remove);
 
 test("messages arrive and comms close when a test tool has replaced the timers", async () => {
-  const { stdout, stderr } = await applicationOn("current").node(`
+  const { stdout, stderr } = await fullApplication().node(`
     const never = () => ({ ref() {}, unref() {} });
     // As under Jest, the packages get a copy of process, and Node itself keeps the real one.
     const copy = Object.create(process, { nextTick: { value: never } });
@@ -45,7 +45,7 @@ test("messages arrive and comms close when a test tool has replaced the timers",
 });
 
 test("an accepted socket reads straight into place, and says so where it cannot", async () => {
-  await using node = startNode(applicationOn("current"));
+  await using node = startNode(fullApplication());
   const roundTrip = `
     let accepted;
     const listener = await core.listen(at, (comm) => echo((accepted = comm)));
@@ -71,8 +71,8 @@ test("an accepted socket reads straight into place, and says so where it cannot"
 
 test("a WebSocket message that the ws library has no memory to join costs one comm", async () => {
   const config = { ws: { shard: "1GiB" } };
-  await using reader = startNode(applicationOn("current"));
-  await using writer = startNode(applicationOn("current"));
+  await using reader = startNode(fullApplication());
+  await using writer = startNode(fullApplication());
   const address = await reader.run(
     `let onError;
      globalThis.failure = new Promise((resolve) => (onError = resolve));

@@ -8,7 +8,7 @@ import { Runtime } from "../../packages/ucx-common/src/native/runtime.ts";
 import { descriptorLayout } from "../../packages/ucx-common/src/wire/dask-layout.ts";
 import { DaskWire } from "../../packages/ucx-common/src/wire/dask-wire.ts";
 import {
-  batchHeaderBytes,
+  BATCH_HEADER_BYTES,
   Bytes,
   planRecord,
   writeRecord,
@@ -18,7 +18,7 @@ import { FastWire } from "../../packages/ucx-common/src/wire/fast-wire.ts";
 setFlagsFromString("--expose-gc");
 const collectGarbage: () => void = runInNewContext("gc");
 const [ENDPOINT, STUCK, RESET, FRAME_BYTES] = [1, 2, -25, 2 ** 20];
-const FAST = { numbered: true, sharesMemory: true };
+const FAST = { sharesMemory: true };
 
 /** An addon that has `arrived` to give, and never completes the receive after those. */
 function stuckAddon(arrived: Buffer[]) {
@@ -64,8 +64,8 @@ test.each(["dask", "fast"])(
     endpoint.onFailure = (error) => wire.peerLost(error);
     if (kind === "fast") {
       const record = planRecord([new Uint8Array(FRAME_BYTES)]);
-      writeRecord(record, new Bytes(state.batch), batchHeaderBytes(FAST));
-      emit(EVENT.message, ENDPOINT, batchHeaderBytes(FAST) + record.byteLength);
+      writeRecord(record, new Bytes(state.batch), BATCH_HEADER_BYTES);
+      emit(EVENT.message, ENDPOINT, BATCH_HEADER_BYTES + record.byteLength);
     }
     await expect.poll(() => state.frame?.deref()?.length).toBe(FRAME_BYTES);
 

@@ -153,6 +153,8 @@ export class Recorder implements LinkReceiver {
   allocateDevice = (byteLength: number) => Promise.resolve(this.allocate(byteLength));
   message = (parts: readonly unknown[]) =>
     void this.messages.push(parts.map((part) => Buffer.from(part as Uint8Array)));
+  lend() {}
+  copied() {}
   progress() {}
   end() {}
   fail() {}

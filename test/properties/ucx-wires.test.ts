@@ -81,8 +81,8 @@ test("fuzz: an opening record gives its tags, and nothing once it is damaged", (
   );
 });
 
-describe.each([1, 2])("version %i of the fast wire", (version) => {
-  const options = { numbered: version >= 2, sharesMemory: false };
+describe("the fast wire", () => {
+  const options = { sharesMemory: false };
   const messages = fc.array(frames, { minLength: 1, maxLength: 12 });
 
   async function send(sent: Buffer[][]) {
@@ -147,28 +147,25 @@ describe.each([1, 2])("version %i of the fast wire", (version) => {
     );
   });
 
-  // Only a wire that numbers its batches can notice these.
-  if (options.numbered) {
-    test.each([
-      ["lost", (batches: Buffer[], at: number) => batches.splice(at, 1)],
-      ["repeated", (batches: Buffer[], at: number) => batches.splice(at, 0, batches[at])],
-      [
-        "overtaken",
-        (batches: Buffer[], at: number) => batches.splice(at, 2, batches[at + 1], batches[at]),
-      ],
-    ])("a batch that is %s is an error, after only what came before it", async (_name, spoil) => {
-      await fc.assert(
-        fc.asyncProperty(messages, fc.nat(), async (sent, which) => {
-          const lanes = await send(sent);
-          spoil(lanes.batches, which % (lanes.batches.length - 1));
-          const { messages: received, outcome } = await receive(lanes, []);
-          assert.match(String(outcome), /lost, repeated or reordered/);
-          assert.deepEqual(received, sent.slice(0, received.length));
-        }),
-        runs(100),
-      );
-    });
-  }
+  test.each([
+    ["lost", (batches: Buffer[], at: number) => batches.splice(at, 1)],
+    ["repeated", (batches: Buffer[], at: number) => batches.splice(at, 0, batches[at])],
+    [
+      "overtaken",
+      (batches: Buffer[], at: number) => batches.splice(at, 2, batches[at + 1], batches[at]),
+    ],
+  ])("a batch that is %s is an error, after only what came before it", async (_name, spoil) => {
+    await fc.assert(
+      fc.asyncProperty(messages, fc.nat(), async (sent, which) => {
+        const lanes = await send(sent);
+        spoil(lanes.batches, which % (lanes.batches.length - 1));
+        const { messages: received, outcome } = await receive(lanes, []);
+        assert.match(String(outcome), /lost, repeated or reordered/);
+        assert.deepEqual(received, sent.slice(0, received.length));
+      }),
+      runs(100),
+    );
+  });
 
   test("fuzz: damage gives messages or a protocol error", async () => {
     await fc.assert(

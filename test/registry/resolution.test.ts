@@ -375,7 +375,7 @@ describe("what Dask leaves unused", () => {
   });
 });
 
-test.each(["1.0.0", "~1.0.0", "1.0.x", ">=1.1.0"])(
+test.each(["^1.0.0", "1.x", ">=1.1.0"])(
   "a backend that asks for contract %s is accepted",
   async (contract) => {
     const registry = bareRegistry();

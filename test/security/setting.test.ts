@@ -3,12 +3,11 @@ import { tmpdir } from "node:os";
 import { connect, listen } from "@commyard/core";
 import { expect, test } from "vitest";
 import { coded, echo } from "../registry/support.ts";
-import { applicationOn, commandOf } from "../support/release.ts";
+import { fullApplication, command } from "../support/node-process.ts";
 
 const secret = "Zq7-correct-horse-battery";
-const application = applicationOn("current");
-const commyard = (args, env?) =>
-  application.run(process.execPath, [commandOf("current"), ...args], env);
+const application = fullApplication();
+const commyard = (args, env?) => application.run(process.execPath, [command, ...args], env);
 
 function secretFile(name, content) {
   const file = application.write(name, "");

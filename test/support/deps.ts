@@ -24,8 +24,7 @@ type Peer =
   | "oldestDaskPython"
   | "peerPython"
   | "mpirun"
-  | "mpiexec"
-  | "release";
+  | "mpiexec";
 const peers: { ucx: Ucx[] } & Partial<Record<Peer, string>> = JSON.parse(
   readFileSync(record, "utf8"),
 );
@@ -57,9 +56,6 @@ export const mpiexec = () => required("MPICH", peers.mpiexec);
 
 /** Open MPI's launcher. */
 export const mpirun = () => required("Open MPI", peers.mpirun);
-
-/** A built checkout of the released commit. */
-export const releaseRoot = () => required("the released version", peers.release);
 
 /** The UCX that the backends load by default. */
 export const ucx = () => required("UCX", peers.ucx[0]);

@@ -1,4 +1,4 @@
-// Runs the snippets that `startNode` in release.ts sends. It is copied into the application.
+// Runs the snippets that `startNode` in node-process.ts sends. It is copied into the application.
 import assert from "node:assert/strict";
 import { inspect } from "node:util";
 import * as core from "@commyard/core";

@@ -27,22 +27,6 @@ test("both generations live in one process on one libucp", async () => {
   expect(result.second.message).toContain(`already loaded`);
 });
 
-test("startUcxBackend makes a backend from a description", async () => {
-  const { details } = await runProgram(`
-    import { readFileSync } from "node:fs";
-    import { pythonDefaults, startUcxBackend } from "@commyard/ucx-common";
-    const registry = createRegistry();
-    const manifest = JSON.parse(readFileSync("packages/ucxx/package.json", "utf8"));
-    manifest.name = manifest.commyard.name = "described";
-    manifest.commyard.protocols = { described: {} };
-    const generation = { dialect: "ucx-py", hasMultiBuffer: false, defaults: pythonDefaults };
-    registry.register(manifest, { initialize: (context) => startUcxBackend(generation, context) });
-    const { contactAddress } = await registry.listen("described://127.0.0.1:0", echo);
-    report((await connect(contactAddress.replace("described", "ucxx"))).info);
-  `);
-  expect(details).toMatchObject({ dialect: "ucx-py", sharedMemory: "on" });
-});
-
 test("ucx.library may name a prefix", async () => {
   const info = await runProgram(`report(${selfTest("ucx")});`, {
     COMMYARD_UCX__LIBRARY: ucx().library.replace(/\/[^/]+$/, ""),

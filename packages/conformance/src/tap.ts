@@ -105,11 +105,11 @@ export class Tap implements Link {
         else core.message(frames);
       },
       lend: (buffer) => {
-        if (this.link.memory !== undefined) return core.lend?.(buffer);
+        if (this.link.memory !== undefined) return core.lend(buffer);
         const promise = "only a link that has memory lends a buffer";
         this.#report(new Breach("LinkReceiver.lend", promise, "Link.memory is undefined."));
       },
-      copied: (byteLength) => core.copied?.(byteLength),
+      copied: (byteLength) => core.copied(byteLength),
       progress: () => core.progress(),
       end: () => (this.intercept.end ? this.intercept.end() : core.end()),
       fail: (error) => (this.intercept.fail ? this.intercept.fail(error) : core.fail(error)),

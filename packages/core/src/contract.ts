@@ -195,9 +195,9 @@ export interface LinkReceiver {
    * Hands up a buffer of the link's `memory` uncopied (1.1). One frame of the next message starts at
    * its first byte. If it is never recycled, the link reclaims it when it is garbage-collected.
    */
-  lend?(buffer: ArrayBuffer): void;
+  lend(buffer: ArrayBuffer): void;
   /** The link copied this many bytes of large frames, for `comm.stats` (1.1). */
-  copied?(byteLength: number): void;
+  copied(byteLength: number): void;
   /**
    * Delivers one message; never throws. Frames from `allocate` now belong to core. Other frames are
    * only borrowed for the call, so they may be views into a buffer that the link reuses.

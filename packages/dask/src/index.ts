@@ -1,14 +1,3 @@
-export {
-  type CallContext,
-  type Handler,
-  type RemoteFailure,
-  type Rpc,
-  rpc,
-  type RpcOptions,
-  type RpcServer,
-  serve,
-  type ServeOptions,
-} from "@commyard/rpc";
 export { type Client, type ClientOptions, connectClient } from "./client.ts";
 export { Future, type FutureStatus } from "./future.ts";
 export type { Key } from "./keys.ts";

@@ -206,10 +206,8 @@ export class ShmLink implements Link, ParserEvents, DeviceEvents {
 
   #deliver({ frames, lent, cost }: Arrival): void {
     const receiver = this.#receiver;
-    for (const buffer of lent) receiver.lend?.(buffer);
+    for (const buffer of lent) receiver.lend(buffer);
     receiver.message(frames);
-    // Beneath a layer that was written for contract 1.0, core has copied the frames.
-    if (receiver.lend === undefined) for (const buffer of lent) this.memory.recycle(buffer);
     this.#flow.taken(cost);
     if (this.#flow.creditDue) this.#output.flushSoon();
   }

@@ -117,7 +117,7 @@ export class Parser {
       return this.#device.fetch(new Uint8Array(frame));
     }
     const index = this.#inline.pop()!;
-    if (index > 0 && frame.length >= LENT_BYTES) this.#receiver.copied?.(frame.length);
+    if (index > 0 && frame.length >= LENT_BYTES) this.#receiver.copied(frame.length);
     this.#frames[index] = frame;
     this.#expectInline();
   }
@@ -191,7 +191,7 @@ export class Parser {
     }
     const frame = this.#receiver.allocate(byteLength);
     this.#memory.copyOut(reference, frame);
-    if (byteLength >= LENT_BYTES) this.#receiver.copied?.(byteLength);
+    if (byteLength >= LENT_BYTES) this.#receiver.copied(byteLength);
     return frame;
   }
 

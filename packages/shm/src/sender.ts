@@ -124,7 +124,7 @@ export class Sender {
 
   /** Gives the frame itself, for the stream, when the arena has no room. */
   *#copyIn(frame: Uint8Array): Generator<Promise<void>, Part> {
-    this.#receiver.copied?.(frame.length);
+    this.#receiver.copied(frame.length);
     const copying = this.#memory.copyIn(frame);
     for (;;) {
       const step = copying.next();

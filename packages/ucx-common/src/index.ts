@@ -2,7 +2,6 @@
 export { type ListenerDialect, UcxBackend } from "./backend.ts";
 export type * from "./config-keys.ts";
 export { Engine, FEATURE } from "./engine.ts";
-export { type Generation, pythonDefaults, startUcxBackend } from "./generation.ts";
 export { loadUcx } from "./load.ts";
 export { LANE } from "./native/endpoint.ts";
 export type { UcxSettings } from "./settings.ts";

@@ -10,8 +10,6 @@ import { badFraming, type WireHost } from "./wire/wire.ts";
 const MAX_NOTE_BYTES = 64 * 1024;
 /** Too long for a place in the peer's queue, so that sending it maps the peer's buffers. */
 const PROBE = new Uint8Array(1024);
-const EARLIER_RELEASE =
-  "the peer runs an earlier release, which can lose messages in shared memory";
 
 /** The `link` value of the handshake's `commyard` key. */
 export interface Offer {
@@ -53,18 +51,16 @@ export class Upgrade {
   async negotiate(peerOffer: unknown, host: WireHost): Promise<FastWire | undefined> {
     const own = this.offer;
     if (own === null || !isOffer(peerOffer)) return undefined;
-    const numbered = peerOffer["fast-wire"] >= 2;
     const open = (endpoint: Endpoint): FastWire => {
       const tags = (index: number) =>
         [BigInt(`0x${peerOffer.tags[index]}`), BigInt(`0x${own.tags[index]}`)] as const;
       endpoint.openLane(LANE.batch, ...tags(0));
-      endpoint.openLane(LANE.bulk, ...tags(1), numbered);
-      return new FastWire(endpoint, host, { numbered, sharesMemory: endpoint !== this.#primary });
+      endpoint.openLane(LANE.bulk, ...tags(1), true);
+      return new FastWire(endpoint, host, { sharesMemory: endpoint !== this.#primary });
     };
     let wire: FastWire | undefined;
     if (own.host === null || peerOffer.host === null) return open(this.#primary);
     if (own.host === peerOffer.host) wire = await this.#shareMemory(open);
-    else if (!numbered) this.#declineEarlierRelease();
     else this.sharedMemory = "off: the peer has another host, user, container or UCX set-up";
     return wire ?? open(this.#primary);
   }
@@ -72,13 +68,6 @@ export class Upgrade {
   close(): void {
     this.#closed = true;
     this.#dropWorker();
-  }
-
-  /** Its identity never equals this release's, so it declines too. */
-  #declineEarlierRelease(): void {
-    this.sharedMemory = `off: ${EARLIER_RELEASE}`;
-    const [local, remote] = this.#primary.locations().map((it) => it.replace(/:\d+$/, ""));
-    if (local === remote) this.#engine.privateWorkers.reportObstacle(EARLIER_RELEASE);
   }
 
   /**
@@ -173,7 +162,7 @@ function isOffer(value: unknown): value is Offer {
   const { "fast-wire": version, tags, host } = (value ?? {}) as Record<string, unknown>;
   return (
     typeof version === "number" &&
-    version >= 1 &&
+    version >= FAST_WIRE_VERSION &&
     Array.isArray(tags) &&
     tags.length >= 2 &&
     tags.every((tag) => typeof tag === "string" && /^[\da-f]{1,16}$/.test(tag)) &&

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Comm } from "@commyard/core";
 import { deferred, isRecord, waitFor } from "@commyard/core/internal";
-import { type Rpc, rpc } from "@commyard/dask";
+import { type Rpc, rpc } from "@commyard/rpc";
 import type { Network } from "../network.ts";
 import { FAREWELL_MS, ignore } from "../deadline.ts";
 import type { Greeted } from "../greet.ts";

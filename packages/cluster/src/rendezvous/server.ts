@@ -3,7 +3,7 @@ import { hostname } from "node:os";
 import { setTimeout } from "node:timers";
 import { type Comm, CommError, type ConfigOptions, type WaitOptions } from "@commyard/core";
 import { parseAddress, warn } from "@commyard/core/internal";
-import { type CallContext, serve } from "@commyard/dask";
+import { type CallContext, serve } from "@commyard/rpc";
 import { Network } from "../network.ts";
 import { DEFAULT_NAME } from "../rules.ts";
 import type { Member, Rendezvous, RendezvousOptions } from "../types.ts";

@@ -203,8 +203,7 @@ async function satisfiesContract(range: string): Promise<boolean> {
   // The usual ranges are not worth the time that semver takes to load.
   if (range === "^1.0.0" || range === `^${CONTRACT_VERSION}`) return true;
   const { default: satisfies } = await import("semver/functions/satisfies.js");
-  // A later contract only adds, so a backend that pinned the first one still runs.
-  return ["1.0.0", CONTRACT_VERSION].some((version) => satisfies(version, range));
+  return satisfies(CONTRACT_VERSION, range);
 }
 
 function candidateFor(claim: Claim, status: Candidate["status"], reason: string): Candidate {

@@ -2,27 +2,26 @@
 // frames follow on a lane of their own, straight from and into their buffers. All is little-endian.
 //
 //   batch    f64 credit: the cost of all that its sender has taken in so far
-//            u32 number: how many batches its sender sent before (since version 2); then records
+//            u32 number: how many batches its sender sent before; then records
 //   record   u32 length, and a message's only frame
 //          | u32 FRAMES, u32 count, for each frame {f64 length, u8 place}, the inline frames
 //          | u32 INDIRECT, f64 length: a FRAMES record too long for a batch follows as a bulk frame
 //          | u32 COMMIT: the message before, which had a GPU frame, stayed intact while it was read
 //          | u32 END
 //
-// Since version 2 the low 16 bits of a bulk frame's UCX tag count the frames before it.
+// The low 16 bits of a bulk frame's UCX tag count the frames before it.
 import { CommError, type Frame } from "@commyard/core/backend";
 import { badFraming } from "./wire.ts";
 
 export const FAST_WIRE_VERSION = 2;
 
 export interface FastWireOptions {
-  /** False toward a peer that has only version 1. */
-  readonly numbered: boolean;
   readonly sharesMemory: boolean;
 }
 
 export const BATCH_BYTES = 32 * 1024;
 export const BATCH_NUMBER_AT = 8;
+export const BATCH_HEADER_BYTES = 12;
 export const RECORD = {
   frames: 2 ** 31,
   indirect: 2 ** 31 + 1,
@@ -43,10 +42,6 @@ const INLINE_TOTAL_BYTES = 64 * 1024 * 1024;
 export const MAX_RECORD_BYTES = 4 * INLINE_TOTAL_BYTES;
 const ENTRY_BYTES = 9;
 const PLACE = { inline: 0, bulk: 1, device: 2 } as const;
-
-export function batchHeaderBytes({ numbered }: FastWireOptions): number {
-  return numbered ? BATCH_NUMBER_AT + 4 : BATCH_NUMBER_AT;
-}
 
 export function outOfSequence(detail: string): CommError {
   return new CommError(

@@ -4,8 +4,8 @@ import { BulkSender } from "./bulk-sender.ts";
 import {
   BATCH_BYTES,
   BATCH_COST,
+  BATCH_HEADER_BYTES,
   BATCH_NUMBER_AT,
-  batchHeaderBytes,
   bulkCost,
   Bytes,
   type FastWireOptions,
@@ -19,6 +19,8 @@ import {
 } from "./fast-format.ts";
 import { Bell, plannedBytes } from "./wire.ts";
 
+const RECORD_SPACE = BATCH_BYTES - BATCH_HEADER_BYTES;
+
 /** The sending half of the fast wire. One batch fills while at most one other is with UCX. */
 export class FastSender {
   readonly burst: BurstFlusher = new BurstFlusher(() => {
@@ -28,13 +30,10 @@ export class FastSender {
   readonly #endpoint: Endpoint;
   readonly #onError: (error: unknown) => void;
   readonly #bulk: BulkSender;
-  readonly #numbered: boolean;
-  readonly #headerBytes: number;
-  readonly #recordSpace: number;
   readonly #changed = new Bell();
   #batch = newBatch();
   #spare: Bytes | undefined;
-  #used: number;
+  #used = BATCH_HEADER_BYTES;
   #batchesSent = 0;
   #inFlight = false;
   /** The cost of all that was sent, and of what the peer has taken in. */
@@ -49,9 +48,6 @@ export class FastSender {
     this.#endpoint = endpoint;
     this.#onError = onError;
     this.#bulk = new BulkSender(endpoint, options.sharesMemory);
-    this.#numbered = options.numbered;
-    this.#used = this.#headerBytes = batchHeaderBytes(options);
-    this.#recordSpace = BATCH_BYTES - this.#headerBytes;
   }
 
   send(frames: readonly Frame[]): Promise<void> | undefined {
@@ -65,7 +61,7 @@ export class FastSender {
       return undefined;
     }
     const record = planRecord(frames);
-    const bytes = record.byteLength > this.#recordSpace ? INDIRECT_RECORD_BYTES : record.byteLength;
+    const bytes = record.byteLength > RECORD_SPACE ? INDIRECT_RECORD_BYTES : record.byteLength;
     if (this.#hasRoom(bytes)) return this.#sendRecord(record);
     return this.#waitUntil(() => this.#hasRoom(bytes)).then(() => this.#sendRecord(record));
   }
@@ -99,9 +95,7 @@ export class FastSender {
   }
 
   #hasRoom(bytes: number): boolean {
-    return (
-      this.#spent - this.#peerTook < WINDOW_COST && bytes <= this.#recordSpace && this.#fits(bytes)
-    );
+    return this.#spent - this.#peerTook < WINDOW_COST && bytes <= RECORD_SPACE && this.#fits(bytes);
   }
 
   #fits(bytes: number): boolean {
@@ -118,7 +112,7 @@ export class FastSender {
 
   #sendRecord(record: FramesRecord): Promise<void> | undefined {
     let { bulk } = record;
-    if (record.byteLength <= this.#recordSpace) {
+    if (record.byteLength <= RECORD_SPACE) {
       writeRecord(record, this.#batch, this.#used);
       this.#used += record.byteLength;
     } else {
@@ -151,13 +145,13 @@ export class FastSender {
 
   #flush(): void {
     const used = this.#used;
-    const hasRecords = used > this.#headerBytes;
+    const hasRecords = used > BATCH_HEADER_BYTES;
     if (this.#inFlight || this.#failure !== undefined || !(hasRecords || this.#reportDue())) return;
     const batch = this.#batch;
     batch.view.setFloat64(0, (this.#reported = this.#took), true);
-    if (this.#numbered) batch.view.setUint32(BATCH_NUMBER_AT, this.#batchesSent++, true);
+    batch.view.setUint32(BATCH_NUMBER_AT, this.#batchesSent++, true);
     if (hasRecords) this.#spent += used + BATCH_COST;
-    this.#used = this.#headerBytes;
+    this.#used = BATCH_HEADER_BYTES;
     const sending = this.#endpoint.send(LANE.batch, batch.array, used);
     if (sending === undefined) return;
     this.#inFlight = true;

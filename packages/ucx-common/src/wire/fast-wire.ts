@@ -3,8 +3,8 @@ import type { Frame } from "@commyard/core/backend";
 import { type Endpoint, LANE } from "../native/endpoint.ts";
 import {
   BATCH_BYTES,
+  BATCH_HEADER_BYTES,
   BATCH_NUMBER_AT,
-  batchHeaderBytes,
   Bytes,
   type FastWireOptions,
   outOfSequence,
@@ -37,20 +37,17 @@ export class FastWire implements Wire {
     this.#sender = sender;
     this.#receiver = receiver;
     const batch = new Bytes(new Uint8Array(BATCH_BYTES));
-    const headerBytes = batchHeaderBytes(options);
     let due = 0;
     endpoint.onMessage = (length) => {
-      if (length < headerBytes) return this.#fail(badFraming("a batch is cut short"));
-      if (options.numbered) {
-        const number = batch.view.getUint32(BATCH_NUMBER_AT, true);
-        if (number !== due)
-          return this.#fail(outOfSequence(`batch ${number} came in place of ${due}`));
-        due = (due + 1) >>> 0;
-      }
-      if (length > headerBytes) sender.burst.received();
+      if (length < BATCH_HEADER_BYTES) return this.#fail(badFraming("a batch is cut short"));
+      const number = batch.view.getUint32(BATCH_NUMBER_AT, true);
+      if (number !== due)
+        return this.#fail(outOfSequence(`batch ${number} came in place of ${due}`));
+      due = (due + 1) >>> 0;
+      if (length > BATCH_HEADER_BYTES) sender.burst.received();
       this.#lossTimer?.refresh();
       sender.credit(batch.view.getFloat64(0, true));
-      receiver.take(batch, headerBytes, length);
+      receiver.take(batch, BATCH_HEADER_BYTES, length);
     };
     endpoint.openStandingReceive(LANE.batch, batch.array);
   }

@@ -1,29 +1,23 @@
-// Programs that run on the released packages or on this checkout's, whichever a test names.
+// Node processes that run on this checkout's packages.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { Application } from "./application.ts";
-import { releaseRoot, repositoryRoot } from "./deps.ts";
+import { repositoryRoot } from "./deps.ts";
 
-export type Version = "released" | "current";
+/** The `commyard` command, to be run by `process.execPath`. */
+export const command = join(repositoryRoot, "packages/cli/bin/commyard.js");
 
-export const rootOf = (version: Version) =>
-  version === "released" ? releaseRoot() : repositoryRoot;
-
-/** The `commyard` command of a version, to be run by `process.execPath`. */
-export const commandOf = (version: Version) =>
-  join(rootOf(version), "packages/cli/bin/commyard.js");
-
-/** A new application that depends on every package of a version, and on `plugins`. */
-export function applicationOn(version: Version, plugins: string[] = []): Application {
+/** A new application that depends on every package. */
+export function fullApplication(): Application {
   const application = new Application();
-  const packages = join(rootOf(version), "packages");
+  const packages = join(repositoryRoot, "packages");
   const scope = join(application.directory, "node_modules/@commyard");
   mkdirSync(scope, { recursive: true });
   const folders = readdirSync(packages);
   for (const folder of folders) symlinkSync(join(packages, folder), join(scope, folder));
-  const names = [...folders.map((folder) => `@commyard/${folder}`), ...plugins];
+  const names = folders.map((folder) => `@commyard/${folder}`);
   const dependencies = Object.fromEntries(names.map((name) => [name, "*"]));
   application.write("package.json", { name: "application", type: "module", dependencies });
   return application;
@@ -32,8 +26,8 @@ export function applicationOn(version: Version, plugins: string[] = []): Applica
 /**
  * A Node process of an application, which runs snippets:
  *
- *     await using old = startNode(applicationOn("released"));
- *     const address = await old.run(`return (await core.listen(at, echo)).contactAddress`, { at });
+ *     await using node = startNode(fullApplication());
+ *     const address = await node.run(`return (await core.listen(at, echo)).contactAddress`, { at });
  *
  * A snippet is the body of an async function. It sees its `variables`, `core`, `assert`, a handler
  * `echo`, and whatever an earlier snippet put on `globalThis`. It may `import()` any package.

@@ -1,4 +1,4 @@
-# Every key of the release, none at its default.
+# Every key of version 1, none at its default.
 protocol: [ucx, tcp]
 backends: { ucx: ucx-legacy }
 interface: [lo, 127.0.0.0/8]
