@@ -21,3 +21,5 @@ const record = join(root, "node_modules/.commyard-peers.json");
 export const installed = existsSync(record)
   ? JSON.parse(readFileSync(record, "utf8"))
   : { ucx: [] };
+
+export const loadProduct = (name) => import(name);

@@ -153,3 +153,4 @@ try {
   console.error(error.message);
   process.exitCode = 1;
 }
+process.exit();

@@ -61,3 +61,11 @@ function channelOf(stream) {
     write: (message) => (stream.write(encode(message)) ? undefined : once(stream, "drain")),
   };
 }
+
+/** A function that calls one method. */
+export const unary = (client, path, encode, decode) => (request) =>
+  new Promise((resolve, reject) => {
+    client.makeUnaryRequest(path, encode, decode, request, (error, result) =>
+      error ? reject(error) : resolve(result),
+    );
+  });

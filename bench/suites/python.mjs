@@ -1,87 +1,112 @@
-// Node calls Python: spawnServer beside a pipe, HTTP and the released call to a Dask server.
+// Node calls Python: spawnServer beside a pipe, JSON lines, FastAPI and grpcio.
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { Samples } from "../harness.mjs";
-import { spawnPeer, SUBJECTS } from "../python/subjects.mjs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { installed, messagesOf, root, Samples } from "../harness.mjs";
+import { connect } from "../python/clients.mjs";
 
-const time = (key, label) => ({ key, label, unit: "µs", better: "lower" });
-const CASES = [
-  { ...time("small", "64 B"), bytes: 64 },
-  { ...time("image", "600 kB"), bytes: 602_112 },
-  { ...time("frame", "6 MB, transferred"), bytes: 6_220_800, transfer: true },
-];
-const GPU = time("gpu", "64 MiB on the GPU, to torch and back");
+const python = [join(root, ".deps/python-bench/bin/python"), installed.python].find(existsSync);
+export const subjects = [
+  { name: "def", server: "plain_functions" },
+  { name: "async-def", server: "coroutines" },
+  { name: "pipe", server: "pipe", nodePeer: true },
+  { name: "json-lines", server: "json_lines", nodePeer: true },
+  { name: "FastAPI", server: "fastapi", nodePeer: true },
+  { name: "grpcio", server: "grpcio", nodePeer: true },
+].map((subject) => ({ ...subject, workloads: [] }));
+
+const SIZES = { "64B": 64, "600kB": 602_112, "6MB": 6_220_800 };
+const lower = (key) => ({ key, label: key, unit: "µs", better: "lower" });
+
+const array = (name, bytes, pauseMs) => ({
+  name,
+  needs: "last",
+  pauseMs,
+  metrics: pauseMs ? [lower(name), lower(`${name} CPU`)] : [lower(name)],
+  figures: ({ p50Us, cpuUs }) => ({ [name]: p50Us, [`${name} CPU`]: cpuUs }),
+  tripOf({ last }) {
+    const x = new Float32Array(bytes / 4).fill(1);
+    return async (number) => {
+      x[x.length - 1] = number;
+      assert.equal(await last(x), number);
+    };
+  },
+});
 
 export const workloads = [
-  { name: "python-calls", group: "python" },
-  { name: "python-gpu", group: "python" },
-];
+  ...Object.entries(SIZES).map(([size, bytes]) => array(`py-${size}`, bytes)),
+  ...Object.entries(SIZES).map(([size, bytes]) => array(`py-paced-${size}`, bytes, 2)),
+  {
+    name: "py-records",
+    needs: "echo",
+    metrics: [lower("py-records")],
+    figures: ({ p50Us }) => ({ "py-records": p50Us }),
+    tripOf({ echo }) {
+      const pages = messagesOf("page-500").map(({ rows }) => rows.slice(0, 200));
+      return async (number) => assert.equal((await echo(pages[number % 16])).length, 200);
+    },
+  },
+  {
+    name: "py-items",
+    needs: "words",
+    metrics: [{ key: "py-items", label: "py-items", unit: "items/s", better: "higher" }],
+    figures: ({ p50Us }) => ({ "py-items": 500e6 / p50Us }),
+    tripOf:
+      ({ words }) =>
+      async () => {
+        let count = 0;
+        await words(500, () => count++);
+        assert.equal(count, 500);
+      },
+  },
+].map((workload) => ({ ...workload, group: "python" }));
 
-/** The p50 of `trip`, in µs. */
-async function timeTrips(durationMs, trip) {
+/** The processor time of this process and its children. */
+function cpuUs() {
+  const read = (path) => (existsSync(path) ? readFileSync(path, "utf8") : "");
+  cpuUs.pids ??= readdirSync("/proc").filter(
+    (pid) =>
+      pid > 0 && read(`/proc/${pid}/stat`).split(") ")[1]?.split(" ")[1] === `${process.pid}`,
+  );
+  const times = cpuUs.pids.flatMap((pid) =>
+    readdirSync(`/proc/${pid}/task`).map((id) => read(`/proc/${pid}/task/${id}/schedstat`)),
+  );
+  return times.reduce((sum, text) => sum + (parseInt(text) || 0) / 1000, 0);
+}
+
+async function timeTrips(ms, pauseMs, trip) {
   const times = [];
-  const end = performance.now() + durationMs;
-  do {
+  const [children, own, end] = [cpuUs(), process.cpuUsage(), performance.now() + ms];
+  while (performance.now() < end || times.length < (pauseMs ? 50 : 3)) {
+    if (pauseMs) await sleep(pauseMs);
     const started = performance.now();
     await trip(times.length);
     times.push(performance.now() - started);
-  } while (performance.now() < end || times.length < 5);
-  return 1000 * times.sort((a, b) => a - b)[times.length >> 1];
-}
-
-/** The array's last float says which trip it is, and Python answers with that. */
-function tripOf({ call, allocate }, { bytes, transfer }) {
-  const ordinary = new Float32Array(bytes / 4).fill(1);
-  const options = transfer && allocate ? { transfer } : undefined;
-  return async (number) => {
-    const x = options ? new Float32Array(allocate(bytes)) : ordinary;
-    x[x.length - 1] = number;
-    assert.equal(await call(x, options), number);
-  };
-}
-
-async function measureCalls(samples, { warmUpMs, stepMs, rounds }) {
-  const clients = [];
-  try {
-    for (const subject of SUBJECTS) clients.push({ subject, ...(await subject.open()) });
-    for (const each of CASES) {
-      const trips = clients.map((client) => tripOf(client, each));
-      for (const trip of trips) await timeTrips(warmUpMs, trip);
-      for (let round = 0; round < rounds; round++) {
-        for (const [index, { subject }] of clients.entries())
-          samples.add(subject, { [each.key]: await timeTrips(stepMs, trips[index]) });
-      }
-    }
-  } finally {
-    await Promise.all(clients.map((client) => client.close()));
   }
-}
-
-async function measureGpu(samples, { warmUpMs, stepMs, rounds }) {
-  const { DeviceBuffer } = await import("@commyard/cuda");
-  const child = await spawnPeer("gpu");
-  const x = DeviceBuffer.allocate({ dtype: "<f4", shape: [2 ** 24] });
-  const trip = async () => (await child.call("double", { x })).dispose();
-  try {
-    await timeTrips(warmUpMs, trip);
-    for (let round = 0; round < rounds; round++)
-      samples.add(SUBJECTS[0], { gpu: await timeTrips(stepMs, trip) });
-  } finally {
-    x.dispose();
-    await child.close();
-  }
-}
-
-export async function run({ picked, schedule }) {
-  const wants = (wanted) => picked.some(({ name }) => name === wanted);
-  const [calls, gpu] = [new Samples(), new Samples()];
-  if (wants("python-calls")) await measureCalls(calls, schedule);
-  if (wants("python-gpu") && existsSync("/dev/nvidiactl")) await measureGpu(gpu, schedule);
-  const metrics = CASES.map(({ key, label }) => time(key, label));
+  const { user, system } = process.cpuUsage(own);
   return {
-    tables: [
-      { id: "python", metrics, results: calls.results() },
-      { id: "python-gpu", metrics: [GPU], results: gpu.results() },
-    ],
+    p50Us: 1000 * times.sort((a, b) => a - b)[times.length >> 1],
+    cpuUs: (user + system + cpuUs() - children) / times.length,
   };
+}
+
+export async function run({ subjects: chosen, picked, schedule: { warmUpMs, stepMs, rounds } }) {
+  const samples = new Samples();
+  const clients = [];
+  process.env.OPENBLAS_NUM_THREADS = "1";
+  for (const subject of chosen.filter(({ server }) => server)) {
+    clients.push({ subject, ...(await connect("", { python, server: subject.server })) });
+  }
+  for (const { needs, tripOf, pauseMs, figures } of picked) {
+    const able = clients.filter((client) => needs in client);
+    const trips = able.map(tripOf);
+    for (const trip of trips) await timeTrips(warmUpMs, 0, trip);
+    for (let round = 0; round < rounds; round++) {
+      for (const [index, { subject }] of able.entries())
+        samples.add(subject, figures(await timeTrips(stepMs, pauseMs, trips[index])));
+    }
+  }
+  const metrics = picked.flatMap((workload) => workload.metrics);
+  return { tables: [{ id: "python", metrics, results: samples.results() }] };
 }

@@ -1,0 +1,18 @@
+// The Python of the benchmark, with the servers that commyard is compared with. No test needs it.
+import { join } from "node:path";
+import { conda } from "../../scripts/setup/conda.mjs";
+import { provide } from "../../scripts/setup/provide.mjs";
+import { main } from "../../scripts/setup/run.mjs";
+
+const FOR_COMMYARD = ["python=3.14", "numpy", "msgpack-python"];
+const PEERS = ["fastapi-core", "uvicorn", "uvloop", "httptools", "grpcio"];
+
+await main(() =>
+  provide("python-bench", [
+    {
+      source: conda,
+      packages: [...FOR_COMMYARD, ...PEERS],
+      finish: (directory) => ({ python: join(directory, "bin/python") }),
+    },
+  ]),
+);

@@ -1,0 +1,1 @@
+export { subjects } from "../suites/python.mjs";
