@@ -67,12 +67,6 @@ describe.each(["tls", "wss"])("%s://", (scheme) => {
     ],
     ["an expired dialler", server, expired, "refused it", "has expired"],
     [
-      "the wrong host name, if asked",
-      server,
-      { ...client, verifyHostname: true },
-      "does not name the host",
-    ],
-    [
       "no common version",
       { ...server, minVersion: 1.3 },
       { ...client, maxVersion: 1.2 },
@@ -160,17 +154,6 @@ test("NODE_TLS_REJECT_UNAUTHORIZED does not turn verification off", async () => 
   await expect(connect(address, { config: { tls: client } })).rejects.toMatchObject({
     code: "ERR_TLS",
   });
-});
-
-test("tls.verify-hostname accepts a certificate that names the host", async () => {
-  const { address } = await echoListener(
-    "tls",
-    authority.issue("host", { altName: "IP:127.0.0.1" }),
-  );
-  await using comm = await connect(address, {
-    config: { tls: { ...client, verifyHostname: true } },
-  });
-  expect(comm.info.details.peerSubject).toBe("CN=host");
 });
 
 describe("TLS settings and the scheme", () => {

@@ -16,8 +16,11 @@ export function createAuthority(name = "Test CA") {
     ["-addext", "keyUsage=critical,keyCertSign"],
   );
 
-  /** Gives `tls` settings for a new certificate. With `days` 0 it expires within a second. */
-  function issue(commonName: string, { days = 2, altName = `DNS:${commonName}` } = {}) {
+  /**
+   * Gives `tls` settings for a new certificate, which names no host unless `altName` does. With
+   * `days` 0 it expires within a second.
+   */
+  function issue(commonName: string, { days = 2, altName = `URI:urn:test:${commonName}` } = {}) {
     const [cert, key] = [join(folder, `${commonName}.pem`), join(folder, `${commonName}.key`)];
     openssl(
       ["req", ...NEW_KEY, "-keyout", key, "-out", "request.pem", "-subj", `/CN=${commonName}`],

@@ -26,8 +26,10 @@ export class Subject {
   }
 
   static async start(options: SubjectSpec): Promise<Subject> {
+    // The cases run on loopback, which a site's certificates do not name.
+    const tls = { verifyHostname: false, ...options.config?.tls };
     // Some cases edit the handshake, which a site's secret would refuse. One case sets its own.
-    const given = { ...options, config: { ...options.config, secret: null } };
+    const given = { ...options, config: { ...options.config, tls, secret: null } };
     const registry = openRegistry(given);
     const choice = await registry.judge(given.protocol);
     if ("error" in choice) throw choice.error;

@@ -11,9 +11,15 @@ const LARGE_MESSAGE_BYTES = 8 * 2 ** 20;
 
 const [role, protocol, ...addresses] = process.argv.slice(2) as [ProbeRole, string, ...string[]];
 
-// The test runs on loopback, whatever a site has set for its real listeners.
+// The test runs on loopback, whatever a site has set for its real listeners and certificates.
 const registry = new BackendRegistry({
-  config: { interface: null, portRange: null, contactAddress: null, require: null },
+  config: {
+    interface: null,
+    portRange: null,
+    contactAddress: null,
+    require: null,
+    tls: { verifyHostname: false },
+  },
 });
 
 /** Resolves once the report is out of this process, so that a crash cannot take it along. */

@@ -55,9 +55,20 @@ export function settingsForCall(
   const handshake = Math.min(options.handshakeTimeoutMs ?? timeouts.handshake, MAX_DELAY_MS);
   const call = {
     settings,
-    config: { ...settings.config, timeouts: { ...timeouts, connect, handshake } },
+    config: {
+      ...settings.config,
+      tls: tlsFor(settings),
+      timeouts: { ...timeouts, connect, handshake },
+    },
     overridden: changedKeys(base, settings),
   };
   callsByConfig.set(call.config, call);
   return call;
+}
+
+/** Dask never checks host names, so its certificates often name roles in their place. */
+function tlsFor(settings: Settings): Config["tls"] {
+  const { tls } = settings.config;
+  const followsDask = tls.verifyHostname === null && settings.isFromDask("tls.ca-file");
+  return followsDask ? { ...tls, verifyHostname: false } : tls;
 }

@@ -8,11 +8,6 @@ const FAILURES: readonly (readonly [code: RegExp, why: string, fix: string])[] =
   [/^CERT_HAS_EXPIRED$/, "the peer's certificate has expired", RENEW],
   [/^CERT_NOT_YET_VALID$/, "the peer's certificate is not valid yet", RENEW],
   [
-    /^ERR_TLS_CERT_ALTNAME/,
-    "the peer's certificate does not name the host that was dialled",
-    "Dial a name that it has, or turn tls.verify-hostname off.",
-  ],
-  [
     /^INVALID_PURPOSE$/,
     "the peer's certificate is not meant for this end of a connection",
     "Issue one whose extended key usage has serverAuth and clientAuth.",

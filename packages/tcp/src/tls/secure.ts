@@ -12,6 +12,7 @@ import { peerOf } from "../arrivals.ts";
 import { describeSocket, socketOptions } from "../socket.ts";
 import { loadCredentials, nodeTls } from "./credentials.ts";
 import { explainTlsFailure } from "./failures.ts";
+import { checkHostName } from "./host-names.ts";
 
 const HANDSHAKE_RECORD = 0x16;
 /** TLS's protocol_version alert, repeated to fill the 16 bytes that a tcp:// reader waits for. */
@@ -30,9 +31,7 @@ export async function connectSecurely(request: LinkRequest): Promise<TLSSocket> 
     ...(net.isIP(name) === 0 && { servername: name }),
     // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED has no say.
     rejectUnauthorized: true,
-    // Dask's certificates name roles and not hosts, so the name counts only on request.
-    checkServerIdentity: (_host, certificate) =>
-      config.tls.verifyHostname ? nodeTls().checkServerIdentity(name, certificate) : undefined,
+    checkServerIdentity: (_host, certificate) => checkHostName(name, certificate, config),
   });
   // Keeps an error from going unhandled while the socket changes hands.
   socket.on("error", () => {});

@@ -71,9 +71,9 @@ export const securityKeys = {
       description: "The ciphers to allow, as an OpenSSL cipher list.",
       dask: ["distributed.comm.tls.ciphers"],
     }),
-    verifyHostname: key(flag, {
-      default: false,
-      description: "Also checks that a listener's certificate names the host that was dialled.",
+    verifyHostname: optionalKey(flag, {
+      description:
+        "Whether a listener's certificate must name the host that was dialled. Unset, it must if it names any host, unless `tls.ca-file` comes from Dask's settings.",
     }),
   },
 };
