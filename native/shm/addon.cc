@@ -3,6 +3,7 @@
 
 #include <unordered_map>
 
+#include "common/call_from_loop.h"
 #include "shm/buffers.h"
 #include "shm/channel.h"
 #include "shm/sockets.h"
@@ -40,7 +41,7 @@ class Runtime {
         shared_(Napi::Persistent(call[1].As<Napi::Object>())),
         event(shared_.Get("event").As<Napi::Int32Array>().Data()),
         outbox(ToBytes(shared_.Get("outbox"))),
-        poller(LoopOf(env_), ToBytes(shared_.Get("inbox")), [this] { Pump(); }),
+        poller(LoopOf(env_), ToBytes(shared_.Get("inbox")), [this] { callFromLoop(env_, pump_); }),
         buffers(poller) {}
 
   Id AddChannel(Descriptor socket, Napi::Value spin_ns) {
@@ -58,17 +59,6 @@ class Runtime {
   const std::shared_ptr<Region>& RegionOf(Napi::Value id) const { return regions.at(ToId(id)); }
 
  private:
-  // It uses the C interface, since no exception may unwind into libuv. The pump itself only queues
-  // a microtask, so the call fails only on a thread that is being terminated.
-  void Pump() {
-    napi_handle_scope scope = nullptr;
-    if (napi_open_handle_scope(env_, &scope) != napi_ok) return;
-    napi_value pump = nullptr;
-    napi_get_reference_value(env_, pump_, &pump);
-    napi_make_callback(env_, nullptr, pump, pump, 0, nullptr, nullptr);
-    napi_close_handle_scope(env_, scope);
-  }
-
   const Napi::Env env_;
   const Napi::FunctionReference pump_;
   const Napi::ObjectReference shared_;

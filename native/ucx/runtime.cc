@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "common/call_from_loop.h"
+
 namespace commyard {
 namespace {
 
@@ -96,22 +98,7 @@ void Runtime::finishEvents() {
 }
 
 void Runtime::deliver() {
-  const size_t count = writeEvents();
-  // The C interface: no exception may unwind into libuv, and a stopping thread refuses calls.
-  napi_handle_scope scope = nullptr;
-  napi_value callback = nullptr, argument = nullptr, thrown = nullptr;
-  if (napi_open_handle_scope(env_, &scope) == napi_ok) {
-    napi_get_reference_value(env_, onEvents_, &callback);
-    napi_create_uint32(env_, static_cast<uint32_t>(count), &argument);
-    if (napi_make_callback(env_, nullptr, callback, callback, 1, &argument, nullptr) != napi_ok) {
-      bool pending = false;
-      napi_is_exception_pending(env_, &pending);
-      if (pending && napi_get_and_clear_last_exception(env_, &thrown) == napi_ok) {
-        napi_fatal_exception(env_, thrown);
-      }
-    }
-    napi_close_handle_scope(env_, scope);
-  }
+  callFromLoop(env_, onEvents_, static_cast<uint32_t>(writeEvents()));
   finishEvents();
 }
 

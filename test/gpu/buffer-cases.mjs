@@ -265,6 +265,17 @@ export function bufferCases(test, env) {
     assert.equal(devicePool.statistics().liveBuffers, 0);
   });
 
+  quietly(
+    "an exception just after a copy reaches the program",
+    async ({ assert, DeviceBuffer }) => {
+      const buffer = await DeviceBuffer.from(Uint8Array.of(7));
+      const uncaught = new Promise((resolve) => process.once("uncaughtException", resolve));
+      process.nextTick(() => assert.fail("own bug"));
+      assert.equal((await uncaught).message, "own bug");
+      assert.deepEqual(await buffer.toHost(), Uint8Array.of(7));
+    },
+  );
+
   quietly("a terminated thread's memory is not reused under a queued copy", async (tools) => {
     const { assert, DeviceBuffer, inWorker, other } = tools;
     const worker = inWorker(({ DeviceBuffer: Own }) => {
