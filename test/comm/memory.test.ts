@@ -1,5 +1,7 @@
-import { release } from "@commyard/core";
-import { describe, expect, test } from "vitest";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { connect, release } from "@commyard/core";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { BufferPool } from "../../packages/core/src/memory/pool.ts";
 import { plainPeer } from "../dask/plain-peer.ts";
 import { KiB, MiB, pair, runProgram, trip } from "./support.ts";
@@ -117,6 +119,52 @@ test("limits.total-receive-queue bounds all comms together, and blocks none that
     }
   }
   await Promise.all(writes);
+});
+
+describe.each(["inproc://", "tcp://127.0.0.1:0", "shm://"])("on %s", (address) => {
+  test("allocate gives zeros, also in memory that held an earlier message", async () => {
+    const [near, far] = await pair(address);
+    for (const size of [200 * KiB, 200 * KiB, 100 * KiB, 400 * KiB, 200 * KiB]) {
+      const bytes = new Uint8Array(near.allocate(size));
+      expect(isAll(bytes, size, 0)).toBe(true);
+      await near.write(bytes.fill(7), transfer);
+      release(await far.read());
+      await trip(far, near, "released");
+    }
+  });
+
+  test("allocate with zero: false reuses memory as it is", async () => {
+    const [near] = await pair(address);
+    release(new Uint8Array(near.allocate(300 * KiB)).fill(7));
+    expect(new Uint8Array(near.allocate(300 * KiB, { zero: false }))[0]).toBe(7);
+    expect(() => near.allocate(1, { zeros: false })).toThrow('has no option "zeros"');
+  });
+
+  test("a received array fills its buffer, whatever was released before", async () => {
+    const [near, far] = await pair(address);
+    for (const size of [480_000, 400_000, 480_000, 1000, 900]) {
+      const bytes = await trip(near, far, filled(size, 1));
+      expect([bytes.byteOffset, bytes.buffer.byteLength]).toEqual([0, size]);
+      release(bytes);
+    }
+  });
+});
+
+test("a writer is told the limit of a peer that has too little memory, and keeps the comm", async () => {
+  const source = `
+    import { listen } from "@commyard/core";
+    const echo = async (comm) => { for await (const message of comm) await comm.write(message); };
+    console.log((await listen("tcp://127.0.0.1:0", echo)).contactAddress);`;
+  const node = [process.execPath, "--input-type=module", "-e", source];
+  const peer = spawn("prlimit", [`--data=${1024 * MiB}`, ...node]);
+  onTestFinished(() => void peer.kill());
+  const comm = await connect(String(await once(peer.stdout, "data")).trim());
+  await expect(comm.write(new Uint8Array(900 * MiB))).rejects.toMatchObject({
+    code: "ERR_MESSAGE_TOO_LARGE",
+    message: expect.stringContaining(`at the peer is ${768 * MiB}`),
+  });
+  expect(await trip(comm, comm, "still here")).toBe("still here");
+  await comm.close();
 });
 
 describe("the pool", () => {

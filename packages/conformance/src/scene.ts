@@ -8,7 +8,6 @@ import type {
   ListenOptions,
   Registry,
 } from "@commyard/core";
-import type { Frame } from "@commyard/core/backend";
 import { Child } from "./child.ts";
 import { Mailbox } from "./mailbox.ts";
 import type { RoleName } from "./roles.ts";
@@ -41,6 +40,7 @@ export class Scene {
   onDialled: ((tap: Tap) => void) | undefined;
   readonly #registry: Registry;
   readonly #fail: (error: unknown) => void;
+  #posesAsDask = false;
   readonly #taps: Record<"dialled" | "accepted", Tap[]> = { dialled: [], accepted: [] };
   readonly #listeners: Listener[] = [];
   readonly #cleanups: (() => void)[] = [];
@@ -54,6 +54,7 @@ export class Scene {
         breach: fail,
         link: (tap, end) => {
           this.#taps[end].push(tap);
+          if (this.#posesAsDask) tap.poseAsDask();
           this.defer(() => tap.abort());
           if (end === "dialled") this.onDialled?.(tap);
         },
@@ -126,30 +127,12 @@ export class Scene {
   }
 
   /**
-   * A pair whose ends each take the other for a peer without core's features. Every buffer is then a
-   * frame of its own, however short, and messages have no numbers.
+   * A pair whose ends each take the other for Dask, though the link still upgrades. Every buffer is
+   * then a frame of its own, however short, and messages have no numbers.
    */
   async plainPair(): Promise<Pair> {
-    const hideFeatures = ([greeting]: readonly Frame[]): Uint8Array[] => {
-      const text = Buffer.from(greeting as Uint8Array).toString("latin1");
-      return [Buffer.from(text.replaceAll("core.", "none."), "latin1")];
-    };
-    this.onDialled = (tap) => {
-      this.onDialled = undefined;
-      tap.rewrite = (frames) => {
-        tap.rewrite = undefined;
-        return hideFeatures(frames);
-      };
-      const start = tap.start.bind(tap);
-      tap.start = (core) => {
-        tap.intercept.message = (frames) => {
-          tap.intercept = {};
-          core.message(hideFeatures(frames));
-        };
-        start(core);
-      };
-    };
-    return this.pair();
+    this.#posesAsDask = true;
+    return this.pair().finally(() => (this.#posesAsDask = false));
   }
 
   lastTap(end: "dialled" | "accepted"): Tap {

@@ -7,6 +7,7 @@ import {
   type LinkReceiver,
   messageOf,
 } from "@commyard/core/backend";
+import { packMsgpack, unpackMsgpack } from "@commyard/core/internal";
 
 /** A broken promise that the tap can see during any case. */
 export class Breach extends Error {
@@ -49,6 +50,8 @@ export function tapBackend(backend: Backend, events: TapEvents): Backend {
   };
 }
 
+type Greeting = { commyard: { link: unknown } };
+
 /** Stands between core and a link. It checks both sides' calls, and lets a case step in. */
 export class Tap implements Link {
   /** The backend's own link, for sending what core never would. */
@@ -64,10 +67,12 @@ export class Tap implements Link {
   readonly #report: (breach: Breach) => void;
   /** Core tells lenders apart by identity, so this is made once. */
   #memory: LinkMemory | undefined;
+  #core!: LinkReceiver;
   #sending = false;
   #paused = false;
   #closed = false;
   #admitted = false;
+  #hiddenOffer: unknown;
 
   constructor(link: Link, report: (breach: Breach) => void) {
     this.link = link;
@@ -75,7 +80,10 @@ export class Tap implements Link {
   }
 
   get upgrade(): Link["upgrade"] {
-    return this.link.upgrade;
+    const { upgrade } = this.link;
+    if (upgrade === undefined) return undefined;
+    const complete = (offer: unknown) => upgrade.complete(offer ?? this.#hiddenOffer);
+    return { offer: upgrade.offer, complete };
   }
 
   get memory(): Link["memory"] {
@@ -91,7 +99,18 @@ export class Tap implements Link {
     return this.link.shardSize;
   }
 
+  /** Hides commyard's key in the peer's greeting from core. The link still gets the peer's offer. */
+  poseAsDask(): void {
+    this.intercept.message = ([frame]) => {
+      this.intercept = {};
+      const { commyard, ...dask } = unpackMsgpack(frame as Uint8Array) as Greeting;
+      this.#hiddenOffer = commyard.link ?? undefined;
+      this.#core.message([packMsgpack(dask)]);
+    };
+  }
+
   start(core: LinkReceiver): void {
+    this.#core = core;
     this.link.start({
       admit: (frameCount, byteLength) => {
         core.admit(frameCount, byteLength);
@@ -184,14 +203,16 @@ export class Tap implements Link {
         return undefined;
       }
     };
+    const allocateBy = (name: "allocate" | "allocateZeroed") => (byteLength: number) => {
+      const buffer = call(name, () => memory[name]!(byteLength));
+      if (buffer === undefined || buffer.byteLength === byteLength) return buffer;
+      const seen = `Asked for ${byteLength} bytes, it gave ${buffer.byteLength}.`;
+      this.#report(new Breach(`LinkMemory.${name}`, "it gives exactly that many bytes", seen));
+      return undefined;
+    };
     return {
-      allocate: (byteLength) => {
-        const buffer = call("allocate", () => memory.allocate(byteLength));
-        if (buffer === undefined || buffer.byteLength === byteLength) return buffer;
-        const seen = `Asked for ${byteLength} bytes, it gave ${buffer.byteLength}.`;
-        this.#report(new Breach("LinkMemory.allocate", "it gives exactly that many bytes", seen));
-        return undefined;
-      },
+      allocate: allocateBy("allocate"),
+      allocateZeroed: memory.allocateZeroed && allocateBy("allocateZeroed"),
       recycle: (buffer) => call("recycle", () => memory.recycle(buffer)),
       move: (buffer) => call("move", () => memory.move(buffer)) ?? buffer,
     };

@@ -146,6 +146,8 @@ export interface Link {
 export interface LinkMemory {
   /** For `comm.allocate`: exactly this many bytes, none of them another comm's. Nothing if used up. */
   allocate(byteLength: number): ArrayBuffer | undefined;
+  /** As `allocate`, with zeros, for a link that knows which bytes are zero already. Core fills them otherwise. */
+  allocateZeroed?: ((byteLength: number) => ArrayBuffer | undefined) | undefined;
   /**
    * A buffer from `allocate`, `move` or `lend` was released, or the write that transferred it is
    * over. Detach it and reuse its memory, unless `send` has already passed it on.

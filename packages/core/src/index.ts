@@ -3,6 +3,7 @@ export { Opaque } from "./codec/dask/opaque.ts";
 export { registerType, type ValueType } from "./codec/value-types.ts";
 export { toDuplex } from "./comm/duplex.ts";
 export type {
+  AllocateOptions,
   Comm,
   CommHandler,
   CommInfo,

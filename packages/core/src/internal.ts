@@ -32,9 +32,9 @@ export {
 } from "./waits.ts";
 export { checkOptions, isRecord, type Rule, RULES } from "./options.ts";
 export { importPackage, readPackage } from "./registry/packages.ts";
-export { isPlainObject, packMsgpack } from "./codec/msgpack/plain.ts";
+export { isPlainObject, packMsgpack, unpackMsgpack } from "./codec/msgpack/plain.ts";
 export { bytesOf } from "./codec/buffers.ts";
 export { CLASS_BY_DTYPE, classOf, dtypeOf } from "./codec/dask/ndarray.ts";
 export { typeOf } from "./codec/value-types.ts";
 export { pinLease } from "./memory/lease.ts";
-export { requireAddressSpace } from "./memory/address-space.ts";
+export { requireAddressSpace, usableMemoryBytes } from "./memory/process-limits.ts";

@@ -12,6 +12,8 @@ interface Range {
 
 export interface Block extends Readonly<Range> {
   readonly id: number;
+  /** How many of its first bytes an earlier block may have written. The rest are zeros. */
+  readonly usedBytes: number;
   /** How many buffers here, and how many at the peer, have some of the block. */
   localHolds: number;
   peerHolds: number;
@@ -30,6 +32,8 @@ export class Arena {
   readonly #free: Range[];
   /** Pages below this have been populated. */
   #populatedEnd = 0;
+  /** No block has ever reached beyond this. */
+  #usedEnd = 0;
   /** The end of the highest block that was taken or freed since the last trim. */
   #recentEnd = 0;
   #trimTimer: NodeJS.Timeout | undefined;
@@ -50,9 +54,11 @@ export class Arena {
     if (range === undefined) return undefined;
     const { start } = range;
     const id = this.#blocks.nextId;
-    const block = { id, start, end: start + size, localHolds: 1, peerHolds: 0 };
+    const usedBytes = Math.max(0, this.#usedEnd - start);
+    const block = { id, usedBytes, start, end: start + size, localHolds: 1, peerHolds: 0 };
     if ((range.start = block.end) === range.end) this.#free.splice(index, 1);
     this.#blocks.add(block);
+    this.#usedEnd = Math.max(this.#usedEnd, block.end);
     this.#recentEnd = Math.max(this.#recentEnd, block.end);
     return block;
   }

@@ -56,11 +56,17 @@ export class SharedMemory implements LinkMemory, Lender {
     this.#arena = new Arena(this.#native, ownRegion, start, this.#keepIdleMs);
   }
 
-  allocate(byteLength: number): ArrayBuffer | undefined {
+  allocate(byteLength: number, zero = false): ArrayBuffer | undefined {
     if (!this.lends(byteLength)) return undefined;
     const block = this.#arena?.take(byteLength);
     if (block === undefined || !this.#populate(block, block.start, byteLength)) return undefined;
-    return this.#lend(this.#ownRegion, block, block.start, byteLength);
+    const buffer = this.#lend(this.#ownRegion, block, block.start, byteLength);
+    if (zero) new Uint8Array(buffer).fill(0, 0, block.usedBytes);
+    return buffer;
+  }
+
+  allocateZeroed(byteLength: number): ArrayBuffer | undefined {
+    return this.allocate(byteLength, true);
   }
 
   recycle(buffer: ArrayBuffer): void {

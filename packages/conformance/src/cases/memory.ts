@@ -20,6 +20,7 @@ import { assertClosedCleanly, readParcels } from "../steps.ts";
 const SIZES = [0, 1, 4 * KiB + 1, 40 * KiB + 3, MiB, 3 * MiB + 5];
 const LARGE_SIZES = SIZES.slice(3);
 const TRANSFER = { transfer: true };
+const UNFILLED = { zero: false };
 
 /** A parcel in memory from `comm.allocate`, which starts `offset` bytes into its buffer. */
 function allocated(comm: Comm, index: number, size: number, offset = 0): Parcel {
@@ -52,7 +53,7 @@ export const memoryCases: readonly Case[] = [
     async run(scene) {
       const { near, far } = await scene.pair();
       // Never written to, so they take no real memory.
-      const kept = repeat(40, () => near.allocate(64 * MiB));
+      const kept = repeat(40, () => near.allocate(64 * MiB, UNFILLED));
       await Promise.all([
         near.write(allocated(near, 0, MiB), TRANSFER),
         readParcels(scene, far, [MiB]),
@@ -70,8 +71,23 @@ export const memoryCases: readonly Case[] = [
       const text = Buffer.from("the bytes of another comm");
       for (const size of LARGE_SIZES) {
         release(Buffer.from(first.near.allocate(size)).fill(text));
-        const found = Buffer.from(second.near.allocate(size)).includes(text);
+        // Core would zero it, so the link is asked directly.
+        const buffer = second.nearTap.link.memory?.allocate(size);
+        const found = buffer !== undefined && Buffer.from(buffer).includes(text);
         assert.ok(!found, `A buffer of ${size} bytes holds what was written for another comm.`);
+      }
+    },
+  },
+  {
+    id: "allocate-gives-zeros",
+    member: "LinkMemory.allocateZeroed",
+    promise: "a buffer holds only zeros, also when its memory was used before",
+    async run(scene) {
+      const { near } = await scene.pair();
+      for (const size of [...SIZES, ...SIZES]) {
+        const bytes = Buffer.from(near.allocate(size));
+        assert.ok(bytes.equals(Buffer.alloc(size)), `A buffer of ${size} bytes is not all zeros.`);
+        release(bytes.fill(0xff));
       }
     },
   },

@@ -9,9 +9,9 @@ import { converse, transfer } from "../steps.ts";
 const member = "Link.send";
 
 /** Each value must arrive equal, in type too, both alone and inside a larger message. */
-function arrivesAsSent(values: () => readonly unknown[]): Case["run"] {
+function arrivesAsSent(values: () => readonly unknown[], { daskCarries = true } = {}): Case["run"] {
   return async (scene: Scene) => {
-    const pairs = [await scene.pair(), await scene.plainPair()];
+    const pairs = [await scene.pair(), ...(daskCarries ? [await scene.plainPair()] : [])];
     for (const [from, to] of pairs.flatMap(
       ({ near, far }) =>
         [
@@ -93,16 +93,19 @@ export const messageCases: readonly Case[] = [
     id: "collections",
     member,
     promise: "bigint, Map and Set arrive as they were sent",
-    run: arrivesAsSent(() => [
-      [1n, -(2n ** 63n), 2n ** 200n],
-      [new Map(), new Set()],
-      new Set([1, "1", 1n]),
-      new Map<unknown, unknown>([
-        ["a", 1],
-        [2, new Set([3])],
-        ["array", Float32Array.of(4)],
-      ]),
-    ]),
+    run: arrivesAsSent(
+      () => [
+        [1n, -(2n ** 63n), 2n ** 200n],
+        [new Map(), new Set()],
+        new Set([1, "1", 1n]),
+        new Map<unknown, unknown>([
+          ["a", 1],
+          [2, new Set([3])],
+          ["array", Float32Array.of(4)],
+        ]),
+      ],
+      { daskCarries: false },
+    ),
   },
   {
     id: "typed-arrays",

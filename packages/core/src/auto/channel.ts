@@ -77,7 +77,7 @@ export class Channel {
 
   async read(): Promise<Note> {
     const [frame] = this.#early.shift() ?? (await this.#nextMessage());
-    const note = unpackMsgpack(frame as Uint8Array, { maxDepth: 16 });
+    const note = unpackMsgpack(frame as Uint8Array);
     if (isRecord(note)) return note;
     throw badNote("it is not a map");
   }

@@ -3,12 +3,20 @@ import { encode, finishEncoding } from "../codec/message.ts";
 import type { Link } from "../contract.ts";
 import { CommError } from "../errors.ts";
 import { totalBytes } from "../memory/frames.ts";
-import { lend } from "../memory/lease.ts";
+import { allocateForProgram } from "../memory/allocate.ts";
 import type { Intake } from "../session/intake.ts";
 import { checkOutgoing, type SizeLimits } from "../session/limits.ts";
 import { Session, type SessionOptions } from "../session/session.ts";
 import { throwIfAborted, waitFor } from "../waits.ts";
-import type { Comm, CommInfo, CommStats, ReadOptions, WaitOptions, WriteOptions } from "./types.ts";
+import type {
+  AllocateOptions,
+  Comm,
+  CommInfo,
+  CommStats,
+  ReadOptions,
+  WaitOptions,
+  WriteOptions,
+} from "./types.ts";
 
 /** The session of a comm from this version of core, for `toDuplex` and the packages above. */
 export const SESSION: unique symbol = Symbol.for("commyard.session.v1");
@@ -105,19 +113,9 @@ export class LinkComm implements Comm {
     }
   }
 
-  allocate(byteLength: number): ArrayBuffer {
-    if (!Number.isSafeInteger(byteLength) || byteLength < 0) {
-      throw new CommError(
-        "ERR_BAD_ARGUMENT",
-        "allocate() takes a whole number of bytes, from 0 up.",
-      );
-    }
+  allocate(byteLength: number, options?: AllocateOptions): ArrayBuffer {
     const memory = this.#session.ending === undefined ? this.#link.memory : undefined;
-    const shared = memory?.allocate(byteLength);
-    const { pool } = this.#intake;
-    const buffer = shared ?? pool.takeZeroed(byteLength);
-    lend(buffer, shared === undefined ? pool : memory!).fromAllocate = true;
-    return buffer;
+    return allocateForProgram(byteLength, options, memory, this.#intake.pool);
   }
 
   async close(options?: WaitOptions): Promise<void> {

@@ -15,6 +15,11 @@ export interface WriteOptions extends WaitOptions {
   readonly transfer?: boolean | undefined;
 }
 
+export interface AllocateOptions {
+  /** With false, the buffer may hold bytes of earlier messages. Fill every byte of it. */
+  readonly zero?: boolean | undefined;
+}
+
 /** A connection that carries whole messages, in order, both ways. Nothing checks `In` at run time. */
 export interface Comm<In = unknown, Out = unknown> extends AsyncIterable<In>, AsyncDisposable {
   readonly localAddress: string;
@@ -31,10 +36,10 @@ export interface Comm<In = unknown, Out = unknown> extends AsyncIterable<In>, As
    */
   write(message: Out, options?: WriteOptions): Promise<void>;
   /**
-   * Memory to fill and write with `transfer`. Where the link has memory that the peer can read in
-   * place, it comes from there. Its content is unspecified. This never waits.
+   * Zeros, to fill and write with `transfer`. Where the link has memory that the peer can read in
+   * place, it comes from there. This never waits.
    */
-  allocate(byteLength: number): ArrayBuffer;
+  allocate(byteLength: number, options?: AllocateOptions): ArrayBuffer;
   /** Ends the comm, and rejects unless the peer has all that was written. Unread messages are dropped. */
   close(options?: WaitOptions): Promise<void>;
   /** Ends the comm at once, discarding what is unsent or unread. The peer sees it as lost. */

@@ -12,6 +12,8 @@ interface Details {
 export interface Key<Value = unknown, Input = unknown> extends Details {
   readonly type: SettingType;
   readonly default: Value;
+  /** The default in this process, where that differs from the one that the manual shows. */
+  readonly defaultHere?: () => Value;
   /** Present on a key that maps the user's own names to values: the one spelling of a name. */
   readonly entryName?: (written: string) => string;
   /** Never present: it only carries the type. */
@@ -58,6 +60,10 @@ export function mapKey<Value, Input>(
   details: Details & { readonly entryName: (written: string) => string },
 ): Key<Readonly<Record<string, Value>>, Readonly<Record<string, Input | null | undefined>>> {
   return { ...details, type, default: Object.freeze({}) };
+}
+
+export function defaultOf(node: Key): unknown {
+  return node.defaultHere?.() ?? node.default;
 }
 
 export function isKey(node: Key | Section): node is Key {
@@ -111,7 +117,7 @@ export function keysUnder(node: SchemaNode): KeyNode[] {
 export function defaultsOf<Tree extends Section>(section: Tree): ValuesOf<Tree> {
   const values = Object.entries(section).map(([name, node]): [string, unknown] => [
     name,
-    isKey(node) ? node.default : defaultsOf<Section>(node),
+    isKey(node) ? defaultOf(node) : defaultsOf<Section>(node),
   ]);
   return Object.freeze(Object.fromEntries(values)) as ValuesOf<Tree>;
 }

@@ -12,7 +12,14 @@ import {
 import { checkConflicts, type RankedAssignment } from "./conflicts.ts";
 import type { Environment } from "./environment.ts";
 import type { FileRecord } from "./file.ts";
-import { isWithin, kebabCase, keysUnder, type KeyNode, type SchemaNode } from "./schema.ts";
+import {
+  defaultOf,
+  isWithin,
+  kebabCase,
+  keysUnder,
+  type KeyNode,
+  type SchemaNode,
+} from "./schema.ts";
 import type { Config, ConfigOptions } from "./types.ts";
 import type { Written } from "./setting-types.ts";
 
@@ -91,7 +98,7 @@ export class LayeredSettings implements Settings {
         else inForce.set(name, { ...assignment, strength });
         tree =
           entry === undefined
-            ? replaceAt(tree, node.properties, value ?? node.key.default)
+            ? replaceAt(tree, node.properties, value ?? defaultOf(node.key))
             : replaceAt(tree, [...node.properties, entry], value ?? undefined);
       }
     }
@@ -148,7 +155,7 @@ export class LayeredSettings implements Settings {
           isSet: true,
         }));
       }
-      const value = node.key.entryName ? null : show(node, undefined, node.key.default);
+      const value = node.key.entryName ? null : show(node, undefined, defaultOf(node.key));
       return { key: node.name, value, source: "the default", isSet: false };
     });
   }

@@ -1,6 +1,6 @@
 import { Buffer, constants } from "node:buffer";
 import { CommError } from "../errors.ts";
-import { requireAddressSpace } from "./address-space.ts";
+import { requireAddressSpace } from "./process-limits.ts";
 
 /** glibc raises M_MMAP_THRESHOLD to the largest mapped block that is freed, up to 32 MiB. */
 const THRESHOLD_BYTES = 31 * 2 ** 20;

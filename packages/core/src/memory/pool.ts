@@ -4,8 +4,6 @@ import { detach, lend, type Lender } from "./lease.ts";
 
 /** Below this, a fresh allocation is cheaper than detaching and reusing one. */
 const POOLED_BYTES = 64 * 1024;
-/** A frame may take a free buffer up to this many times its size. */
-const MAX_SLACK = 1.25;
 const MAX_FREE_BUFFERS = 1024;
 /** The pool may keep this much in sizes that nothing asks for. */
 const UNMATCHED_BYTES = 32 * 2 ** 20;
@@ -38,17 +36,13 @@ export class BufferPool implements Lender<ArrayBuffer> {
     return this.#freeBytes;
   }
 
-  /** Uninitialised bytes, on lease, at the start of an ArrayBuffer that nothing else views. */
-  allocate(byteLength: number): Buffer {
-    const frame = this.#reuse(byteLength, byteLength * MAX_SLACK) ?? this.#fresh(byteLength);
+  /** Bytes on lease, that fill an ArrayBuffer which nothing else views. */
+  allocate(byteLength: number, zeroed = false): Buffer {
+    const reused = this.#reuse(byteLength);
+    if (zeroed) reused?.fill(0);
+    const frame = reused ?? this.#fresh(byteLength, zeroed);
     lend(frame.buffer as ArrayBuffer, this);
     return frame;
-  }
-
-  /** Exactly this many bytes, for the caller to lend. They are zeroed, since all comms share the pool. */
-  takeZeroed(byteLength: number): ArrayBuffer {
-    const bytes = this.#reuse(byteLength, byteLength)?.fill(0) ?? this.#fresh(byteLength, true);
-    return bytes.buffer as ArrayBuffer;
   }
 
   /** Detaches `buffer` and keeps its memory for a later frame. */
@@ -64,20 +58,15 @@ export class BufferPool implements Lender<ArrayBuffer> {
     this.#trimTimer ??= setInterval(() => this.#trim(), IDLE_TRIM_MS).unref();
   }
 
-  #reuse(byteLength: number, longest: number): Buffer | undefined {
+  /** Only an exact fit serves, since programs take an array's `buffer` for the array. */
+  #reuse(byteLength: number): Buffer | undefined {
     if (byteLength < POOLED_BYTES) return undefined;
     // Newest first: it is the most likely to be in the processor's cache.
-    const index = this.#free.findLastIndex(
-      (memory) => memory.byteLength >= byteLength && memory.byteLength <= longest,
-    );
-    if (index < 0) return undefined;
-    const memory = this.#take(index);
-    // Nothing of an earlier message may show beyond the frame.
-    if (memory.byteLength > byteLength) new Uint8Array(memory, byteLength).fill(0);
-    return Buffer.from(memory, 0, byteLength);
+    const index = this.#free.findLastIndex((memory) => memory.byteLength === byteLength);
+    return index < 0 ? undefined : Buffer.from(this.#take(index));
   }
 
-  #fresh(byteLength: number, zeroed = false): Buffer {
+  #fresh(byteLength: number, zeroed: boolean): Buffer {
     if (byteLength >= POOLED_BYTES && this.#capacity > 0) {
       this.#makeWayFor(byteLength);
       raiseMmapThreshold(byteLength);

@@ -61,7 +61,7 @@ export function admitGreeting(frameCount: number, byteLength: number): void {
 }
 
 export function decodeGreeting(frame: Uint8Array): Greeting {
-  const map = unpackMsgpack(frame, { maxDepth: 16 });
+  const map = unpackMsgpack(frame);
   if (!isRecord(map)) throw notAGreeting("it is not a map");
   const { compression, commyard: extra } = map;
   const hasSecret = isRecord(extra) && (extra.challenge ?? null) !== null;

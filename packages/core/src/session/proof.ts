@@ -112,7 +112,7 @@ function matches(given: unknown, expected: Buffer): boolean {
 }
 
 async function receiveMap(handshake: Handshake): Promise<Record<string, unknown>> {
-  const message = unpackMsgpack(await handshake.receive(), { maxDepth: 16 });
+  const message = unpackMsgpack(await handshake.receive());
   return isRecord(message) ? message : {};
 }
 

@@ -19,7 +19,7 @@ export async function open(options: CommyardOptions): Promise<Subject> {
     // A baseline may be older than `allocate`.
     ...(typeof comm.allocate === "function" && {
       transfer: {
-        allocate: (bytes) => comm.allocate(bytes),
+        allocate: (bytes) => comm.allocate(bytes, { zero: false }),
         write: (message) => comm.write(message, { transfer: true }),
       },
     }),

@@ -56,7 +56,7 @@ export function packMsgpack(value: unknown): Buffer {
 /** Decodes one untrusted value; nothing in it views `bytes`. */
 export function unpackMsgpack(
   bytes: Uint8Array,
-  { maxDepth, heap = newHeapBudget() }: { maxDepth: number; heap?: HeapBudget },
+  { maxDepth = 16, heap = newHeapBudget() }: { maxDepth?: number; heap?: HeapBudget } = {},
 ): unknown {
   return readWhole(bytes, 0, {
     dialect,

@@ -1,3 +1,4 @@
+import { usableMemoryBytes } from "../../memory/process-limits.ts";
 import { key, optionalKey } from "../schema.ts";
 import {
   choice,
@@ -20,6 +21,16 @@ const compression: SettingType<Compression, Compression> = {
     flag.parse(raw, origin) === false ? false : choice(CODECS).parse(raw, origin),
   format: (value) => value,
 };
+
+const messageSize = key(size(), {
+  default: "16GiB",
+  description:
+    "The largest message. By default it is also at most three quarters of the memory that the process may use.",
+});
+
+function shareOfMemory(): number {
+  return Math.max(1, Math.floor((0.75 * usableMemoryBytes()) / 2 ** 20)) * 2 ** 20;
+}
 
 export const connectionKeys = {
   require: key(list(text("a transport's name", /^\S+$/)), {
@@ -74,7 +85,10 @@ export const connectionKeys = {
     }),
   },
   limits: {
-    messageSize: key(size(), { default: "16GiB", description: "The largest message." }),
+    messageSize: {
+      ...messageSize,
+      defaultHere: () => Math.min(messageSize.default, shareOfMemory()),
+    },
     frames: key(integer(1), { default: 2 ** 20, description: "The most frames in one message." }),
     depth: key(integer(1), { default: 256, description: "How deeply a message may be nested." }),
     receiveQueue: key(size(), {
