@@ -19,10 +19,10 @@ const PACKAGES = {
   shm: { entries: ["index.js"], common: [] },
   tcp: { entries: ["index.js", "internal.js", "socket-file.js"], common: ["index.js"] },
   cluster: {
-    // The last two are programs, which the launcher finds beside itself.
-    entries: ["index.js", "testing.js", "internal.js", "launch/child.js", "launch/reaper.js"],
+    // The last is a program, which the launcher finds beside itself.
+    entries: ["index.js", "testing.js", "internal.js", "launch/child.js"],
     common: ["index.js", "launch/program.js"],
-    lean: ["launch/reaper.js", "launch/launcher-watch.js"],
+    lean: ["launch/launcher-watch.js"],
   },
 };
 

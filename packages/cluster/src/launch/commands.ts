@@ -11,10 +11,10 @@ import type { RendezvousOptions } from "../types.ts";
 import { detectWorld, type World } from "../world.ts";
 import { findDevices, pinTo, seatOf } from "./gpus.ts";
 import { defaultSize, hostOnlyRegistry, settingsVariables, startWorkers } from "./local-run.ts";
-import type { Exit, WorkerProcesses } from "./processes.ts";
+import type { WorkerExit, WorkerProcesses } from "./processes.ts";
 import { exitWhenFlushed, runProgram } from "./program.ts";
 import { progressPrinter, say } from "./progress.ts";
-import { exitOnSignals, statusOf, stopSignal, whenAborted } from "./signals.ts";
+import { exitOnSignals, GRACE_MS, statusOf, stopSignal, whenAborted } from "./signals.ts";
 import { reportFailure, runWorker } from "./worker.ts";
 
 export interface WorkerRequest {
@@ -114,7 +114,8 @@ export async function launchCommand(request: LaunchRequest): Promise<void> {
 }
 
 async function follow(world: World | undefined): Promise<void> {
-  if (world !== undefined) (await import("./launcher-watch.ts")).followLauncher(world.rankVariable);
+  if (world === undefined) return;
+  (await import("./launcher-watch.ts")).followLauncher(world.rankVariable, GRACE_MS);
 }
 
 /** Nothing here has loaded CUDA yet, so changing this process's own variables is in time. */
@@ -183,7 +184,7 @@ async function launchHere({ env, defaults, program, args, workers }: LaunchReque
 
 /** Waits until all have exited, one has failed or a signal comes. Gives the exit status. */
 async function supervise(processes: WorkerProcesses, signal: AbortSignal): Promise<number> {
-  const firstFailure = new Promise<Exit>((resolve) => {
+  const firstFailure = new Promise<WorkerExit>((resolve) => {
     for (const { exited } of processes.all)
       void exited.then((exit) => exit.status === 0 || resolve(exit));
   });

@@ -1,34 +1,34 @@
 import { isMainThread, Worker, workerData } from "node:worker_threads";
 import { clearInterval, setInterval, setTimeout } from "node:timers";
 import { hasVariable, parentOf } from "../ancestors.ts";
-import { GRACE_MS } from "./groups.ts";
 
 /** The launcher, and the process that it started: this one or a wrapper round it. */
 interface Lineage {
   readonly watchesLauncher: true;
   readonly launcher: number;
   readonly child: number;
+  readonly killAfterMs: number;
 }
 
 const POLL_MS = 250;
 
 /** Ends this process if the launcher dies. One that is killed outright leaves its ranks running. */
-export function followLauncher(rankVariable: string): void {
+export function followLauncher(rankVariable: string, killAfterMs: number): void {
   let child = process.pid;
   let launcher = process.ppid;
   // Wrappers such as npx and shell scripts stand between, and have the rank's variable too.
   while (hasVariable(launcher, rankVariable)) [child, launcher] = [launcher, parentOf(launcher)];
-  const lineage: Lineage = { watchesLauncher: true, launcher, child };
+  const lineage: Lineage = { watchesLauncher: true, launcher, child, killAfterMs };
   // On a thread, so that it works while the program blocks its event loop.
   new Worker(new URL(import.meta.url), { workerData: lineage, execArgv: [], env: {} }).unref();
 }
 
-function watch({ launcher, child }: Lineage): void {
+function watch({ launcher, child, killAfterMs }: Lineage): void {
   const timer = setInterval(() => {
     if ((child === process.pid ? process.ppid : parentOf(child)) === launcher) return;
     clearInterval(timer);
     process.kill(process.pid, "SIGTERM");
-    setTimeout(() => process.kill(process.pid, "SIGKILL"), GRACE_MS);
+    setTimeout(() => process.kill(process.pid, "SIGKILL"), killAfterMs);
   }, POLL_MS);
 }
 

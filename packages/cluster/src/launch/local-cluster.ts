@@ -1,7 +1,7 @@
 import type { WaitOptions } from "@commyard/core";
 import { waitFor, warn } from "@commyard/core/internal";
 import type { ClusterView, Member, MemberComm } from "../types.ts";
-import { GRACE_MS } from "./groups.ts";
+import { GRACE_MS } from "./signals.ts";
 import type { LocalClusterOptions } from "./local-options.ts";
 import type { LocalClusterParts } from "./local-start.ts";
 

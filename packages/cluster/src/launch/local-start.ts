@@ -8,7 +8,7 @@ import { DEFAULT_TIMEOUT_MS } from "../rules.ts";
 import type { ClusterView, Rendezvous } from "../types.ts";
 import { clusterError, describeRanks, missingRanks } from "../wording.ts";
 import { findDevices } from "./gpus.ts";
-import { GRACE_MS } from "./groups.ts";
+import { GRACE_MS } from "./signals.ts";
 import { LOCAL_CLUSTER_RULES, type LocalClusterOptions } from "./local-options.ts";
 import { defaultSize, hostOnlyRegistry, settingsVariables, startWorkers } from "./local-run.ts";
 import type { WorkerProcesses } from "./processes.ts";
@@ -87,7 +87,8 @@ async function untilReady(
   const outcome = deferred();
   const fail = (why: string): void =>
     outcome.reject(clusterError(`The local cluster did not start: ${why}`));
-  for (const [rank, { child, exited }] of processes.all.entries()) {
+  for (const [rank, { group, exited }] of processes.all.entries()) {
+    const { child } = group;
     child.on("message", (report) => {
       if (!isRecord(report)) return;
       if (typeof report.failure === "string") fail(`rank ${rank} failed. ${report.failure}`);

@@ -1,6 +1,8 @@
 import { constants } from "node:os";
 import { onAbort } from "@commyard/core/internal";
 
+/** How long a worker has between the first signal and SIGKILL. */
+export const GRACE_MS = 5000;
 const STOP_SIGNALS = ["SIGINT", "SIGTERM"] as const;
 
 /** The exit status that a shell reports for a fatal signal. */

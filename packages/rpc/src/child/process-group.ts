@@ -1,9 +1,10 @@
-import type { ChildProcess } from "node:child_process";
+import type { ChildProcess, StdioOptions } from "node:child_process";
 import type { Socket } from "node:net";
 import { StringDecoder } from "node:string_decoder";
-import { deferred, waitFor } from "@commyard/core/internal";
-import { drain } from "../options.ts";
-import { ignore } from "../protocol.ts";
+import { clearInterval, setInterval } from "node:timers";
+import { CommError } from "@commyard/core";
+import { bounded, deferred, waitFor } from "@commyard/core/internal";
+import { forgetGroup, startWatchedGroup } from "./reaper.ts";
 
 /** How a child ended. */
 export interface Exit {
@@ -20,77 +21,109 @@ export interface Command {
   readonly env: NodeJS.ProcessEnv;
 }
 
+export interface GroupOptions {
+  /** By default the child shares stdin and stdout, and its stderr passes through this process. */
+  readonly stdio?: StdioOptions;
+  /** The time between the first signal and SIGKILL. 2 s by default. */
+  readonly killAfterMs?: number;
+}
+
 const KEPT_ERROR_CHARACTERS = 4096;
 /** How long the last error output may take to arrive, since a grandchild can keep the pipe open. */
 const LAST_OUTPUT_MS = 200;
-
-/**
- * Ends the process group `$1` once its stdin closes, which it does when this process dies in any
- * way. That works for a child in any language, also while it loads or blocks.
- */
-const REAPER = `trap '' HUP INT TERM
-read _
-kill -TERM "-$1" || exit
-for _ in 1 2 3 4 5 6 7 8 9 10; do sleep 0.2; kill -0 "-$1" || exit; done
-kill -KILL "-$1"`;
+const POLL_MS = 50;
 
 /** A child and whatever it starts. None of them outlives this process, or keeps it alive. */
 export class ProcessGroup {
+  readonly child: ChildProcess;
   readonly exited: Promise<Exit>;
-  readonly #child: ChildProcess;
-  readonly #reaper: ChildProcess | undefined;
+  readonly #killAfterMs: number;
   readonly #outputEnded = deferred();
   #errorOutput = "";
+  #isEnding = false;
 
-  constructor({ command, args, cwd, env }: Command) {
+  constructor(
+    { command, args, cwd, env }: Command,
+    { stdio = ["inherit", "inherit", "pipe"], killAfterMs = 2000 }: GroupOptions = {},
+  ) {
     // Most programs that make calls start no child, and need not load the module.
     const { spawn } = process.getBuiltinModule("node:child_process");
-    const child = spawn(command, args, {
-      cwd,
-      env,
-      stdio: ["inherit", "inherit", "pipe"],
-      detached: true,
-    });
-    this.#child = child;
+    const start = () => spawn(command, args, { cwd, env, stdio, detached: true });
+    const child = startWatchedGroup(start, killAfterMs);
+    this.child = child;
+    this.#killAfterMs = killAfterMs;
     this.exited = new Promise((resolve) => {
-      child.once("exit", (exitCode, signal) => resolve({ exitCode, signal }));
-      child.once("error", (error) => resolve({ exitCode: null, signal: null, error }));
+      child.on("exit", (exitCode, signal) => resolve({ exitCode, signal }));
+      child.on("error", (error) => resolve({ exitCode: null, signal: null, error }));
     });
-    if (child.pid === undefined) return;
-    this.#reaper = spawn("/bin/sh", ["-c", REAPER, "commyard-reaper", String(child.pid)], {
-      cwd: "/",
-      stdio: ["pipe", "ignore", "ignore"],
-      detached: true,
-    }).on("error", () => child.kill("SIGKILL"));
-    this.#relayErrorOutput(child.stderr as Socket);
+    // What the child started goes with it.
+    child.on("exit", () => this.terminate());
+    if (child.stderr) this.#relayErrorOutput(child.stderr as Socket);
     child.unref();
-    this.#reaper.unref();
-    void this.exited.then(() => this.#reaper?.stdin?.destroy());
   }
 
   get pid(): number | undefined {
-    return this.#child.pid;
+    return this.child.pid;
   }
 
   /** The end of what the child wrote to stderr. It is for after the child's exit. */
   async lastErrorOutput(): Promise<string> {
-    await drain(() => this.#outputEnded.promise, { drainMs: LAST_OUTPUT_MS });
+    await waitAtMost(this.#outputEnded.promise, LAST_OUTPUT_MS);
     return this.#errorOutput.trim();
   }
 
-  /** Gives the child `graceMs` to exit, then sends its group SIGTERM, and 2 s later SIGKILL. */
+  /** Gives the child `graceMs` to exit, or less if `signal` aborts, and then terminates it. */
   async end(graceMs: number, signal?: AbortSignal): Promise<Exit> {
-    await drain(() => this.exited, { drainMs: graceMs, signal });
-    this.#reaper?.stdin?.destroy();
+    if (graceMs > 0) await waitAtMost(this.exited, graceMs, signal);
+    this.terminate();
     return waitFor(this.exited, "Ending the child", undefined);
+  }
+
+  /** Sends the group `first`, and SIGKILL if any of it is left after `killAfterMs`. */
+  terminate(first: NodeJS.Signals = "SIGTERM"): void {
+    const { pid } = this;
+    if (pid === undefined || this.#isEnding) return;
+    this.#isEnding = true;
+    if (!signalGroup(pid, first)) return forgetGroup(pid);
+    const deadline = performance.now() + this.#killAfterMs;
+    const timer = setInterval(() => {
+      if (performance.now() >= deadline) signalGroup(pid, "SIGKILL");
+      else if (signalGroup(pid, 0)) return;
+      clearInterval(timer);
+      forgetGroup(pid);
+    }, POLL_MS).unref();
   }
 
   #relayErrorOutput(stderr: Socket): void {
     const decoder = new StringDecoder();
     stderr.on("data", (chunk: Buffer) => {
-      process.stderr.write(chunk);
+      process.stderr.write(chunk, surviveWriteError);
       this.#errorOutput = (this.#errorOutput + decoder.write(chunk)).slice(-KEPT_ERROR_CHARACTERS);
     });
-    stderr.on("error", ignore).on("close", this.#outputEnded.resolve).unref();
+    stderr.on("error", () => {});
+    stderr.on("close", this.#outputEnded.resolve).unref();
   }
+}
+
+/** Gives false if the process group is empty. */
+function signalGroup(group: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(-group, signal);
+  } catch {
+    return false;
+  }
+}
+
+/** A closed stderr emits an error next, which must not end this process for a child's output. */
+function surviveWriteError(error: Error | null | undefined): void {
+  if (error && process.stderr.listenerCount("error") === 0) process.stderr.once("error", () => {});
+}
+
+async function waitAtMost(work: Promise<unknown>, timeoutMs: number, signal?: AbortSignal) {
+  await bounded(() => work, {
+    operation: "Waiting for the child",
+    signal,
+    timeoutMs,
+    timeoutError: () => new CommError("ERR_CLOSE_TIMEOUT", "The child is still running."),
+  }).catch(() => {});
 }
