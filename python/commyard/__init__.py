@@ -8,6 +8,7 @@ from ._comm import Comm
 from ._endpoints import Listener, connect, listen
 from ._errors import CommError, RemoteError
 from ._gpu.memory import DeviceArray
+from ._values.registry import register_type
 
 __all__ = [
     "Comm",
@@ -22,6 +23,7 @@ __all__ = [
     "connect",
     "context",
     "listen",
+    "register_type",
     "rpc",
     "serve",
     "serve_parent",

@@ -69,7 +69,7 @@ class Comm:
             await self._changed.wait()
         message = session.take()
         if isinstance(message, Undecodable):
-            raise message.error
+            raise message
         return message
 
     def allocate(self, shape: Shape, dtype: Any = "u1") -> Any:

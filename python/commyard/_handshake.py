@@ -16,7 +16,7 @@ from ._links.auto import auto_offer, negotiate
 from ._links.notes import NOTE_BYTES, Notes, parse_note
 from ._options import Options, bad_argument
 from ._session import Session, Terms
-from ._values.tables import own_types
+from ._values.registry import type_names
 
 _SAME_SECRET = "Give both ends the same secret"
 _PROGRAM = os.urandom(8).hex()
@@ -53,7 +53,7 @@ async def shake_hands(
 
 
 def encode_greeting(options: Options, link_offer: Any) -> bytes:
-    core = {"core.receipts": 1, "core.values": 1, "core.types": own_types()}
+    core = {"core.receipts": 1, "core.values": 1, "core.types": type_names()}
     commyard = {
         "version": 2 if options.secret else 1,
         "heartbeat-ms": options.heartbeat_period * 1000,

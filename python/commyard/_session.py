@@ -14,7 +14,7 @@ from ._gpu.memory import DeviceArray
 from ._links.link import Frame, Link, total_size
 from ._options import Options
 from ._values.arrays import Shape, array_in
-from ._values.decoder import Decoder
+from ._values.decoder import Decoder, Undecodable
 from ._values.encoder import Encoder, Names
 
 _ENVELOPE = struct.Struct("<BBII")
@@ -158,7 +158,11 @@ class Session:
         self.received += 1
         if self.ending is None:
             size = total_size(frames) + _MESSAGE_OVERHEAD
-            self.inbox.append((self._decoder.decode(first[_ENVELOPE_BYTES:], frames), size))
+            try:
+                message = self._decoder.decode(first[_ENVELOPE_BYTES:], frames)
+            except Undecodable as error:
+                message = error.with_traceback(None)
+            self.inbox.append((message, size))
             self._unread_bytes += size
 
     def settled(self) -> None:

@@ -140,8 +140,7 @@ async def test_what_cannot_be_sent_is_named_by_its_path_and_keeps_the_comm():
             ({"a": [1, {"b c": object()}]}, r"message\.a\[1\]\['b c'\]: its type is object"),
             (cycle, r"message\.next\[0\]: it contains itself"),
             (["\ud800"], r"message\[0\]: .*surrogate"),
-            ({"x": np.ma.array([1])}, r"message\.x: it is a masked array"),
-            (np.zeros(1, "i4,f4"), "dtype"),
+            (np.zeros(1, "V4"), "dtype"),
         ]:
             with fails("ERR_UNSENDABLE", text):
                 await one.write(value)

@@ -49,7 +49,7 @@ export function setUpDataPython() {
   return provide("python-data", [
     {
       source: conda,
-      packages: ["python=3.14", "distributed=2026.8", "numpy", "pandas", "pyarrow-core"],
+      packages: ["python=3.14", "distributed=2026.8", "numpy", "pandas", "pyarrow-core", "pydantic"],
       finish: (directory) => ({
         dataPython: pythonWith(directory, "distributed, pandas, pyarrow"),
       }),
@@ -59,12 +59,13 @@ export function setUpDataPython() {
 
 /** What checks and builds python/, on the oldest Python that it supports and with no Dask. */
 export function setUpPeerPython() {
-  const libraries = ["msgpack-python", "numpy", "pandas", "pyarrow-core", "scikit-learn"];
+  const libraries = ["numpy", "pandas", "pyarrow-core", "scikit-learn"];
+  const dependencies = ["msgpack-python", "msgspec", "ormsgpack", "pydantic"];
   const tools = ["pytest", "ruff", "mypy", "flit-core", "pip"];
   return provide("python-peer", [
     {
       source: conda,
-      packages: ["python=3.10", ...libraries, ...tools],
+      packages: ["python=3.10", ...dependencies, ...libraries, ...tools],
       finish: (directory) => ({ peerPython: pythonWith(directory, "msgpack, sklearn, pytest") }),
     },
   ]);

@@ -49,7 +49,7 @@ describe.each([
     ["np.array(['a', 'b'], object)", ["a", "b"]],
     ["[np.int64(3), np.float32(0.5), np.bool_(1), np.str_('a')]", [3, 0.5, true, "a"]],
     ["np.datetime64('1970-01-02')", new Date(86_400_000)],
-    ["np.complex64(1j)", ndarray(Float32Array.of(0, 1), [], "<c8")],
+    ["np.complex64(1j)", { real: 0, imag: 1 }],
   ])("sends %s", async (source, expected) => {
     expect(await evaluate(source)).toEqual(expected);
   });

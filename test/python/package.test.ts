@@ -41,6 +41,7 @@ test("the wheel works in an environment that has only msgpack", async () => {
     python,
     "install",
     "--no-index",
+    "--no-deps",
     wheel,
   ]);
   expect(readdirSync(join(to, "commyard"))).toContain("py.typed");

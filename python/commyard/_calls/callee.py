@@ -9,7 +9,7 @@ from .._session import Session
 from .._values.decoder import Undecodable
 from .dispatcher import Dispatcher
 from .incoming import IncomingCall
-from .protocol import CALL, CANCEL, CREDIT, END, ITEM, NOTIFICATION_ID, has_count
+from .protocol import CALL, CALL_PARTS, CANCEL, CREDIT, END, ITEM, NOTIFICATION_ID, has_count
 
 _MOST_NOTIFICATIONS = 1024
 
@@ -59,7 +59,7 @@ class Callee:
     def _receive(self, message: Any) -> None:
         problem = None
         if isinstance(message, Undecodable):
-            problem, message = message
+            problem, message = message.named(CALL_PARTS), [*message.head, {}]
         if type(message) is not list or len(message) < 3 or type(message[1]) is not int:
             raise violation("it sent what is not a message of the call protocol")
         kind, call_id = message[0], message[1]

@@ -20,6 +20,7 @@ from .protocol import (
     FAILURE,
     ITEM,
     RESULT,
+    RESULT_PARTS,
     STOP,
     has_count,
     tell,
@@ -154,7 +155,7 @@ class Caller:
     def _receive(self, message: Any) -> None:
         problem = None
         if isinstance(message, Undecodable):
-            problem, message = message
+            problem, message = message.named(RESULT_PARTS), [*message.head, None]
         if type(message) is list and message[:1] == [CLOSING]:
             self.retired = True
             return self.forget(0)

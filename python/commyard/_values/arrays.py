@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
-import importlib
 import math
 import operator
 import re
@@ -14,21 +14,14 @@ from typing import Any, TypeAlias
 from .._gpu import driver
 from .._gpu.memory import DeviceArray
 from .._options import bad_argument
-from .format import DEVICE_DTYPES, KIND_DTYPES, Unrepresentable
+from .format import DEVICE_DTYPES, KIND_DTYPES, Unrepresentable, library
 
 Shape: TypeAlias = int | Sequence[int]
 
 BFLOAT16 = "bfloat16"
+_LAST_DATE = 8_640_000_000_000_000
 _PLAIN_DTYPE = re.compile(r"[<>|][biufcmMSUV]\d{1,9}(\[\w+\])?")
 _PARTS = {"<f2": "<u2", "<c8": "<f4", "<c16": "<f8", "<M": "<i8", "<m": "<i8", "<U": "<u4"}
-
-
-@functools.cache
-def library(name: str) -> Any:
-    try:
-        return importlib.import_module(name)
-    except ImportError as cause:
-        raise Unrepresentable(f"it needs {name}, which cannot be imported ({cause})") from None
 
 
 def is_instance(value: object, module: str, name: str) -> bool:
@@ -53,16 +46,33 @@ def kind_of(dtype: str) -> int:
     return KIND_DTYPES.index(part) if part in KIND_DTYPES else 0
 
 
+@functools.lru_cache(maxsize=256)
+def typed_kind_of(dtype: Any) -> bytes | None:
+    """The byte for the kind of typed array that has exactly this dtype."""
+    return bytes([KIND_DTYPES.index(dtype.str)]) if dtype.str in KIND_DTYPES else None
+
+
 def bytes_of(array: Any) -> tuple[memoryview, str]:
     """A NumPy array's items, little-endian and in C order, and their dtype."""
-    if is_instance(array, "numpy.ma", "MaskedArray"):
-        raise Unrepresentable("it is a masked array; send its filled() and its mask")
     numpy, dtype = library("numpy"), array.dtype
     if dtype.kind == "V":
-        raise Unrepresentable(f"its dtype is {dtype}; send each field by itself, or as float32")
+        raise Unrepresentable(f"its dtype is {dtype}; send it as float32, or as bytes")
     if dtype.str[0] == ">":
         dtype = dtype.newbyteorder("<")
     return numpy.ascontiguousarray(array, dtype).reshape(-1).view("u1").data, dtype.str
+
+
+def milliseconds_of(moment: Any) -> int:
+    """Of a datetime64, rounded down."""
+    is_coarse = library("numpy").can_cast(moment.dtype, "M8[ms]")
+    with contextlib.suppress(OverflowError):
+        rounded = moment.astype("M8[ms]")
+        milliseconds = int(rounded.view("i8"))
+        # An older NumPy lets a count in a coarser unit overflow in silence.
+        overflowed = is_coarse and rounded.astype(moment.dtype) != moment
+        if abs(milliseconds) <= _LAST_DATE and not overflowed:
+            return milliseconds
+    raise Unrepresentable("it is outside the range of a Date; check its unit")
 
 
 def restore_array(data: Any, shape: Any, dtype: Any) -> Any:
@@ -82,25 +92,26 @@ def restore_array(data: Any, shape: Any, dtype: Any) -> Any:
     return torch.from_numpy(array).view(torch.bfloat16)
 
 
-def from_tensor(tensor: Any) -> tuple[Any, str | None]:
-    """A torch tensor as a NumPy array or a DeviceArray, and its dtype if NumPy lacks that."""
+def bfloat16_bits(tensor: Any) -> Any:
+    """The bits of a tensor in host memory, if its dtype is bfloat16, which NumPy lacks."""
     torch = sys.modules["torch"]
-    tensor = tensor.detach()
-    is_bfloat16 = tensor.dtype == torch.bfloat16
-    try:
-        if not tensor.is_cuda:
-            tensor = tensor.cpu().resolve_conj().resolve_neg()
-            if is_bfloat16:
-                return tensor.view(torch.int16).numpy().view("<u2"), BFLOAT16
-            return tensor.numpy(), None
-        if is_bfloat16 or tensor.is_conj() or tensor.is_neg() or not tensor.is_contiguous():
+    if tensor.dtype != torch.bfloat16:
+        return None
+    return tensor.detach().to_dense().cpu().resolve_neg().view(torch.int16).numpy().view("<u2")
+
+
+def on_device(array: Any) -> DeviceArray:
+    if isinstance(array, DeviceArray):
+        return array
+    if is_instance(array, "torch", "Tensor"):
+        torch, array = sys.modules["torch"], array.detach()
+        is_bfloat16 = array.dtype == torch.bfloat16
+        if is_bfloat16 or array.is_conj() or array.is_neg() or not array.is_contiguous():
             # The conversion runs on this thread's stream, which may not be the one that wrote it.
-            torch.cuda.synchronize(tensor.device)
-            tensor = (tensor.float() if is_bfloat16 else tensor).resolve_conj().resolve_neg()
-            tensor = tensor.contiguous()
-        return from_cuda_interface(tensor), None
-    except (TypeError, RuntimeError, KeyError, AttributeError) as cause:
-        raise Unrepresentable(f"torch cannot give it as a plain array: {cause}") from None
+            torch.cuda.synchronize(array.device)
+            array = (array.float() if is_bfloat16 else array).resolve_conj().resolve_neg()
+            array = array.contiguous()
+    return from_cuda_interface(array)
 
 
 def from_cuda_interface(array: Any) -> DeviceArray:

@@ -1,171 +1,239 @@
 from __future__ import annotations
 
-from collections.abc import Mapping
-from datetime import datetime, timedelta, timezone
+import functools
+from collections.abc import Callable, Hashable, Iterable
+from datetime import datetime, timedelta
 from typing import Any
-
-import msgpack
 
 from .._buffers import INLINE_BYTES
 from .._errors import CommError, fields_of, quote
 from .._gpu.memory import DeviceArray
-from .._links.link import Frame
 from . import arrays, tables
-from .arrays import is_instance
+from .conversions import conversion_for, in_utc, is_subclass
 from .format import (
+    EPOCH,
     FRAME_BUFFER,
     INLINE_BUFFER,
     KIND_DTYPES,
     MOST_NESTED_TAGS,
     TAGGED,
+    Frame,
     Unrepresentable,
 )
+from .packing import FULL_WRITER, QUICK_WRITER, Writer
+from .paths import Names, Path, spell
+from .registry import ValueType, registered, type_of
 
-# What errors call the elements of a message that is a list.
-Names = tuple[str, ...]
+__all__ = ["Encoder", "Names"]
 
-EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
-_KEPT_PACKER_BYTES = 2**20
-_REFUSALS = (Unrepresentable, TypeError, ValueError, BufferError, OverflowError)
+# What both writers take as it is. An int is not among them, since it may be too large.
+_PLAIN = frozenset([type(None), bool, float, str, bytes, bytearray, list, dict])
+_MILLISECOND = timedelta(milliseconds=1)
+# The search for a value that cannot be sent goes this deep.
+_MOST_STEPS = 100
 
 
 class Encoder:
-    """msgpack writes the plain values by itself, and asks `_convert` about the rest."""
+    """Safe in any thread. A large buffer's frame is a view of the program's own memory."""
 
     def __init__(self, peer_types: set[str]) -> None:
         self._peer_types = peer_types
-        self._frames: list[Frame] = []
-        # One for each level of tagged values, since a packer cannot be entered twice.
-        self._packers: dict[int, Any] = {}
-        self._depth = 0
 
     def encode(self, message: Any, names: Names = ()) -> list[Frame]:
-        frames = self._frames = [b""]
+        """Raises ERR_UNSENDABLE with the path to the value."""
+        if QUICK_WRITER is not None:
+            encoding = _Encoding(self._peer_types, QUICK_WRITER)
+            try:
+                encoding.frames[0] = QUICK_WRITER.pack(message, encoding.convert)
+                return encoding.frames
+            except TypeError:
+                # The quick writer turns whatever was raised into this.
+                if encoding.interruption is not None:
+                    raise encoding.interruption from None
+        encoding = _Encoding(self._peer_types, FULL_WRITER)
         try:
-            frames[0] = self._pack(message)
-            return frames
-        except _REFUSALS as error:
-            subject, (path, reason) = "message", self._locate(message, error)
-            for index, name in enumerate(names):
-                if name and path.startswith(f"[{index}]"):
-                    subject, path = name, path.removeprefix(f"[{index}]")
+            encoding.frames[0] = FULL_WRITER.pack(message, encoding.convert)
+            return encoding.frames
+        except Exception as error:
+            path, reason = self._locate(message, error)
+        text = f"Cannot send {spell('message', path, names)}: {reason}."
+        raise CommError("ERR_UNSENDABLE", text)
+
+    def _locate(self, value: Any, error: Exception) -> tuple[Path, str]:
+        """Follows the first part that cannot be packed by itself. Gives its path and the reason."""
+        path: Path = ()
+        ancestors: dict[int, Any] = {}
+        while id(value) not in ancestors and len(path) < _MOST_STEPS:
+            ancestors[id(value)] = value
+            for key, part in _parts_of(value):
+                try:
+                    FULL_WRITER.pack(part, _Encoding(self._peer_types, FULL_WRITER).convert)
+                except Exception as inner:
+                    path, value, error = (*path, key), part, inner
                     break
-            text = f"Cannot send {subject}{path}: {reason}."
-            raise CommError("ERR_UNSENDABLE", text) from None
-        finally:
-            self._frames = []
+            else:
+                return path, _reason_of(error)
+        return path, "it contains itself" if id(value) in ancestors else _reason_of(error)
 
-    def _pack(self, value: Any) -> bytes:
-        depth = self._depth
-        if depth > MOST_NESTED_TAGS:
-            raise Unrepresentable("it is nested too deeply")
-        packer = self._packers.pop(depth, None) or msgpack.Packer(default=self._convert)
-        self._depth = depth + 1
+
+class _Encoding:
+    """One message. The writer packs the plain values by itself, and asks about the rest."""
+
+    __slots__ = ("_depth", "_peer_types", "_writer", "frames", "interruption")
+
+    def __init__(self, peer_types: set[str], writer: Writer) -> None:
+        self.frames: list[Frame] = [b""]
+        self.interruption: BaseException | None = None
+        self._peer_types = peer_types
+        self._writer = writer
+        self._depth = 0
+
+    def convert(self, value: Any) -> Any:
+        """Gives what the writer takes as it is."""
         try:
-            data: bytes = packer.pack(value)
-        finally:
-            self._depth = depth
-        if len(data) <= _KEPT_PACKER_BYTES:
-            self._packers[depth] = packer
-        return data
+            if registered and type(value) not in (int, tuple) and (own := type_of(value)):
+                return self._registered(own, value)
+            return _method_for(type(value))(self, value)  # type: ignore[arg-type]
+        except BaseException as error:
+            if not isinstance(error, Exception):
+                self.interruption = error
+            raise
 
-    def _convert(self, value: Any) -> Any:
-        if is_instance(value, "numpy", "ndarray"):
-            return self._array(value)
-        if is_instance(value, "numpy", "generic"):
-            return self._scalar(value)
-        if is_instance(value, "torch", "Tensor"):
-            array, dtype = arrays.from_tensor(value)
-            return self._convert(array) if dtype is None else self._array(array, dtype)
-        if isinstance(value, DeviceArray):
-            self._frames.append(value)
-            return self._tag("DeviceArray", [len(self._frames) - 1, value.dtype, value.shape])
-        if isinstance(value, datetime):
-            return self._tag("Date", _milliseconds_of(value))
-        if isinstance(value, int):
-            return self._tag("BigInt", f"{value:x}")
-        if isinstance(value, set | frozenset):
-            return self._tag("Set", list(value))
-        if isinstance(value, Mapping):
-            return dict(value)
-        if isinstance(value, BaseException):
-            cause = {} if value.__cause__ is None else {"cause": value.__cause__}
-            return self._tag("Error", fields_of(value) | cause)
-        if name := tables.table_type_of(value):
-            if name not in self._peer_types:
-                raise Unrepresentable(f"the peer has no {name}; give it @commyard/arrow or pyarrow")
-            return self._tag(name, [self._buffer(tables.encode_table(value), 0)])
-        if hasattr(value, "__cuda_array_interface__"):
-            return self._convert(arrays.from_cuda_interface(value))
-        raise Unrepresentable(f"its type is {type(value).__name__}; convert it to plain data")
+    def _by_table(self, value: Any) -> Any:
+        conversion = conversion_for(type(value))  # type: ignore[arg-type]
+        if conversion is None:
+            kind = type(value).__name__
+            raise Unrepresentable(f"its type is {kind}; convert it to plain data, or register_type")
+        simpler = conversion(value)
+        return simpler if type(simpler) in _PLAIN else self.convert(simpler)
 
-    def _array(self, array: Any, foreign_dtype: str | None = None) -> Any:
-        if array.dtype.kind in "OT":
-            return array.tolist()
+    def _registered(self, value_type: ValueType, value: Any) -> Any:
+        self._require(value_type.name, "register it there too")
+        data = value_type.encode(value)
+        if data is value:
+            raise Unrepresentable("its type's encode must give other data")
+        return self._tag(value_type.name, data)
+
+    def _require(self, name: str, fix: str) -> None:
+        if name not in self._peer_types:
+            raise Unrepresentable(f"the peer has no {name}; {fix}")
+
+    def _int(self, number: int) -> Any:
+        return number if -(2**63) <= number < 2**64 else self._tag("BigInt", f"{number:x}")
+
+    def _set(self, members: Iterable[Any]) -> Any:
+        return self._tag("Set", list(members))
+
+    def _datetime(self, moment: datetime) -> Any:
+        return self._tag("Date", (in_utc(moment) - EPOCH) // _MILLISECOND)
+
+    def _datetime64(self, moment: Any) -> Any:
+        return None if moment != moment else self._tag("Date", arrays.milliseconds_of(moment))
+
+    def _error(self, error: BaseException) -> Any:
+        cause = {} if error.__cause__ is None else {"cause": error.__cause__}
+        return self._tag("Error", fields_of(error) | cause)
+
+    def _table(self, table: Any) -> Any:
+        name = tables.name_of(table)
+        self._require(name, "give it @commyard/arrow or pyarrow")
+        return self._tag(name, [self._buffer(tables.encode_table(table), 0)])
+
+    def _array(self, array: Any) -> Any:
+        kind = arrays.typed_kind_of(array.dtype)
+        if kind is not None and array.ndim == 1:
+            if array.nbytes <= INLINE_BYTES:
+                return self._writer.extension(INLINE_BUFFER, kind + array.tobytes())
+            return self._buffer(arrays.bytes_of(array)[0], kind[0])
+        if array.dtype.kind in "OUT" or array.dtype.names is not None:
+            return self._by_table(array)
+        return self._shaped(array)
+
+    def _shaped(self, array: Any, foreign_dtype: str | None = None) -> Any:
         data, dtype = arrays.bytes_of(array)
         buffer = self._buffer(data, arrays.kind_of(dtype))
         if array.ndim == 1 and dtype in KIND_DTYPES and foreign_dtype is None:
             return buffer
-        fields = {"data": buffer, "shape": array.shape, "dtype": foreign_dtype or dtype}
+        fields = {"data": buffer, "shape": list(array.shape), "dtype": foreign_dtype or dtype}
         return self._tag("NDArray", fields)
 
-    def _scalar(self, scalar: Any) -> Any:
-        kind = scalar.dtype.kind
-        if kind in "biu":
-            return scalar.item()
-        if kind == "f":
-            return float(scalar)
-        if kind == "M":
-            is_time = scalar == scalar
-            return self._tag("Date", int(scalar.astype("M8[ms]").view("i8")) if is_time else _NAN)
-        return self._array(scalar[...])
+    def _tensor(self, tensor: Any) -> Any:
+        if tensor.is_cuda:
+            return self._on_device(tensor)
+        bits = arrays.bfloat16_bits(tensor)
+        return self._by_table(tensor) if bits is None else self._shaped(bits, arrays.BFLOAT16)
+
+    def _on_device(self, value: Any) -> Any:
+        array = arrays.on_device(value)
+        self.frames.append(array)
+        return self._tag("DeviceArray", [len(self.frames) - 1, array.dtype, list(array.shape)])
+
+    def _other(self, value: Any) -> Any:
+        if hasattr(value, "__cuda_array_interface__"):
+            return self._on_device(value)
+        return self._by_table(value)
 
     def _buffer(self, data: memoryview, kind: int) -> Any:
         if len(data) <= INLINE_BYTES:
-            return msgpack.ExtType(INLINE_BUFFER, bytes([kind]) + data)
-        self._frames.append(data)
-        index = len(self._frames) - 1
-        return msgpack.ExtType(FRAME_BUFFER, bytes([kind]) + index.to_bytes(4, "big"))
+            return self._writer.extension(INLINE_BUFFER, bytes([kind]) + data)
+        self.frames.append(data)
+        index = len(self.frames) - 1
+        return self._writer.extension(FRAME_BUFFER, bytes([kind]) + index.to_bytes(4, "big"))
 
     def _tag(self, name: str, data: Any) -> Any:
+        if self._depth >= MOST_NESTED_TAGS:
+            raise Unrepresentable("it is nested too deeply")
+        self._depth += 1
+        pair = self._writer.pack([name, data], self.convert)
+        self._depth -= 1
         # The payload is two values with no list around them.
-        return msgpack.ExtType(TAGGED, self._pack((name, data))[1:])
-
-    def _locate(self, value: Any, error: Exception) -> tuple[str, str]:
-        """Follows the first part that cannot be packed by itself. Gives its path and the reason."""
-        path, ancestors = "", set()
-        while id(value) not in ancestors:
-            ancestors.add(id(value))
-            for step, part in _parts_of(value):
-                try:
-                    self._pack(part)
-                except _REFUSALS as inner:
-                    path, value, error = path + step, part, inner
-                    break
-            else:
-                return path[:300], str(error)
-        return path, "it contains itself"
+        return self._writer.extension(TAGGED, pair[1:])
 
 
-_NAN = float("nan")
+Method = Callable[[_Encoding, Any], Any]
+
+# The values that have a form of their own on the wire. The table converts their subclasses.
+_BY_EXACT_CLASS: dict[str, Method] = {
+    "builtins.int": _Encoding._int,
+    "datetime.datetime": _Encoding._datetime,
+    "numpy.ndarray": _Encoding._array,
+    "numpy.datetime64": _Encoding._datetime64,
+}
+_BY_BASE_CLASS: list[tuple[type | str, Method]] = [
+    ("torch.Tensor", _Encoding._tensor),
+    ("pyarrow.Table", _Encoding._table),
+    ("pyarrow.RecordBatch", _Encoding._table),
+    (DeviceArray, _Encoding._on_device),
+    (set, _Encoding._set),
+    (frozenset, _Encoding._set),
+    (BaseException, _Encoding._error),
+]
 
 
-def _milliseconds_of(moment: datetime) -> float:
-    # pandas' NaT differs from itself. A time without a zone is local, as everywhere in Python.
-    if moment != moment:
-        return _NAN
-    if moment.tzinfo is None:
-        # As a plain datetime, since pandas' Timestamp cannot take on the local zone.
-        moment = datetime.combine(moment.date(), moment.time()).astimezone()
-    return (moment - EPOCH) // timedelta(milliseconds=1)
+@functools.lru_cache(maxsize=1024)
+def _method_for(cls: type) -> Method:
+    exact = _BY_EXACT_CLASS.get(f"{cls.__module__}.{cls.__qualname__}")
+    by_base = (method for base, method in _BY_BASE_CLASS if is_subclass(cls, base))
+    otherwise = _Encoding._by_table if conversion_for(cls) else _Encoding._other
+    return exact or next(by_base, otherwise)
 
 
-def _parts_of(value: Any) -> list[tuple[str, Any]]:
-    if isinstance(value, Mapping):
-        return [
-            (f".{key}" if isinstance(key, str) and key.isidentifier() else f"[{quote(key)}]", part)
-            for key, part in value.items()
-        ]
-    if isinstance(value, list | tuple | set | frozenset):
-        return [(f"[{index}]", part) for index, part in enumerate(value)]
-    return []
+def _reason_of(error: Exception) -> str:
+    if isinstance(error, Unrepresentable | CommError):
+        return str(error).removesuffix(".")
+    if isinstance(error, RecursionError) or "recursion limit" in str(error):
+        return "it is nested too deeply"
+    return "converting it raised " + quote("{name}: {message}".format_map(fields_of(error)))
+
+
+def _parts_of(value: Any) -> Iterable[tuple[Hashable, Any]]:
+    try:
+        if type(value) not in _PLAIN and (own := type_of(value)):
+            value = own.encode(value)
+        elif conversion := conversion_for(type(value)):  # type: ignore[arg-type]
+            value = conversion(value)
+    except Exception:
+        return ()
+    if isinstance(value, dict):
+        return value.items()
+    return enumerate(value) if isinstance(value, list | set | frozenset) else ()

@@ -1,5 +1,17 @@
 """What the encoder and the decoder of the tagged dialect share."""
 
+from __future__ import annotations
+
+import functools
+import importlib
+from datetime import datetime, timezone
+from typing import Any, TypeAlias
+
+from .._gpu.memory import DeviceArray
+
+HostFrame: TypeAlias = bytes | memoryview
+Frame: TypeAlias = bytes | memoryview | DeviceArray
+
 UNDEFINED, TAGGED, INLINE_BUFFER, FRAME_BUFFER = range(4)
 
 # The dtype of each kind of typed array. The kinds after these are DataView, ArrayBuffer and Buffer.
@@ -10,6 +22,16 @@ DEVICE_DTYPES = frozenset([*KIND_DTYPES, "|b1", "<f2", "<c8", "<c16"])
 # Each tagged value inside another costs msgpack 40 KiB of the C stack.
 MOST_NESTED_TAGS = 64
 
+EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
+
 
 class Unrepresentable(Exception):
     """A value has no form on the other side of the conversion. The message says why."""
+
+
+@functools.cache
+def library(name: str) -> Any:
+    try:
+        return importlib.import_module(name)
+    except ImportError as cause:
+        raise Unrepresentable(f"it needs {name}, which cannot be imported ({cause})") from None

@@ -1,4 +1,4 @@
-"""Arrow tables and pandas DataFrames, each as one IPC stream in chunks."""
+"""Arrow tables, each as one IPC stream in chunks."""
 
 from __future__ import annotations
 
@@ -8,8 +8,7 @@ import io
 from collections import deque
 from typing import Any
 
-from .arrays import is_instance, library
-from .format import Unrepresentable
+from .format import Unrepresentable, library
 
 TABLE, RECORD_BATCH = "arrow.Table", "arrow.RecordBatch"
 
@@ -19,17 +18,13 @@ def own_types() -> list[str]:
     return [TABLE, RECORD_BATCH] if importlib.util.find_spec("pyarrow") else []
 
 
-def table_type_of(value: object) -> str | None:
-    if is_instance(value, "pyarrow", "Table") or is_instance(value, "pandas", "DataFrame"):
-        return TABLE
-    return RECORD_BATCH if is_instance(value, "pyarrow", "RecordBatch") else None
+def name_of(table: object) -> str:
+    return TABLE if isinstance(table, library("pyarrow").Table) else RECORD_BATCH
 
 
 def encode_table(table: Any) -> memoryview:
     pyarrow = library("pyarrow")
     try:
-        if is_instance(table, "pandas", "DataFrame"):
-            table = pyarrow.Table.from_pandas(table)
         sink = pyarrow.BufferOutputStream()
         with pyarrow.ipc.new_stream(sink, table.schema) as writer:
             writer.write(table)
