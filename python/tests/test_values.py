@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import msgpack
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pydantic
 import pytest
 
@@ -255,3 +256,18 @@ def test_a_bad_registration_is_refused(name, encode):
     with pytest.raises(commyard.CommError) as caught:
         commyard.register_type(name, callable, encode, str)
     assert caught.value.code == "ERR_BAD_ARGUMENT"
+
+
+@pytest.mark.parametrize("wrap", [lambda x: x, lambda x: pa.StructArray.from_arrays([x], ["at"])])
+def test_a_date64_column_with_times_of_day_keeps_them(wrap):
+    def dates(milliseconds):
+        return wrap(pa.array([milliseconds, None]).view(pa.date64()))
+
+    received = sent(pa.table({"days": dates(86_400_000), "times": dates(1_705_320_000_000)}))
+    assert received["days"].type == dates(0).type
+    assert received["times"].to_pylist() == wrap(pa.array([NOON, None])).to_pylist()
+
+
+def test_a_table_whose_text_is_damaged_is_refused():
+    with pytest.raises(Undecodable, match="damaged"):
+        sent(pa.table({"text": pa.array([b"\xff"]).view(pa.utf8())}))

@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { bundlePackages } from "./bundles.mjs";
 import { run, say } from "./run.mjs";
@@ -26,7 +26,17 @@ export function installPackages() {
   });
 }
 
+/** Dask's workers have no commyard, so they are sent the Python peer's table as source. */
+function copyConversions() {
+  const origin = "python/commyard/_values/conversions.py";
+  const target = join(root, "packages/dask/src/results/conversions.generated.ts");
+  const source = JSON.stringify(readFileSync(join(root, origin), "utf8"));
+  const text = `// The build copies this from ${origin}.\nexport const CONVERSIONS: string = ${source};\n`;
+  if (!existsSync(target) || readFileSync(target, "utf8") !== text) writeFileSync(target, text);
+}
+
 export function compileTypeScript() {
+  copyConversions();
   run(tool("tsc"), ["-b"]);
   bundlePackages();
 }

@@ -49,7 +49,14 @@ export function setUpDataPython() {
   return provide("python-data", [
     {
       source: conda,
-      packages: ["python=3.14", "distributed=2026.8", "numpy", "pandas", "pyarrow-core", "pydantic"],
+      packages: [
+        "python=3.14",
+        "distributed=2026.8",
+        "numpy",
+        "pandas",
+        "pyarrow-core",
+        "pydantic",
+      ],
       finish: (directory) => ({
         dataPython: pythonWith(directory, "distributed, pandas, pyarrow"),
       }),

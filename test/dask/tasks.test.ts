@@ -159,6 +159,19 @@ describe("result()", () => {
       "[pathlib.PurePath('/a'), pd.Timestamp('2020-01-01T01:00+01:00'), pd.NA, np.longdouble(2)]",
       ["/a", new Date("2020-01-01"), null, 2],
     ],
+    [
+      "np.array([['a', 'é'], ['', 'cc']])",
+      [
+        ["a", "é"],
+        ["", "cc"],
+      ],
+    ],
+    ["{'labels': [np.array(['a'])], 'n': 1}", { labels: [["a"]], n: 1 }],
+    [
+      "[pd.Timestamp('2020-01-01T12:00'), datetime.datetime(2020, 1, 1, 12), pd.Timedelta('1s'), pd.NaT]",
+      [new Date("2020-01-01T12:00Z"), new Date("2020-01-01T12:00Z"), 1000, null],
+    ],
+    ["__import__('pydantic').create_model('User', age=int)(age=3)", { age: 3 }],
   ])("reads %s", async (expression, expected) => {
     expect(await resultOf(expression)).toEqual(expected);
   });
@@ -206,6 +219,12 @@ describe("result()", () => {
       [{ x: 1 }, { x: 2 }],
       [{ s: 5n }],
     ]);
+  });
+
+  test("keeps an evenly spaced index as a column", async () => {
+    const frame = "pd.DataFrame({'year': [2021, 2022, 2023], 'x': 0.5}).set_index('year')";
+    const table = (await resultOf(frame)) as Table;
+    expect([...table.getChild("year")!]).toEqual([2021n, 2022n, 2023n]);
   });
 
   test("reads torch tensors", async ({ skip }) => {

@@ -117,6 +117,7 @@ describe.each([
     const empty = new a.Table(new a.Schema(fields, new Map([["source", "東京"]])));
     for (const received of [across(empty), across(a.tableFromIPC(a.tableToIPC(empty)))]) {
       expect([received.numRows, received.numCols]).toEqual([0, 2]);
+      expect(across(received).slice(0, 10).toArray()).toEqual([]);
       expect([...received.schema.metadata]).toEqual([["source", "東京"]]);
       expect(received.schema.fields[0]).toMatchObject({
         nullable: false,
@@ -196,4 +197,12 @@ test("what is not one whole stream is refused with the reason", () => {
   expect(decoding([stream.subarray(0, -20)])).toThrow("cut short");
   expect(decoding([stream, stream])).toThrow("follow the end");
   expect(() => batchType.decode([streamOf(table.concat(table))])).toThrow("2 batches");
+});
+
+test("columns of different types under one name are refused, and not read as one type", () => {
+  const stream = Buffer.from(
+    streamOf(arrow.makeTable({ same1: Int32Array.of(1), same2: Float32Array.of(1) })),
+  );
+  stream.write("same1", stream.indexOf("same2"));
+  for (const type of types) expect(() => type.decode([stream])).toThrow("named same1");
 });

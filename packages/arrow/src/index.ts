@@ -26,6 +26,8 @@ function typesReceivedAs(library: () => Library): ValueType[] {
       decode(chunks) {
         const target = library();
         const { schema, batches } = new Adopter(target).contents(readStream(chunks));
+        // The library cannot slice a table that has no batch.
+        if (batches.length === 0) batches.push(new target.RecordBatch(schema, undefined));
         return new target.Table(schema, batches);
       },
     },

@@ -9,6 +9,7 @@ import {
   RecordBatch,
   type Schema,
   Struct,
+  util,
   Vector,
 } from "apache-arrow";
 import type { RecordBatch as BatchHeader } from "apache-arrow/ipc/metadata/message";
@@ -27,6 +28,7 @@ export function readStream(chunks: unknown): Contents {
   const [first, ...rest] = messagesIn(new Chunks(chunks));
   if (!first?.message.isSchema()) throw new Error("the Arrow stream does not start with a schema");
   const schema = first.message.header() as Schema;
+  checkNames(schema);
   const dictionaries = new Map<number, Vector>();
   const batches: RecordBatch[] = [];
 
@@ -60,6 +62,14 @@ export function readStream(chunks: unknown): Contents {
     }
   }
   return { schema, batches };
+}
+
+/** The library gives columns that share a name one type, and so would misread all but the last. */
+function checkNames({ fields }: Schema): void {
+  const lastByName = new Map(fields.map((field) => [field.name, field]));
+  const clash = fields.find((field) => !util.compareFields(field, lastByName.get(field.name)));
+  if (clash === undefined) return;
+  throw new Error(`two columns of different types are named ${clash.name}: rename one`);
 }
 
 /** Each message is a marker, the length of its metadata, the metadata, and a body. */

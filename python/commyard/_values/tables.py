@@ -36,14 +36,48 @@ def encode_table(table: Any) -> memoryview:
 def decode_table(name: str, chunks: list[Any]) -> Any:
     pyarrow = library("pyarrow")
     try:
-        table = pyarrow.ipc.open_stream(_Chunks(chunks)).read_all()
-        # Arrow trusts offsets, and would read outside its buffers.
-        table.validate(full=True)
+        table = _validated(pyarrow.ipc.open_stream(_Chunks(chunks)).read_all())
     except (pyarrow.ArrowException, OSError) as cause:
-        raise Unrepresentable(f"its Arrow stream is damaged: {cause}") from None
+        raise Unrepresentable(f"its Arrow stream is damaged ({cause})") from None
     if name == TABLE:
         return table
     return next(iter(table.to_batches()), None) or pyarrow.RecordBatch.from_pylist([], table.schema)
+
+
+def _validated(table: Any) -> Any:
+    """Arrow trusts offsets, and would read outside its buffers."""
+    pyarrow = library("pyarrow")
+    table.validate()
+    for index, (field, column) in enumerate(zip(table.schema, table.columns, strict=True)):
+        try:
+            column.validate(full=True)
+        except pyarrow.ArrowInvalid:
+            # apache-arrow keeps times of day in a DateMillisecond, where pyarrow allows none.
+            timed = _with_timestamps(field.type)
+            column = pyarrow.chunked_array([chunk.view(timed) for chunk in column.chunks], timed)
+            column.validate(full=True)
+            table = table.set_column(index, field.with_type(timed), column)
+    return table
+
+
+def _with_timestamps(kind: Any) -> Any:
+    pyarrow = library("pyarrow")
+    is_a = pyarrow.types
+    fields = [kind.field(index) for index in range(kind.num_fields)]
+    fields = [field.with_type(_with_timestamps(field.type)) for field in fields]
+    if is_a.is_date64(kind):
+        return pyarrow.timestamp("ms", "UTC")
+    if is_a.is_dictionary(kind):
+        return pyarrow.dictionary(kind.index_type, _with_timestamps(kind.value_type), kind.ordered)
+    if is_a.is_struct(kind):
+        return pyarrow.struct(fields)
+    if is_a.is_map(kind):
+        return pyarrow.map_(*fields[0].type, kind.keys_sorted)
+    if is_a.is_large_list(kind):
+        return pyarrow.large_list(fields[0])
+    if is_a.is_list(kind) or is_a.is_fixed_size_list(kind):
+        return pyarrow.list_(fields[0], getattr(kind, "list_size", -1))
+    return kind
 
 
 class _Chunks(io.RawIOBase):

@@ -1,10 +1,17 @@
-import { Opaque, release } from "@commyard/core";
+import { type NDArray, Opaque, release } from "@commyard/core";
 import { codeOf } from "@commyard/core/backend";
 import { parsePickle } from "@commyard/core/internal";
 import type { HeldKey } from "../held-keys.ts";
 import { byKeyId, idOf } from "../keys.ts";
 import { ignore } from "../polling.ts";
-import { attempt, type Fetch, fetchThroughWorkers, opened, unsendableError } from "./convert.ts";
+import {
+  attempt,
+  type Fetch,
+  fetchThroughWorkers,
+  opened,
+  type Outcome,
+  unsendableError,
+} from "./convert.ts";
 import { isNode } from "./pickle-nodes.ts";
 import { replaceIn } from "./walk.ts";
 
@@ -33,7 +40,7 @@ export async function fetchValues(keys: readonly HeldKey[], fetch: Fetch): Promi
         return value;
       }),
     );
-    if (left !== undefined) {
+    if (left !== undefined || (fetch.converts && holdsTextArray(outcome))) {
       release(outcome);
       unread.push(held);
     } else if (sent instanceof Opaque && sent.error !== undefined) {
@@ -49,6 +56,16 @@ export async function fetchValues(keys: readonly HeldKey[], fetch: Fetch): Promi
   // first, since it also makes Dask send a frame for each item of every list.
   const withMsgpack = serializers.toSpliced(-1, 0, "msgpack");
   await fetchAsSent(unread, withMsgpack, fetch, (held, sent) => open(held, sent, true));
+}
+
+/** Node reads an array of strings as code points, and its worker makes strings of it. */
+function holdsTextArray(outcome: Outcome): boolean {
+  let found = false;
+  replaceIn("value" in outcome && outcome.value, (part) => {
+    const { data, dtype } = part as Partial<NDArray>;
+    found ||= data instanceof Uint32Array && typeof dtype === "string" && dtype.startsWith("<U");
+  });
+  return found;
 }
 
 function mayYetBeRead({ serializer, typeName }: Opaque, { converts }: Fetch): boolean {

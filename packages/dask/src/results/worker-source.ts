@@ -1,96 +1,52 @@
 import { OP, PickleWriter } from "../tasks/pickle-writer.ts";
+import { CONVERSIONS } from "./conversions.generated.ts";
 
-/** The only Python source that is ever sent. It is constant: keys and names reach it as arguments. */
-const SOURCE = `
-import array, asyncio, collections.abc, dataclasses, datetime, decimal, enum, os, sys, traceback, types, uuid
+/**
+ * The only Python source that is ever sent. It is constant: keys and names reach it as arguments.
+ * It starts with the Python peer's table of conversions, which the build copies here.
+ */
+const SOURCE = `${CONVERSIONS}
+import asyncio, traceback
 import dask, distributed
 from distributed.protocol import Serialized, serialize
 
-READABLE = {type(None), bool, int, float, str, bytes, bytearray, complex, datetime.date, datetime.timedelta, decimal.Decimal}
+READABLE = {type(None), bool, int, float, str, bytes}
 LARGE_BYTES = 2**16
-
-
-def is_a(value, module, *names):
-    loaded = sys.modules.get(module)
-    return loaded is not None and isinstance(value, tuple(getattr(loaded, name) for name in names))
 
 
 def simplifier(set_aside):
     """Gives a function that rebuilds a value of types that Node reads, and sets aside the rest."""
 
     def simplify(value):
-        if type(value) in READABLE:
+        cls = type(value)
+        if cls in READABLE:
             return value
-        if type(value) is list:
+        if cls is list:
             return [item if type(item) in READABLE else simplify(item) for item in value]
-        if isinstance(value, collections.abc.Mapping):
+        if cls is dict:
             return {hashable(key): simplify(item) for key, item in value.items()}
-        if isinstance(value, enum.Enum):
-            return simplify(value.value)
-        if is_a(value, "numpy", "ndarray", "generic"):
-            return from_numpy(value, sys.modules["numpy"])
-        if is_a(value, "torch", "Tensor"):
-            return from_torch(value, sys.modules["torch"])
-        if is_a(value, "pandas", "DataFrame", "Series"):
-            import pyarrow
-
-            return set_aside(pyarrow.Table.from_pandas(value.to_frame() if value.ndim == 1 else value))
-        if is_a(value, "pandas", "Index"):
-            return simplify(value.tolist())
-        if any(value is getattr(sys.modules.get("pandas"), name, None) for name in ("NA", "NaT")):
-            return None
-        if isinstance(value, tuple) and hasattr(value, "_fields"):
-            return simplify(dict(zip(value._fields, value)))
-        if isinstance(value, (list, tuple, range, array.array, collections.deque)):
-            return simplify(list(value))
         if isinstance(value, (set, frozenset)):
             return {hashable(item) for item in value}
-        if isinstance(value, datetime.datetime):
-            utc = value if value.utcoffset() is None else value.astimezone(datetime.timezone.utc)
-            return datetime.datetime(*utc.timetuple()[:6], utc.microsecond)
-        if isinstance(value, datetime.timedelta):
-            return datetime.timedelta(value.days, value.seconds, value.microseconds)
-        if isinstance(value, (datetime.time, uuid.UUID, os.PathLike)):
-            return str(value)
-        if isinstance(value, types.SimpleNamespace):
-            return simplify(vars(value))
-        if dataclasses.is_dataclass(value) and not isinstance(value, type):
-            return {field.name: simplify(getattr(value, field.name)) for field in dataclasses.fields(value)}
-        for base in (int, float, str, bytes):
-            if isinstance(value, base):
-                return base(value)
-        return set_aside(value)
+        # These two must agree with how Node reads a pickle by itself.
+        if isinstance(value, tuple) and hasattr(value, "_fields"):
+            return simplify(dict(zip(value._fields, value)))
+        if cls is datetime.datetime and value.tzinfo is None:
+            return value
+        conversion = conversion_for(cls)
+        if conversion is None:
+            return set_aside(value)
+        simpler = conversion(value)
+        if simpler is not value:
+            return simplify(simpler)
+        if is_subclass(cls, "numpy.ndarray") and (value.nbytes >= LARGE_BYTES or value.dtype.isbuiltin != 1):
+            return set_aside(value)
+        return value
 
     def hashable(value):
         if isinstance(value, (tuple, frozenset)):
             return tuple(map(hashable, value))
         simple = simplify(value)
         return simple if isinstance(simple, collections.abc.Hashable) else str(value)
-
-    def from_numpy(value, numpy):
-        masked = sys.modules.get("numpy.ma")
-        if masked and isinstance(value, masked.MaskedArray):
-            if value is masked.masked:
-                return None
-            return {"data": simplify(value.data), "mask": simplify(masked.getmaskarray(value))}
-        if value.dtype.names is not None:
-            return {name: simplify(value[name]) for name in value.dtype.names}
-        if value.dtype.hasobject:
-            return simplify(value.tolist())
-        if isinstance(value, (numpy.longdouble, numpy.clongdouble)):
-            return float(value) if value.dtype.kind == "f" else complex(value)
-        if isinstance(value, numpy.void):
-            return value.tobytes()
-        if isinstance(value, numpy.generic):
-            return set_aside(value) if value.dtype.kind == "m" else value
-        is_small = value.nbytes < LARGE_BYTES and value.dtype.isbuiltin == 1
-        return numpy.asarray(value) if is_small else set_aside(numpy.asarray(value))
-
-    def from_torch(value, torch):
-        tensor = (value.dequantize() if value.is_quantized else value).detach().to_dense().cpu()
-        # NumPy has no bfloat16 and no 8-bit floats.
-        is_foreign = tensor.is_floating_point() and tensor.element_size() < 4 and tensor.dtype != torch.float16
-        return simplify((tensor.float() if is_foreign else tensor).numpy(force=True))
 
     return simplify
 
@@ -104,7 +60,7 @@ async def fetch(keys, token, convert, dask_worker):
     keeps_whole = not dask_worker.address.startswith("ws") and not dask.config.get("distributed.comm.compression")
 
     def set_aside(value):
-        if keeps_whole and is_a(value, "numpy", "ndarray"):
+        if keeps_whole and is_subclass(type(value), "numpy.ndarray"):
             # Dask does not cut a frame whose compression is settled.
             header, frames = serialize(value)
             value = Serialized({**header, "compression": [False] * len(frames)}, frames)
