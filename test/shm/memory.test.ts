@@ -1,5 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
+import { markAsUntransferable } from "node:worker_threads";
 import { connect, listen, release } from "@commyard/core";
 import { describe, expect, test, vi } from "vitest";
 import { allocated, isAll, KIB, MIB, pair, regionSizes, residentBytes } from "./support.ts";
@@ -15,6 +16,19 @@ const unmapped = () =>
     collect();
     expect(regionSizes()).toEqual([]);
   }, patiently);
+
+test("a buffer that the program has marked as untransferable can be sent and released", async () => {
+  const { near, far } = await pair();
+  const data = allocated(near, MIB, 7);
+  markAsUntransferable(data.buffer);
+  await near.write({ data }, transfer);
+  const there = await far.read();
+  expect(isAll(there.data, MIB, 7)).toBe(true);
+  markAsUntransferable(there.data.buffer);
+  release(there);
+  await far.write("still open");
+  expect(await near.read()).toBe("still open");
+});
 
 describe.for([true, false])("with v8-buffers %s", (v8Buffers) => {
   test("a buffer goes there and back with no copy, and is detached each time", async () => {

@@ -1,3 +1,4 @@
+import * as threads from "node:worker_threads";
 import { BUFFER, type Id, type Native } from "./addon.ts";
 import type { Block } from "./arena.ts";
 import type { Runtime } from "./runtime.ts";
@@ -8,6 +9,9 @@ import type { Reference } from "./wire.ts";
 const UNCOUNTED_BYTES = 2 ** 20;
 /** Some versions of V8 abort when the count of external memory moves by 32 GiB at once. */
 const MAX_REPORTED_BYTES = 16 * 2 ** 30;
+
+/** Node 20 has no such function, and can detach a marked buffer. Later ones abort the process. */
+const { isMarkedAsUntransferable } = threads as { isMarkedAsUntransferable?: (it: object) => boolean };
 
 export interface Lender {
   readonly v8Buffers: boolean;
@@ -80,10 +84,12 @@ export class Leases {
     return buffer;
   }
 
-  /** If the program has itself transferred a buffer, its lease ends when the new one is collected. */
+  /** If the program has transferred a buffer, or forbidden that, its lease ends at a collection. */
   leaseOf(buffer: ArrayBufferLike, lender: Lender): Lease | undefined {
     const lease = Stamp.read(buffer);
-    return lease?.lender === lender && buffer.byteLength > 0 ? lease : undefined;
+    if (lease?.lender !== lender || buffer.byteLength === 0) return undefined;
+    // Node-API puts the mark on all its own buffers, in a way that lets them be detached.
+    return lender.v8Buffers && isMarkedAsUntransferable?.(buffer) ? undefined : lease;
   }
 
   detach(lease: Lease, buffer: ArrayBuffer): void {
