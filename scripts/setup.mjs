@@ -11,6 +11,7 @@ import {
   setUpPeerPython,
   setUpPython,
 } from "./setup/peers.mjs";
+import { setUpGuest, setUpRuntimes } from "./setup/platforms.mjs";
 import { main, say } from "./setup/run.mjs";
 import { setUpSecondUcx } from "./setup/ucx.mjs";
 import { root } from "./setup/workspace.mjs";
@@ -20,7 +21,7 @@ const USAGE = `Usage: node scripts/setup.mjs [--tests] [--addon ucx|cuda|shm] [-
 Installs the npm packages, compiles the TypeScript, finds or unpacks UCX and builds the addons.
 Finished work is skipped.
 
-  --tests       also get what the tests talk to: two Dasks, two MPIs and a second UCX
+  --tests       also get what the tests talk to: Dask, MPI, a second UCX, Bun, Deno and QEMU
   --addon NAME  build this addon alone
   --sanitize    build the addons with ASan and UBSan, beside the ordinary builds`;
 
@@ -42,6 +43,8 @@ function setUpTestPeers(ucx) {
     ...attempt(setUpPeerPython),
     ...attempt(setUpMpi),
     ...attempt(setUpMpich),
+    ...attempt(setUpRuntimes),
+    guest: attempt(setUpGuest),
   };
   writeFileSync(join(root, "node_modules/.commyard-peers.json"), JSON.stringify(peers, null, 2));
 }

@@ -24,6 +24,9 @@ type Peer =
   | "oldestDaskPython"
   | "peerPython"
   | "mpirun"
+  | "bun"
+  | "deno"
+  | "guest"
   | "mpiexec";
 const peers: { ucx: Ucx[] } & Partial<Record<Peer, string>> = JSON.parse(
   readFileSync(record, "utf8"),
@@ -56,6 +59,13 @@ export const mpiexec = () => required("MPICH", peers.mpiexec);
 
 /** Open MPI's launcher. */
 export const mpirun = () => required("Open MPI", peers.mpirun);
+
+export const bun = () => required("Bun", peers.bun);
+
+export const deno = () => required("Deno", peers.deno);
+
+/** The folder with QEMU, and a kernel that has software RDMA. */
+export const guestTools = () => required("QEMU and Debian's kernel", peers.guest);
 
 /** The UCX that the backends load by default. */
 export const ucx = () => required("UCX", peers.ucx[0]);

@@ -100,15 +100,6 @@ test("ucx works without the socket guard", async () => {
   });
 });
 
-test.each(["bun", "deno"])("under %s, ucx is unavailable and says why", async (name) => {
-  const { code, message } = await runProgram(`
-    Object.defineProperty(process.versions, "${name}", { value: "1" });
-    report(await failureOf(initialize({ protocol: "ucxx" })));
-  `);
-  expect(code).toBe("ERR_BACKEND_UNAVAILABLE");
-  expect(message).toMatch(new RegExp(`libuv.*${name}.*tcp://`, "i"));
-});
-
 test("messages pass, and a lost peer is noticed, under timers that never fire", async () => {
   const { code } = await runProgram(`
     const { setImmediate } = globalThis;

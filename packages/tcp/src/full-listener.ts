@@ -22,6 +22,7 @@ export function superviseServer(server: Server, drop: (error: unknown) => void):
   return () => {
     clearInterval(timer);
     // The address is free at once; the server's own callback would wait for every connection.
-    server.close();
+    // So would Bun, before it let the process exit.
+    server.unref().close();
   };
 }

@@ -1,4 +1,5 @@
 import type { Backend } from "@commyard/core/backend";
+import { refuseUnderBun } from "./bun.ts";
 import { tcp } from "./tcp.ts";
 import { tls } from "./tls/tls.ts";
 import { unix } from "./unix.ts";
@@ -11,6 +12,7 @@ export function initialize(): Backend {
 }
 
 function backendFor(scheme: string): Backend {
-  if (scheme === "tls") return tls;
-  return scheme === "unix" ? unix : tcp;
+  if (scheme !== "tls") return scheme === "unix" ? unix : tcp;
+  refuseUnderBun(scheme);
+  return tls;
 }

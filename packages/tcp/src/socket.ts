@@ -11,18 +11,21 @@ import {
   parseHostPort,
   streamLink,
 } from "@commyard/core/backend";
+import { UNDER_BUN } from "./bun.ts";
 import { superviseServer } from "./full-listener.ts";
 import { watchPeerHost } from "./silent-host.ts";
 
 /** Makes a socket with `open`, and gives its link once it has connected. */
 export async function dialSocket(
-  open: (onread: DirectRead) => net.Socket,
+  open: (onread: DirectRead | undefined) => net.Socket,
   describe: (socket: net.Socket) => LinkDescription,
   { config, signal }: LinkRequest,
 ): Promise<Link> {
   let socket!: net.Socket;
-  const link = streamLink((onread) => (socket = open(onread)), {
-    describe: () => ({ ...describe(socket), details: { directRead: true } }),
+  // Bun takes the `onread` option, but leaves the buffer unfilled.
+  const directRead = !UNDER_BUN;
+  const link = streamLink((onread) => (socket = open(directRead ? onread : undefined)), {
+    describe: () => ({ ...describe(socket), details: { directRead } }),
   });
   try {
     await once(socket, "connect", { signal });

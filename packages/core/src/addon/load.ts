@@ -19,7 +19,8 @@ export interface AddonRequest<Addon> {
 /**
  * Loads the first usable build of a package's addon: one that `commyard build-native` made, then
  * the one shipped for this OS, CPU and libc. Builds for other platforms are never opened. Throws
- * ERR_BACKEND_UNAVAILABLE, listing every candidate with the reason it was refused.
+ * ERR_BACKEND_UNAVAILABLE, listing every candidate with the reason it was refused. Under Bun and
+ * Deno, an addon that uses Node's event loop is refused.
  */
 export function loadAddon<Addon = Record<string, unknown>>(request: AddonRequest<Addon>): Addon {
   const { packageDirectory, name } = request;
@@ -40,6 +41,8 @@ export function loadAddon<Addon = Record<string, unknown>>(request: AddonRequest
     try {
       return open(file, request);
     } catch (error) {
+      // No other build would do better.
+      if (error instanceof CommError) throw error;
       cause ??= error;
       refusals.push(`${file}: ${messageOf(error)}`);
     }
@@ -60,8 +63,11 @@ export function loadAddon<Addon = Record<string, unknown>>(request: AddonRequest
   );
 }
 
-function open<Addon>(file: string, { interfaceVersion, exports }: AddonRequest<Addon>): Addon {
-  refuseTruncated(readFileSync(file));
+function open<Addon>(file: string, request: AddonRequest<Addon>): Addon {
+  const { interfaceVersion, exports } = request;
+  const image = readFileSync(file);
+  refuseWithoutLibuv(image, request.name);
+  refuseTruncated(image);
   const addon = createRequire(file)(file) as Record<string, unknown>;
   const found = addon.interfaceVersion;
   if (found !== interfaceVersion) {
@@ -72,6 +78,17 @@ function open<Addon>(file: string, { interfaceVersion, exports }: AddonRequest<A
   const missing = exports.filter((name) => typeof addon[name] !== "function");
   if (missing.length > 0) throw new Error(`it does not export ${missing.join(", ")}`);
   return addon as Addon;
+}
+
+/** Bun and Deno load any addon, and then end the process at its first call into libuv. */
+function refuseWithoutLibuv(image: Buffer, name: string): void {
+  const runtime = ["Bun", "Deno"].find((each) => each.toLowerCase() in process.versions);
+  if (runtime === undefined || !image.includes("napi_get_uv_event_loop")) return;
+  throw new CommError(
+    "ERR_BACKEND_UNAVAILABLE",
+    `The ${name} addon needs Node's event loop (libuv), which ${runtime} does not offer to ` +
+      "addons. Run the program with Node, or use auto://, unix:// or tcp://.",
+  );
 }
 
 /** The dynamic loader maps a library without checking its length, and then dies of SIGBUS. */

@@ -1,4 +1,4 @@
-import { CommError, loadAddon } from "@commyard/core/backend";
+import { loadAddon } from "@commyard/core/backend";
 
 /** Names a native object or request. */
 export type Id = number;
@@ -103,15 +103,6 @@ export interface Addon {
 export const packageDirectory: URL = new URL("../..", import.meta.url);
 
 export function openAddon(): Addon {
-  // They load the addon, and then end the process at its first call into libuv.
-  const other = ["Bun", "Deno"].find((name) => name.toLowerCase() in process.versions);
-  if (other !== undefined) {
-    throw new CommError(
-      "ERR_BACKEND_UNAVAILABLE",
-      `UCX needs Node's event loop (libuv), which ${other} does not offer to addons. Run the ` +
-        "program with Node, or use tcp://.",
-    );
-  }
   return loadAddon<Addon>({
     packageDirectory,
     name: "commyard_ucx",
