@@ -18,6 +18,7 @@ const PACKAGES = {
   "ucx-common": { entries: ["index.js"], common: [] },
   shm: { entries: ["index.js"], common: [] },
   tcp: { entries: ["index.js", "internal.js", "socket-file.js"], common: ["index.js"] },
+  dask: { entries: ["internal.js"], common: [] },
   cluster: {
     // The last is a program, which the launcher finds beside itself.
     entries: ["index.js", "testing.js", "internal.js", "launch/child.js"],

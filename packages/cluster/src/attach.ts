@@ -17,11 +17,11 @@ export async function attachCluster(options: AttachOptions = {}): Promise<Cluste
   const { signal, runId, workers = 0 } = options;
   const deadline = new Deadline(options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
   const peer = await locate(targetOf(options, network), { network, deadline, signal, runId });
-  const meeting = await Meeting.at(peer, options, network);
+  const meeting = await Meeting.at(peer, options);
   try {
     await meeting.enter({ op: "watch" }, { signal, timeoutMs: deadline.remainingMs });
     await untilPresent(meeting, workers, deadline, signal);
-    return new View(meeting, network);
+    return new View(meeting, peer.network);
   } catch (error) {
     await meeting.leave();
     throw error;

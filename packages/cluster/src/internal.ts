@@ -1,3 +1,4 @@
+export { findOwner } from "@commyard/dask/internal";
 export type { LaunchDefaults } from "./launch-defaults.ts";
 export {
   adoptProgram,

@@ -5,8 +5,7 @@ import { checkOptions, type Rule, RULES } from "@commyard/core/internal";
 import { firstVisibleDevice, warnIfGpuShared } from "./member-gpu.ts";
 import { Incoming } from "./incoming.ts";
 import { readLaunchDefaults } from "./launch-defaults.ts";
-import type { Greeted } from "./greet.ts";
-import { locate, type Target, targetOf } from "./meeting/locate.ts";
+import { locate, type Located, type Target, targetOf } from "./meeting/locate.ts";
 import { Meeting } from "./meeting/meeting.ts";
 import { LISTENER_FEATURES } from "./member-comm.ts";
 import { ClusterMember } from "./member.ts";
@@ -23,6 +22,7 @@ const OPTIONS: Record<keyof JoinOptions, Rule> = {
   size: COUNT,
   host: TEXT,
   hostRendezvous: RULES.flag,
+  ownSecret: RULES.flag,
   nthreads: COUNT,
   workerClass: ["a class or module#export", (value) => RULES.function[1](value) || TEXT[1](value)],
   workerOptions: RULES.object,
@@ -53,7 +53,7 @@ export async function joinCluster(given: JoinOptions = {}): Promise<Cluster> {
 
   const incoming = new Incoming();
   let hosted: Rendezvous | undefined;
-  let peer: Greeted | undefined;
+  let peer: Located | undefined;
   let listener: Listener | undefined;
   let meeting: Meeting | undefined;
   let member: ClusterMember | undefined;
@@ -68,11 +68,11 @@ export async function joinCluster(given: JoinOptions = {}): Promise<Cluster> {
     });
     const at = await network.listenAddress({ host: options.host, near: peer.address });
     listener = await network.registry.listen(at, incoming.receive, {
-      ...network.data,
+      ...peer.network.data,
       features: LISTENER_FEATURES,
       signal,
     });
-    meeting = await Meeting.at(peer, { ...options, onProgress }, network);
+    meeting = await Meeting.at(peer, { ...options, onProgress });
     await meeting.enter(
       {
         op: "join",
@@ -96,7 +96,7 @@ export async function joinCluster(given: JoinOptions = {}): Promise<Cluster> {
     if (placedGpu !== undefined && launcher !== "commyard") warnIfGpuShared(meeting.members, rank);
     member = new ClusterMember({
       meeting,
-      network,
+      network: peer.network,
       listener,
       incoming,
       hosted,
@@ -140,7 +140,7 @@ function withLaunchersFile(target: Target, place: Place, options: JoinOptions): 
 async function hostIfFirst(
   { file }: Target,
   place: Place,
-  { host, runId = place.runId, registry, config, signal }: JoinOptions,
+  { host, runId = place.runId, ownSecret = true, registry, config, signal }: JoinOptions,
   network: Network,
 ): Promise<Rendezvous | undefined> {
   if (place.spansHosts === true && host === undefined && !network.hasInterface) {
@@ -152,7 +152,7 @@ async function hostIfFirst(
   if (place.rank !== 0 || file === undefined) return undefined;
   const { openUnlessServed } = await import("./rendezvous/server.ts");
   return openUnlessServed(
-    { schedulerFile: file.value, host, runId, registry, config, signal },
+    { schedulerFile: file.value, host, runId, ownSecret, registry, config, signal },
     true,
   );
 }

@@ -16,6 +16,7 @@ export interface LaunchDefaults extends Pick<
   | "size"
   | "host"
   | "hostRendezvous"
+  | "ownSecret"
   | "nthreads"
   | "workerOptions"
 > {

@@ -1,10 +1,4 @@
-import {
-  type Comm,
-  CommError,
-  type ConfigOptions,
-  type ConnectOptions,
-  type Registry,
-} from "@commyard/core";
+import { CommError, type ConfigOptions, type Registry } from "@commyard/core";
 import { formatHostPort, parseHostPort } from "@commyard/core/backend";
 import {
   defaultRegistry,
@@ -40,8 +34,15 @@ export class Network {
     this.control = { registry, config: { ...config, require: [] } };
   }
 
-  dialControl(address: string, options: ConnectOptions): Promise<Comm> {
-    return this.registry.connect(address, { ...options, config: this.control.config });
+  /** As the `secret` setting would have it. */
+  get secret(): string | undefined {
+    return this.settings.config.secret ?? undefined;
+  }
+
+  /** This network under a cluster's own secret. A `secret` setting stands in its place. */
+  withOwnSecret(secret: string | undefined): Network {
+    if (secret === undefined || this.secret !== undefined) return this;
+    return new Network({ registry: this.registry, config: { ...this.data.config, secret } });
   }
 
   /** The address to listen on: loopback, unless a host, an interface or `near` leads elsewhere. */

@@ -2,7 +2,7 @@ import type { Comm, ConfigOptions, Registry, WaitOptions } from "@commyard/core"
 
 export interface Member {
   readonly rank: number;
-  /** Where it listens. Any commyard or Dask peer can connect to it. */
+  /** Where it listens. A dialler from outside needs the cluster's `secret`, if it has one. */
   readonly address: string;
   readonly host: string;
   readonly pid: number;
@@ -23,6 +23,8 @@ export interface MemberComm extends Comm {
 export interface ClusterView extends AsyncDisposable {
   /** Of the rendezvous or the Dask scheduler. */
   readonly address: string;
+  /** What an outside connection needs as its `secret` setting, if anything. */
+  readonly secret: string | undefined;
   readonly size: number;
   /** By rank. Those who have departed keep their places. */
   readonly members: readonly Member[];
@@ -113,6 +115,8 @@ export interface JoinOptions extends MeetingOptions {
   readonly host?: string | undefined;
   /** False keeps rank 0 from hosting the rendezvous when nothing answers at the scheduler file. */
   readonly hostRendezvous?: boolean | undefined;
+  /** False keeps a rank 0 that hosts from making a secret, so that anyone can connect. */
+  readonly ownSecret?: boolean | undefined;
   readonly nthreads?: number | undefined;
   /** A class, or `module#export`. */
   readonly workerClass?: WorkerClass | string | undefined;
@@ -134,6 +138,8 @@ export interface RendezvousOptions extends ConnectionOptions {
   readonly schedulerFile?: string | undefined;
   /** Goes into the scheduler file. Random by default. */
   readonly runId?: string | undefined;
+  /** Makes a secret unless one is set, and puts it in the scheduler file. False by default. */
+  readonly ownSecret?: boolean | undefined;
   /** How many members make a cluster. By default the first to join says. */
   readonly size?: number | undefined;
   readonly onProgress?: ((progress: Progress) => void) | undefined;
@@ -142,6 +148,8 @@ export interface RendezvousOptions extends ConnectionOptions {
 /** Tells processes each other's addresses, and runs their barriers. It carries none of their data. */
 export interface Rendezvous extends AsyncDisposable {
   readonly address: string;
+  /** What a member that joins by address needs as its `secret` setting, if anything. */
+  readonly secret: string | undefined;
   readonly runId: string;
   /** Who has joined the cluster of that name so far. */
   members(name?: string): readonly Member[];

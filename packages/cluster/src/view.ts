@@ -25,6 +25,10 @@ export class View implements ClusterView {
     return this.meeting.address;
   }
 
+  get secret(): string | undefined {
+    return this.#network.secret;
+  }
+
   get size(): number {
     return this.meeting.size;
   }

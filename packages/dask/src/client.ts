@@ -20,7 +20,7 @@ import { asCompleted } from "./results/completion.ts";
 import { gather } from "./results/gather.ts";
 import { Results } from "./results/results.ts";
 import { scatter, type ScatterOptions } from "./scatter.ts";
-import { findScheduler } from "./scheduler-file.ts";
+import { findScheduler } from "./scheduler-file/find.ts";
 import type { SchedulerIdentity, SchedulerOperations } from "./scheduler-operations.ts";
 import { Session, type SessionParts } from "./session.ts";
 import { map, type MapOptions, submit, type SubmitOptions } from "./tasks/submit.ts";

@@ -10,6 +10,7 @@ import { addExamples, positiveInteger } from "../flags.ts";
 interface LaunchFlags extends WorkerFlags {
   readonly workers?: number | "gpus";
   readonly rendezvous: boolean;
+  readonly ownSecret: boolean;
 }
 
 export function addLaunchCommand(program: Command): void {
@@ -30,6 +31,7 @@ export function addLaunchCommand(program: Command): void {
       "meet at a rendezvous or Dask scheduler that already runs",
     )
     .option("--no-rendezvous", "never host the rendezvous: wait for another's scheduler file")
+    .option("--no-own-secret", "make no secret, so that anyone can connect, Dask included")
     .action(launch);
   addExamples(
     addWorkerFlags(command),
@@ -47,6 +49,10 @@ async function launch(path: string | undefined, args: string[], flags: LaunchFla
     args,
     workers: flags.workers,
     env: await clusterEnvironment(flags),
-    defaults: { ...(await launchDefaults(flags)), hostRendezvous: flags.rendezvous },
+    defaults: {
+      ...(await launchDefaults(flags)),
+      hostRendezvous: flags.rendezvous,
+      ownSecret: flags.ownSecret,
+    },
   });
 }

@@ -1,4 +1,4 @@
-import type { Comm } from "@commyard/core";
+import type { Comm, Registry } from "@commyard/core";
 import type { Command } from "commander";
 import {
   addExamples,
@@ -15,6 +15,7 @@ import { formatTable, print, printJson } from "../output.ts";
 interface PingFlags extends SettingsFlags, JsonFlag {
   readonly count: number;
   readonly timeout?: string;
+  readonly schedulerFile?: string;
 }
 
 interface Exchange {
@@ -31,7 +32,11 @@ export function addPingCommand(program: Command): void {
   const command = program
     .command("ping")
     .description("connect to a commyard listener or a Dask server, and time a round trip")
-    .argument("<address...>", "with several, the first that answers is used")
+    .argument("[address...]", "with several, the first that answers is used")
+    .option(
+      "--scheduler-file <file>",
+      "gives a cluster's secret, and its address if there is no other",
+    )
     .option("-c, --count <n>", "round trips to time", positiveInteger, 5)
     .option("--timeout <duration>", "for connecting, the handshake and each reply (default: 5s)")
     .addOption(jsonOption())
@@ -39,15 +44,21 @@ export function addPingCommand(program: Command): void {
   addExamples(addSettingsFlags(command, ["protocol"]), "commyard ping ucx://127.0.0.1:8786");
 }
 
-async function ping(addresses: string[], flags: PingFlags): Promise<void> {
+async function ping(addresses: string[], flags: PingFlags, command: Command): Promise<void> {
+  if (addresses.length === 0 && flags.schedulerFile === undefined) {
+    command.error("error: missing required argument 'address'");
+  }
   const registry = await openRegistry(flags);
   const given = flags.timeout === undefined ? undefined : await parseTimeout(flags.timeout);
   const unlessSet = (key: string) =>
     registry.settings.isSet(key) ? undefined : DEFAULT_TIMEOUT_MS;
+  const timeoutMs = given ?? unlessSet("timeouts.connect");
+  const cluster = await clusterOf(flags, registry, timeoutMs);
 
-  const comm = await registry.connect(addresses, {
+  const comm = await registry.connect(addresses.length > 0 ? addresses : cluster!.address, {
+    config: { secret: cluster?.secret },
     protocol: flags.protocol === undefined ? undefined : registry.settings.config.protocol,
-    timeoutMs: given ?? unlessSet("timeouts.connect"),
+    timeoutMs,
     handshakeTimeoutMs: given ?? unlessSet("timeouts.handshake"),
   });
   const { backend, transports, peer, details } = comm.info;
@@ -88,6 +99,14 @@ async function ping(addresses: string[], flags: PingFlags): Promise<void> {
       ...(stopped === undefined ? [] : [["note", `The handshake worked, but ${stopped}`]]),
     ]),
   );
+}
+
+async function clusterOf({ schedulerFile }: PingFlags, registry: Registry, timeoutMs?: number) {
+  if (schedulerFile === undefined) return undefined;
+  const { findOwner } = await import("@commyard/cluster/internal");
+  const owner = await findOwner(schedulerFile, { registry, timeoutMs, config: { require: [] } });
+  owner.comm.abort();
+  return owner;
 }
 
 async function exchange(comm: Comm, count: number, timeoutMs: number): Promise<Exchange> {

@@ -11,6 +11,7 @@ import { print } from "../output.ts";
 interface RendezvousFlags extends MeetingFlags, JsonFlag {
   readonly port?: number;
   readonly size?: number;
+  readonly ownSecret?: boolean;
 }
 
 export function addRendezvousCommand(program: Command): void {
@@ -23,6 +24,7 @@ export function addRendezvousCommand(program: Command): void {
       "how many workers make a cluster (default: as the workers say)",
       positiveInteger,
     )
+    .option("--own-secret", "admit only those who can read the scheduler file")
     .addOption(jsonOption())
     .action(rendezvous);
   addExamples(
@@ -33,8 +35,9 @@ export function addRendezvousCommand(program: Command): void {
 
 async function rendezvous(flags: RendezvousFlags): Promise<void> {
   const { rendezvousCommand } = await import("@commyard/cluster/internal");
-  const { host, port, size, runId } = flags;
-  await rendezvousCommand(await clusterEnvironment(flags), { host, port, size, runId }, (facts) =>
+  const { host, port, size, runId, ownSecret } = flags;
+  const options = { host, port, size, runId, ownSecret };
+  await rendezvousCommand(await clusterEnvironment(flags), options, (facts) =>
     // One line, since the command goes on running.
     print(flags.json === true ? JSON.stringify(facts) : `Rendezvous at ${facts.address}`),
   );

@@ -10,7 +10,7 @@ import { openUnlessServed } from "../rendezvous/server.ts";
 import type { RendezvousOptions } from "../types.ts";
 import { detectWorld, type World } from "../world.ts";
 import { findDevices, pinTo, seatOf } from "./gpus.ts";
-import { defaultSize, hostOnlyRegistry, settingsVariables, startWorkers } from "./local-run.ts";
+import { defaultSize, hostOnlyRegistry, meetingVariables, startWorkers } from "./local-run.ts";
 import type { WorkerExit, WorkerProcesses } from "./processes.ts";
 import { exitWhenFlushed, runProgram } from "./program.ts";
 import { progressPrinter, say } from "./progress.ts";
@@ -68,6 +68,12 @@ export async function rendezvousCommand(
   const registry = hostOnlyRegistry(env);
   const file = registry.settings.config.schedulerFile;
   const schedulerFile = file === null ? undefined : resolve(file);
+  if (options.ownSecret === true && schedulerFile === undefined) {
+    throw new CommError(
+      "ERR_BAD_CONFIG",
+      "--own-secret needs --scheduler-file, which is how members learn the secret.",
+    );
+  }
   const rendezvous = await startRendezvous({
     ...options,
     registry,
@@ -151,7 +157,7 @@ async function launchHere({ env, defaults, program, args, workers }: LaunchReque
   const size = typeof workers === "number" ? workers : defaultSize(devices);
   const registry = hostOnlyRegistry(env);
   const { schedulerAddress, schedulerFile } = registry.settings.config;
-  const { host, runId, hostRendezvous = true } = defaults;
+  const { host, runId, hostRendezvous = true, ownSecret = true } = defaults;
   const rendezvous =
     hostRendezvous && schedulerAddress === null
       ? await openUnlessServed(
@@ -159,6 +165,7 @@ async function launchHere({ env, defaults, program, args, workers }: LaunchReque
             registry,
             host,
             runId,
+            ownSecret,
             size,
             signal,
             schedulerFile: schedulerFile ?? undefined,
@@ -168,9 +175,7 @@ async function launchHere({ env, defaults, program, args, workers }: LaunchReque
         )
       : undefined;
   try {
-    const meetAt =
-      rendezvous &&
-      settingsVariables({ schedulerAddress: rendezvous.address, schedulerFile: null });
+    const meetAt = rendezvous && meetingVariables(rendezvous.address);
     const run = { size, devices, program, args, env: { ...env, ...meetAt } };
     const processes = startWorkers({
       ...run,

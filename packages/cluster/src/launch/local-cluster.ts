@@ -35,6 +35,10 @@ export class LocalCluster implements ClusterView {
     return this.#parts.view.address;
   }
 
+  get secret(): string | undefined {
+    return this.#parts.view.secret;
+  }
+
   get size(): number {
     return this.#parts.view.size;
   }

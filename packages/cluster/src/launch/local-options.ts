@@ -15,6 +15,8 @@ export interface LocalClusterOptions extends TransportOptions, WaitOptions {
   readonly port?: number | undefined;
   /** Where to publish the rendezvous, for other processes to attach. */
   readonly schedulerFile?: string | undefined;
+  /** False makes no secret, so that anyone can connect, Dask included. */
+  readonly ownSecret?: boolean | undefined;
   /** `module#export`. The default worker echoes what it is sent. */
   readonly workerClass?: string | undefined;
   /** Must be JSON. */
@@ -39,6 +41,7 @@ export const LOCAL_CLUSTER_RULES: Readonly<Record<string, Rule>> = {
   host: TEXT,
   port: PORT,
   schedulerFile: TEXT,
+  ownSecret: RULES.flag,
   workerClass: ["module#export, since the workers import it themselves", TEXT[1]],
   workerOptions: RULES.object,
   nthreads: COUNT,

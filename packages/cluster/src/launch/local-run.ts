@@ -2,6 +2,7 @@ import { availableParallelism } from "node:os";
 import { CommError, type ConfigOptions } from "@commyard/core";
 import { BackendRegistry, defaultRegistry } from "@commyard/core/internal";
 import { type LaunchDefaults, launchDefaultsVariable } from "../launch-defaults.ts";
+import { secretVariable } from "../own-secret.ts";
 import { LOCAL_RANK, LOCAL_SIZE } from "../world.ts";
 import type { ChildPlan } from "./child.ts";
 import { type Device, seatOf, warnOfSharing } from "./gpus.ts";
@@ -25,6 +26,12 @@ export function defaultSize(devices: readonly Device[]): number {
 /** The variables that carry these settings to a worker. */
 export function settingsVariables(config: ConfigOptions): Record<string, string> {
   return defaultRegistry().variablesFor(config);
+}
+
+/** The variables that lead a worker to this process's rendezvous, and let it in. */
+export function meetingVariables(address: string): Record<string, string> {
+  const where = settingsVariables({ schedulerAddress: address, schedulerFile: null });
+  return { ...where, ...secretVariable(address) };
 }
 
 /** A registry under the workers' settings, less those that would give this process a CUDA context. */

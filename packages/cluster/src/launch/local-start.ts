@@ -10,7 +10,13 @@ import { clusterError, describeRanks, missingRanks } from "../wording.ts";
 import { findDevices } from "./gpus.ts";
 import { GRACE_MS } from "./signals.ts";
 import { LOCAL_CLUSTER_RULES, type LocalClusterOptions } from "./local-options.ts";
-import { defaultSize, hostOnlyRegistry, settingsVariables, startWorkers } from "./local-run.ts";
+import {
+  defaultSize,
+  hostOnlyRegistry,
+  meetingVariables,
+  settingsVariables,
+  startWorkers,
+} from "./local-run.ts";
 import type { WorkerProcesses } from "./processes.ts";
 import { transportVariables } from "./transport-options.ts";
 
@@ -29,6 +35,7 @@ export async function startLocalCluster(options: LocalClusterOptions): Promise<L
     signal,
     onProgress,
     onDeparture,
+    ownSecret = true,
     timeoutMs = DEFAULT_TIMEOUT_MS,
   } = options;
   const { workerClass, workerOptions, nthreads } = options;
@@ -54,6 +61,7 @@ export async function startLocalCluster(options: LocalClusterOptions): Promise<L
     host,
     port,
     schedulerFile,
+    ownSecret,
     size,
     signal,
     onProgress,
@@ -61,7 +69,7 @@ export async function startLocalCluster(options: LocalClusterOptions): Promise<L
   const { address } = rendezvous;
   let processes: WorkerProcesses | undefined;
   try {
-    Object.assign(env, settingsVariables({ schedulerAddress: address, schedulerFile: null }));
+    Object.assign(env, meetingVariables(address));
     // The workers wait longer than this side, which reports for them all.
     const patience = Math.min(timeoutMs + GRACE_MS, 2 ** 31 - 1);
     const defaults = { host, workerClass, workerOptions, nthreads, timeoutMs: patience };

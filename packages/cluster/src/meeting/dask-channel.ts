@@ -2,13 +2,13 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { quote } from "@commyard/core/backend";
 import { isRecord } from "@commyard/core/internal";
+import type { Greeted } from "@commyard/dask/internal";
 import type { Network } from "../network.ts";
 import { Group } from "../rendezvous/group.ts";
 import { parseRequest, type Request, START_UP } from "../rendezvous/messages.ts";
 import { FAREWELL_MS } from "../deadline.ts";
 import type { Channel, ChannelReceiver } from "./channel.ts";
 import { DaskEvents } from "./dask-events.ts";
-import type { Greeted } from "../greet.ts";
 
 /** A scheduler keeps 1,000 events of a topic, and a member logs its arrival and its departure. */
 const MAX_SIZE_ON_DASK = 400;

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import type { Comm } from "@commyard/core";
 import { deferred, isRecord, waitFor } from "@commyard/core/internal";
+import type { Greeted } from "@commyard/dask/internal";
 import { type Rpc, rpc } from "@commyard/rpc";
 import type { Network } from "../network.ts";
 import { FAREWELL_MS, ignore } from "../deadline.ts";
-import type { Greeted } from "../greet.ts";
 
 export interface EventsReceiver {
   event(topic: string, message: unknown): void;

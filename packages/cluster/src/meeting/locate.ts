@@ -1,12 +1,17 @@
 import { resolve } from "node:path";
 import { CommError } from "@commyard/core";
 import { quote } from "@commyard/core/backend";
-import type { SchedulerFileContents } from "@commyard/dask";
+import {
+  findOwner,
+  greet,
+  type Greeted,
+  type SchedulerFileContents,
+} from "@commyard/dask/internal";
 import type { Network } from "../network.ts";
+import { secretAt } from "../own-secret.ts";
 import { RENDEZVOUS_TYPE } from "../rendezvous/messages.ts";
 import type { MeetingOptions } from "../types.ts";
 import type { Deadline } from "../deadline.ts";
-import { greet, type Greeted } from "../greet.ts";
 
 interface Sourced {
   readonly value: string;
@@ -29,6 +34,12 @@ export interface Search {
   readonly launcherRunId?: string | undefined;
 }
 
+/** A rendezvous or scheduler that has answered. */
+export interface Located extends Greeted {
+  /** The search's network, with the cluster's own secret if it has one. */
+  readonly network: Network;
+}
+
 /** Options replace both settings, so that a site's address does not contradict a program's file. */
 export function targetOf(
   { address, schedulerFile }: MeetingOptions,
@@ -49,36 +60,38 @@ export function targetOf(
 }
 
 /** Connects to the target's rendezvous or scheduler, waiting for its file if need be. */
-export async function locate({ address, file }: Target, search: Search): Promise<Greeted> {
-  const { network, deadline, signal } = search;
-  const reach = (where: string) =>
-    greet(network, where, { timeoutMs: deadline.remainingMs, signal });
+export async function locate({ address, file }: Target, search: Search): Promise<Located> {
+  const { deadline, signal } = search;
+  const limits = { timeoutMs: deadline.remainingMs, signal };
   if (file === undefined) {
-    if (address !== undefined) return reach(address.value);
-    throw new CommError(
-      "ERR_BAD_CONFIG",
-      'Nothing says where the cluster meets. Give a scheduler address or a scheduler file, or start the program with "commyard launch".',
-    );
+    if (address === undefined) {
+      throw new CommError(
+        "ERR_BAD_CONFIG",
+        'Nothing says where the cluster meets. Give a scheduler address or a scheduler file, or start the program with "commyard launch".',
+      );
+    }
+    const network = search.network.withOwnSecret(secretAt(address.value));
+    return { ...(await greet(address.value, { ...network.control, ...limits })), network };
   }
 
-  // Loaded only here: a worker that is given an address starts sooner without it.
-  const { findScheduler } = await import("@commyard/dask");
   const path = resolve(file.value);
-  const found = await findScheduler(path, {
-    ...network.control,
-    timeoutMs: deadline.remainingMs,
-    signal,
+  const found = await findOwner(path, {
+    ...search.network.control,
+    ...limits,
     reject: (contents) => objectionTo(contents, search),
   });
-  if (address === undefined || address.value === found.address) return reach(found.address);
+  const network = search.network.withOwnSecret(found.secret);
+  if (address === undefined || address.value === found.address) return { ...found, network };
 
   // Two spellings may name one peer.
-  const given = await greet(network, address.value, {
+  found.comm.abort();
+  const given = await greet(address.value, {
+    ...network.control,
     timeoutMs: 1000,
-    answerMs: 10_000,
+    handshakeTimeoutMs: 10_000,
     signal,
   }).catch(() => signal?.throwIfAborted());
-  if (given !== undefined && given.identity.id === found.identity.id) return given;
+  if (given !== undefined && given.identity.id === found.identity.id) return { ...given, network };
   given?.comm.abort();
   throw new CommError(
     "ERR_BAD_CONFIG",

@@ -2,15 +2,14 @@ import { clearTimeout, setTimeout } from "node:timers";
 import type { CommError } from "@commyard/core";
 import { messageOf, quote } from "@commyard/core/backend";
 import { deferred, type Deferred, waitFor } from "@commyard/core/internal";
-import type { Network } from "../network.ts";
 import { DEFAULT_NAME } from "../rules.ts";
 import { type Departure, type Notice, type Request, START_UP } from "../rendezvous/messages.ts";
 import type { BarrierOptions, MeetingOptions, Member } from "../types.ts";
 import { FAREWELL_MS } from "../deadline.ts";
 import { clusterError, describeDeparture, describeMember } from "../wording.ts";
 import type { Channel, ChannelOpener } from "./channel.ts";
+import type { Located } from "./locate.ts";
 import { channelOpener } from "./open-channel.ts";
-import type { Greeted } from "../greet.ts";
 
 /** What one process knows of its cluster, kept current by the notices on its channel. */
 export class Meeting {
@@ -36,15 +35,11 @@ export class Meeting {
   /** Why no barrier can pass any more. */
   #obstacle: string | undefined;
 
-  static async at(peer: Greeted, options: MeetingOptions, network: Network): Promise<Meeting> {
-    return new Meeting(
-      peer,
-      options,
-      await channelOpener(peer, options.name ?? DEFAULT_NAME, network),
-    );
+  static async at(peer: Located, options: MeetingOptions): Promise<Meeting> {
+    return new Meeting(peer, options, await channelOpener(peer, options.name ?? DEFAULT_NAME));
   }
 
-  private constructor(peer: Greeted, options: MeetingOptions, open: ChannelOpener) {
+  private constructor(peer: Located, options: MeetingOptions, open: ChannelOpener) {
     this.address = peer.address;
     this.#place = describePlace(peer);
     this.#options = options;
@@ -194,7 +189,7 @@ function notify<Value>(callback: ((value: Value) => void) | undefined, value: Va
   if (callback !== undefined) void Promise.resolve(value).then(callback);
 }
 
-function describePlace({ address, identity }: Greeted): string {
+function describePlace({ address, identity }: Located): string {
   if (identity.type === "Scheduler") return `the Dask scheduler at ${quote(address)}`;
   if (identity.exclusive !== true) return `the rendezvous at ${quote(address)}`;
   const host = describeMember({ rank: 0, pid: Number(identity.pid), host: String(identity.host) });

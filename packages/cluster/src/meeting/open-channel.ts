@@ -1,22 +1,17 @@
 import { quote } from "@commyard/core/backend";
 import { FAREWELL_MS, ignore } from "../deadline.ts";
-import type { Greeted } from "../greet.ts";
-import type { Network } from "../network.ts";
 import { MEET, type Notice, RENDEZVOUS_TYPE } from "../rendezvous/messages.ts";
 import { clusterError } from "../wording.ts";
 import type { Channel, ChannelOpener, ChannelReceiver } from "./channel.ts";
+import type { Located } from "./locate.ts";
 
 /** Picks the kind of channel that the peer calls for. It takes over the greeted comm. */
-export async function channelOpener(
-  peer: Greeted,
-  name: string,
-  network: Network,
-): Promise<ChannelOpener> {
+export async function channelOpener(peer: Located, name: string): Promise<ChannelOpener> {
   const { type } = peer.identity;
   if (type === RENDEZVOUS_TYPE) return (receiver) => rendezvousChannel(peer, name, receiver);
   if (type === "Scheduler") {
     const { DaskChannel } = await import("./dask-channel.ts");
-    return (receiver) => new DaskChannel(peer, name, network, receiver);
+    return (receiver) => new DaskChannel(peer, name, peer.network, receiver);
   }
   peer.comm.abort();
   throw clusterError(
@@ -24,7 +19,7 @@ export async function channelOpener(
   );
 }
 
-function rendezvousChannel({ comm }: Greeted, name: string, receiver: ChannelReceiver): Channel {
+function rendezvousChannel({ comm }: Located, name: string, receiver: ChannelReceiver): Channel {
   const write = (message: unknown): void => void comm.write(message).catch(ignore);
   async function listen(): Promise<never> {
     for (;;) receiver.notice(await comm.read<Notice>());

@@ -8,6 +8,7 @@ const OPTIONS = {
   port: PORT,
   schedulerFile: TEXT,
   runId: TEXT,
+  ownSecret: RULES.flag,
   size: COUNT,
   onProgress: RULES.function,
 };

@@ -3,14 +3,15 @@ import { hostname } from "node:os";
 import { setTimeout } from "node:timers";
 import { type Comm, CommError, type ConfigOptions, type WaitOptions } from "@commyard/core";
 import { parseAddress, warn } from "@commyard/core/internal";
+import { FileInUse, publishSchedulerFile } from "@commyard/dask/internal";
 import { type CallContext, serve } from "@commyard/rpc";
 import { Network } from "../network.ts";
+import { makeSecret, rememberSecret } from "../own-secret.ts";
 import { DEFAULT_NAME } from "../rules.ts";
 import type { Member, Rendezvous, RendezvousOptions } from "../types.ts";
 import { FAREWELL_MS, ignore } from "../deadline.ts";
 import { Group } from "./group.ts";
 import { MEET, parseRequest, RENDEZVOUS_TYPE } from "./messages.ts";
-import { FileInUse, publishSchedulerFile } from "./scheduler-file.ts";
 
 const DEPARTURE_BATCH_MS = 25;
 
@@ -20,7 +21,9 @@ export async function openRendezvous(
   exclusive: boolean,
 ): Promise<Rendezvous> {
   const { schedulerFile, signal, runId = randomUUID() } = options;
-  const network = new Network(options);
+  const given = new Network(options);
+  const secret = options.ownSecret && given.secret === undefined ? makeSecret() : undefined;
+  const network = given.withOwnSecret(secret);
   const groups = new Groups(options);
   const identity = {
     type: RENDEZVOUS_TYPE,
@@ -50,22 +53,35 @@ export async function openRendezvous(
   });
   identity.address = server.contactAddress;
 
+  const forgetSecret = secret === undefined ? ignore : rememberSecret(identity.address, secret);
   let withdraw = ignore;
   async function close(wait: WaitOptions = {}): Promise<void> {
     withdraw();
+    forgetSecret();
     groups.close();
     await server.close({ signal: wait.signal ?? AbortSignal.timeout(FAREWELL_MS) });
   }
   try {
     if (schedulerFile !== undefined) {
-      withdraw = await publishSchedulerFile(schedulerFile, identity, network, signal);
+      // The secret stays out of `identity`, which crosses the network.
+      const contents = { ...identity, secret };
+      withdraw = await publishSchedulerFile(schedulerFile, contents, { ...given.control, signal });
     }
   } catch (error) {
     await close();
     throw error;
   }
-  const members = (name = DEFAULT_NAME) => groups.membersOf(name);
-  return { address: identity.address, runId, members, close, [Symbol.asyncDispose]: () => close() };
+  return {
+    address: identity.address,
+    runId,
+    // A getter, so that logging the rendezvous does not show it.
+    get secret() {
+      return network.secret;
+    },
+    members: (name = DEFAULT_NAME) => groups.membersOf(name),
+    close,
+    [Symbol.asyncDispose]: () => close(),
+  };
 }
 
 /** A process has few UCX workers for shared memory, and its members' data needs them more. */

@@ -77,14 +77,18 @@ export async function proveAsListener(
 function needsProof({ secret, peerGreeting, peerName }: Party): boolean {
   const peerHasSecret = peerGreeting.commyard?.hasSecret ?? false;
   if (peerHasSecret === (secret !== undefined)) return peerHasSecret;
-  if (peerHasSecret)
-    throw unauthorized(`${peerName} has a secret, and none is set here. ${SAME_SECRET}`);
+  if (peerHasSecret) {
+    throw unauthorized(
+      `${peerName} has a secret, and none is set here. ${SAME_SECRET}. If it is a cluster, ` +
+        "use its scheduler file, or set secret to its cluster.secret",
+    );
+  }
   if (peerGreeting.commyard !== undefined) {
     throw unauthorized(`${peerName} has no secret, and one is set here. ${SAME_SECRET}`);
   }
   throw unauthorized(
     `${peerName} cannot prove the secret that is set here: it is Dask. Use tls:// to admit only ` +
-      "certain Dask peers, or unset secret",
+      "certain Dask peers, or unset secret. A cluster needs --no-own-secret or ownSecret: false",
   );
 }
 

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { findScheduler } from "./scheduler-file.ts";
+import { findScheduler } from "./find.ts";
 import { serve } from "@commyard/rpc";
 
 const folder = mkdtempSync(join(tmpdir(), "commyard-scheduler-file-"));
