@@ -1,9 +1,11 @@
-import { existsSync } from "node:fs";
+import { existsSync, symlinkSync } from "node:fs";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { createAuthority, daskTlsEnvironment } from "../support/certificates.ts";
+import { python } from "../support/deps.ts";
 import { fakeCudaEnv, fakeUuid } from "../support/fake-cuda.ts";
 import {
   application,
+  COMMAND,
   expectGone,
   failed,
   REPORTING_PROGRAM,
@@ -196,6 +198,45 @@ describe("under a launcher's variables", () => {
     const env = { SLURM_STEP_ID: "-5", SLURM_PROCID: "0", SLURM_NTASKS: "80" };
     const run = launch(application({ "app.mjs": REPORTING_PROGRAM }), env, "-n", "1");
     expect(await run.reports(1)).toMatchObject([{ size: 1, launcher: "commyard" }]);
+  });
+
+  describe("from the shell of srun --pty", () => {
+    const shell = {
+      SLURM_PTY_PORT: "4000",
+      SLURM_STEP_ID: "0",
+      SLURM_PROCID: "0",
+      SLURM_NTASKS: "2",
+    };
+    const command = [process.execPath, COMMAND, "launch", "app.mjs"];
+
+    test.each([
+      ["fewer than the tasks", "1", {}],
+      ["as many as the tasks, under PMI", "2", { PMI_RANK: "0", PMI_SIZE: "2" }],
+    ])("--workers starts them here: %s", async (_title, workers, env) => {
+      const app = application({ "app.mjs": REPORTING_PROGRAM });
+      const [first] = await launch(app, { ...shell, ...env }, "-n", workers).reports(1);
+      expect(first).toMatchObject({ size: Number(workers), launcher: "commyard" });
+    });
+
+    test("a typed command is no rank", async () => {
+      const inTerminal = ["-c", "import pty, sys; pty.spawn(sys.argv[1:])"];
+      const asJob = ["bash", "-mc", '"$@"; exit', "bash", ...command];
+      const run = application({ "app.mjs": "" }).start(python(), [...inTerminal, ...asJob], shell);
+      expect((await run.done).stdout).toContain("No launcher gave this process a rank");
+    });
+
+    test("a further srun gives ranks, though its tasks inherit the variable", async () => {
+      const app = application({ "app.mjs": REPORTING_PROGRAM });
+      symlinkSync("/bin/sh", app.path("slurmstepd"));
+      const task = ["--wait", "./slurmstepd", "-c", '"$@"; exit', "sh", ...command, "-n", "2"];
+      const runs = ["0", "1"].map((SLURM_PROCID) =>
+        app.start("setsid", task, { ...shell, SLURM_JOB_ID: "7", SLURM_PROCID }),
+      );
+      for (const [rank, run] of runs.entries()) {
+        expect(await run.reports(1)).toMatchObject([{ rank, size: 2, launcher: "slurm" }]);
+        expect((await run.done).status).toBe(0);
+      }
+    });
   });
 
   test("a rendezvous that fails exits", async () => {

@@ -1,6 +1,6 @@
 import { CommError } from "@commyard/core";
 import { quote } from "@commyard/core/backend";
-import { ancestorsFlag } from "./ancestors.ts";
+import { ancestorsFlag, hasAncestorNamed, terminalUse } from "./ancestors.ts";
 import type { Launcher } from "./types.ts";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -38,7 +38,20 @@ export function detectWorld(env: Environment = process.env): World | undefined {
       `${world.rankVariable} is ${world.rank}, but the same launcher gives a size of ${world.size}. Unset what is left from another job.`,
     );
   }
+  // A command that is typed into the shell of `srun --pty` runs only once.
+  if (world !== undefined && mayBeSlurmTerminal(world, env) && terminalUse().isShellJob) {
+    return undefined;
+  }
   return world;
+}
+
+/**
+ * Whether this may be the one task of `srun --pty`, whose other ranks run no program. A step that
+ * its shell starts inherits the variable, but has no terminal.
+ */
+export function mayBeSlurmTerminal({ launcher, rank }: World, env: Environment): boolean {
+  if (launcher !== "slurm" || rank !== 0 || !env.SLURM_PTY_PORT) return false;
+  return terminalUse().hasTerminal || !hasAncestorNamed("slurmstepd");
 }
 
 function local(env: Environment): World | undefined {

@@ -8,7 +8,7 @@ import { placeOf } from "../place.ts";
 import { startRendezvous } from "../rendezvous/rendezvous.ts";
 import { openUnlessServed } from "../rendezvous/server.ts";
 import type { RendezvousOptions } from "../types.ts";
-import { detectWorld, type World } from "../world.ts";
+import { detectWorld, mayBeSlurmTerminal, type World } from "../world.ts";
 import { findDevices, pinTo, seatOf } from "./gpus.ts";
 import { defaultSize, hostOnlyRegistry, meetingVariables, startWorkers } from "./local-run.ts";
 import type { WorkerExit, WorkerProcesses } from "./processes.ts";
@@ -96,8 +96,8 @@ export async function workerCommand({ env, defaults }: WorkerRequest): Promise<v
 export async function launchCommand(request: LaunchRequest): Promise<void> {
   const { env, program, args, workers } = request;
   const world = detectWorld(env);
-  if (workers !== undefined && (world === undefined || world.size === 1))
-    return launchHere(request);
+  const isAlone = world === undefined || world.size === 1 || mayBeSlurmTerminal(world, env);
+  if (workers !== undefined && isAlone) return launchHere(request);
   if (world === undefined) {
     throw new CommError(
       "ERR_BAD_CONFIG",
