@@ -106,3 +106,11 @@ def copy_of(address: int, size: int) -> DeviceArray:
 def upload(data: bytes | memoryview) -> DeviceArray:
     view = memoryview(bytearray(data)) if isinstance(data, bytes) else data
     return copy_of(address_of(view) if view else 0, len(view))
+
+
+def snapshot(array: DeviceArray) -> DeviceArray:
+    """A copy that later changes to `array` do not reach."""
+    if array.nbytes:
+        driver.finish_work_on(array.pointer)
+    copy = copy_of(array.pointer, array.nbytes)
+    return DeviceArray(copy.pointer, array.shape, array.dtype, copy)
