@@ -120,6 +120,7 @@ test("launch closes its rendezvous and its workers with it, and keeps it out of 
   ]);
   expect({ stdout, status }).toEqual({ stdout: CLOSED.repeat(2), status: 0 });
   expect(stderr).not.toContain("horse");
+  expect(stderr).toMatch(/COMMYARD_SECRET_EXPOSED.*on the command line/);
 });
 
 test("so does LocalCluster, and a member with another secret gives up at once", async () => {

@@ -73,7 +73,14 @@ export function environmentFrom({ config }: SettingsFlags): NodeJS.ProcessEnv {
 
 /** A registry for the application in the working directory, under the flags' settings. */
 export async function openRegistry(flags: SettingsFlags): Promise<BackendRegistry> {
-  const { BackendRegistry } = await import("@commyard/core/internal");
+  const { BackendRegistry, warn } = await import("@commyard/core/internal");
+  if (!/^\s*(file:|null$)/i.test(flags.set?.secret ?? "null")) {
+    warn({
+      code: "COMMYARD_SECRET_EXPOSED",
+      message:
+        "Every user of this host can read a secret on the command line. Give it as file: and a path, or in COMMYARD_SECRET.",
+    });
+  }
   return new BackendRegistry({ config: optionsFrom(flags), env: environmentFrom(flags) });
 }
 
