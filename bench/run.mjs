@@ -1,43 +1,35 @@
-// `npm run bench`: runs each file of suites/ on the subjects of each file of subjects/.
-// docs/benchmarks.md has the method.
+// `npm run bench`: measures each file of suites/. docs/benchmarks.md has the method.
 import { readdirSync } from "node:fs";
-import os from "node:os";
-import { join, resolve } from "node:path";
+import { basename, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
 import { parseArgs } from "node:util";
 import { formatTable } from "../packages/cli/dist/output.js";
-import { withBaseline } from "./baseline.mjs";
-import { covers, installed } from "./harness.mjs";
-import { DOCS_FOLDER, saveTables } from "./results.mjs";
-import { rowsOf, trimmed } from "./tables.mjs";
+import { CLEAR_LOSS, compare, copyBenchmarkOnto, withTwins } from "./baseline.mjs";
+import { saveTables } from "./docs/pages.mjs";
+import { covers, LEGEND, measure, root } from "./harness.mjs";
+import { rowsOf, tablesOf } from "./tables.mjs";
 
 const USAGE = `Usage: npm run bench -- [flags]
 
-With no choice of subjects or workloads and no baseline, it measures everything and rewrites the
-figures in docs/.
+With no flag but --all, it rewrites the figures in the docs.
 
-  --mix             the round-trip mix and first-small, on tcp, ucx, shm and Node's own three
-  --subjects LIST   only these. "tcp" means tcp://, and "node" is node:net, node:net+json and fork
-  --only REGEX      only the subjects whose names match
-  --workloads LIST  only these, by name or group
-  --one-comm        only the workloads of the messages suite
-  --list            print the names of the subjects and workloads
-  --baseline DIR    also measure commyard's subjects on the build in this checkout
-  --rounds N        rounds to take the median of (5; 3 for slow workloads)
+  --all             also the slow suites: clients, comms and memory
+  --workloads LIST  only these, by name, group or suite
+  --subjects LIST   only these. "tcp" means tcp://
+  --list            print the names of each suite's workloads and subjects
+  --baseline DIR    compare with the build in this checkout. Peers run only if they are named
+  --save            rewrite the measured tables in the docs
+  --json            print the tables as JSON
+  --runs N          how many times each suite starts its processes (1)
+  --rounds N        rounds in each run (5; 3 for slow workloads)
   --step-ms N       how long a subject runs a workload in a round (70)
-  --warm-up-ms N    how long it does so before the first round (1500)
-  --out DIR         put the tables in DIR/results.json, in place of those with the same ids`;
-
-const NODE = ["node:net", "node:net+json", "fork"];
-const ONE_COMM = ["mix", "first", "rate", "bulk"];
-/** Unless subjects are named, those marked `brief` run only these, to keep a whole run short. */
-const BRIEF = ["mix", "rate", "64KiB", "1MiB", "64MiB"];
+  --warm-up-ms N    how long it does so before the first round (600)`;
 
 function readFlags() {
-  const [text, flag] = [{ type: "string" }, { type: "boolean" }];
-  const texts = "subjects only workloads baseline rounds step-ms warm-up-ms out".split(" ");
+  const typed = (type, names) => names.split(" ").map((name) => [name, { type }]);
   const options = Object.fromEntries([
-    ...texts.map((name) => [name, text]),
-    ...["mix", "one-comm", "list", "help"].map((name) => [name, flag]),
+    ...typed("string", "workloads subjects baseline runs rounds step-ms warm-up-ms"),
+    ...typed("boolean", "all list save json help"),
   ]);
   return parseArgs({ options }).values;
 }
@@ -49,103 +41,122 @@ function scheduleOf(flags) {
     throw new Error(`--${name} takes a whole number above 0.`);
   };
   return {
+    runs: count("runs", 1),
     rounds: count("rounds", 5),
     slowRounds: count("rounds", 3),
     stepMs: count("step-ms", 70),
-    warmUpMs: count("warm-up-ms", 1500),
+    warmUpMs: count("warm-up-ms", 600),
   };
 }
 
-async function importFolder(name) {
-  const folder = join(import.meta.dirname, name);
-  const files = readdirSync(folder).filter((file) => file.endsWith(".mjs"));
-  return Promise.all(files.sort().map((file) => import(join(folder, file))));
+async function loadSuite(checkout, name) {
+  return { name, ...(await import(pathToFileURL(join(checkout, `bench/suites/${name}.mjs`)))) };
 }
 
-function checkNames(flag, names, known) {
-  const stranger = names?.find((name) => !known.includes(name));
-  if (stranger === undefined) return;
-  throw new Error(
-    `--${flag} has ${JSON.stringify(stranger)}, which is none of ${known.join(", ")}.`,
-  );
+function namesIn(flags, flag, known) {
+  return flags[flag]?.split(",").map((name) => {
+    const found = [name, `${name}://`].find((it) => known.includes(it));
+    if (found !== undefined) return found;
+    throw new Error(`--${flag} has ${JSON.stringify(name)}, which --list does not show.`);
+  });
 }
 
-/** commyard's subjects come first, then the Node peers, then the rest. */
-function pickSubjects(all, flags) {
-  const known = all.map(({ name }) => name);
-  const names = (flags.subjects ?? (flags.mix ? "tcp,ucx,shm,node" : undefined))
-    ?.split(",")
-    .flatMap((name) => (name === "node" ? NODE : name))
-    .map((name) => (!known.includes(name) && known.includes(`${name}://`) ? `${name}://` : name));
-  checkNames("subjects", names, known);
-  const pattern = new RegExp(flags.only ?? "");
-  const rank = ({ name, nodePeer }) =>
-    name.endsWith("://") ? 0 : name.includes("://") ? 1 : nodePeer ? 2 : 3;
-  const picked = all.filter(({ name }) => (names?.includes(name) ?? true) && pattern.test(name));
-  if (picked.length === 0)
-    throw new Error(`--only matches none of ${(names ?? known).join(", ")}.`);
-  const named = names !== undefined || flags.only !== undefined;
-  return picked
-    .map((subject) => (subject.brief && !named ? { ...subject, workloads: BRIEF } : subject))
-    .sort((a, b) => rank(a) - rank(b));
+const subjectNames = ({ subjects }) => subjects.map(({ name }) => name);
+const workloadNames = (suite) => [
+  ...new Set([suite.name, ...suite.workloads.flatMap(({ group, name }) => [group, name])]),
+];
+
+/** The suites, with only the subjects and workloads that the flags ask for. */
+function choose(suites, flags) {
+  const named = namesIn(flags, "subjects", suites.flatMap(subjectNames));
+  const asked = namesIn(flags, "workloads", suites.flatMap(workloadNames));
+  const isUsual = ({ when }) => when === undefined || (when === "all" && flags.all);
+  const isChosen = (it) =>
+    named?.includes(it.name) ?? (isUsual(it) && !(flags.baseline && it.nodePeer));
+  const chosen = suites
+    .filter((suite) => asked !== undefined || isUsual(suite))
+    .map((suite) => ({
+      ...suite,
+      subjects: suite.subjects.filter(isChosen),
+      workloads: suite.workloads.filter((it) => asked?.includes(suite.name) || covers(asked, it)),
+    }))
+    .filter(({ subjects, workloads }) =>
+      subjects.some((subject) => workloads.some((it) => covers(subject.workloads, it))),
+    );
+  if (chosen.length > 0) return chosen;
+  throw new Error("None of these subjects takes part in these workloads. See --list.");
 }
 
-function print(table) {
-  const [[, ...heading], ...rows] = rowsOf(table);
-  const alignRight = heading.map((_, index) => index + 1);
-  console.log(`${formatTable([[table.id, ...heading], ...rows], { alignRight })}\n`);
+/** A suite that fails is reported, and the others still run. */
+async function runSuite({ name, subjects, workloads, check }, schedule, baseline) {
+  const started = performance.now();
+  const fail = (what, reason) => {
+    console.error(`${what} was not measured: ${reason}`);
+    process.exitCode = 1;
+  };
+  try {
+    check?.();
+    if (baseline) subjects = withTwins(subjects, (await loadSuite(baseline, name)).subjects);
+    const { results, unavailable } = await measure(subjects, workloads, schedule);
+    for (const subject of unavailable) fail(`${subject.name}, in ${name},`, subject.reason);
+    console.error(`${name} took ${Math.round((performance.now() - started) / 1000)} s.`);
+    return tablesOf(workloads, results);
+  } catch (error) {
+    fail(name, error.message);
+    return [];
+  }
+}
+
+function print(rows, textColumns = 1) {
+  const alignRight = [...rows[0].keys()].slice(textColumns);
+  console.log(`${formatTable(rows, { alignRight })}\n`);
+}
+
+function printComparison(title, compared) {
+  const heading = [title, "", "", "", "This build (range)", "Baseline (range)", "Times as good"];
+  print([heading, ...compared.map(({ cells }) => cells)], 4);
 }
 
 async function main(flags) {
   if (flags.help) return console.log(USAGE);
-  const all = (await importFolder("subjects")).flatMap((file) => file.subjects);
-  const suites = await importFolder("suites");
-  const workloads = suites.flatMap((suite) => suite.workloads);
-  const workloadNames = [...new Set(workloads.flatMap(({ group, name }) => [group, name]))];
+  const files = readdirSync(join(root, "bench/suites")).sort();
+  const suites = await Promise.all(files.map((file) => loadSuite(root, basename(file, ".mjs"))));
   if (flags.list) {
-    console.log(`Subjects: ${all.map(({ name }) => name).join(", ")}`);
-    return console.log(`Workloads: ${workloadNames.join(", ")}`);
-  }
-
-  const preset = flags.mix ? ["mix", "first-small"] : flags["one-comm"] ? ONE_COMM : undefined;
-  const asked = flags.workloads?.split(",") ?? preset;
-  checkNames("workloads", asked, workloadNames);
-  const schedule = scheduleOf(flags);
-  const baseline = flags.baseline && resolve(process.env.INIT_CWD ?? "", flags.baseline);
-  const chosen = pickSubjects(all, flags);
-  const subjects = baseline === undefined ? chosen : withBaseline(chosen, baseline);
-
-  const machine = {
-    cpu: os.cpus()[0].model,
-    cores: os.availableParallelism(),
-    node: process.version,
-    ucx: installed.ucx[0]?.version,
-    distributed: installed.distributed,
-  };
-  const tables = [];
-  for (const suite of suites) {
-    const picked = suite.workloads.filter((workload) => covers(asked, workload));
-    if (picked.length === 0) continue;
-    const outcome = await suite.run({ subjects, picked, schedule, baseline });
-    for (const table of outcome.tables.map(trimmed).filter(({ results }) => results.length > 0)) {
-      print(table);
-      tables.push({ machine, ...table });
+    for (const suite of suites) {
+      console.log(`${workloadNames(suite).join(", ")}\n  on ${subjectNames(suite).join(", ")}`);
     }
-    for (const { name, reason } of outcome.unavailable ?? []) {
-      console.error(`${name} was not measured: ${reason}`);
-      process.exitCode = 1;
-    }
+    return;
   }
-  console.log(`Times are p50. Above 1× is better than the best Node peer, or than the baseline.`);
+  if (flags.save && flags.baseline) throw new Error("The docs show no baseline: drop --save.");
+  const [chosen, schedule] = [choose(suites, flags), scheduleOf(flags)];
+  const save = flags.save || Object.keys(flags).every((name) => name === "all");
+  const baseline =
+    flags.baseline && copyBenchmarkOnto(resolve(process.env.INIT_CWD ?? "", flags.baseline));
+  // commyard looks for its backends from here.
+  process.chdir(root);
+
+  const all = [];
+  for (const suite of chosen) {
+    const tables = await runSuite(suite, schedule, baseline);
+    if (save) saveTables(tables);
+    for (const table of flags.json ? [] : tables) print(rowsOf(table, table.id));
+    all.push(...tables);
+  }
+  if (flags.json) return console.log(JSON.stringify(all));
+  console.log(`${LEGEND}\n`);
+  if (baseline) {
+    const compared = all.flatMap(compare);
+    const behind = compared.filter(({ ratio }) => ratio < CLEAR_LOSS);
+    printComparison("Every row", compared);
+    if (behind.length > 0) printComparison("Over a tenth behind", behind);
+  }
   console.log(`The run took ${Math.round(performance.now() / 1000)} s.`);
-
-  const whole = asked === undefined && subjects.length === all.length && baseline === undefined;
-  const out = flags.out ?? (whole ? DOCS_FOLDER : undefined);
-  if (out !== undefined) saveTables(resolve(out), tables);
 }
 
 // Reading these certificates makes every process slow to start, and nothing here uses TLS.
 delete process.env.NODE_EXTRA_CA_CERTS;
+// What runs at exit removes the baseline's copy.
+process.on("SIGINT", () => process.exit(130));
 
 try {
   await main(readFlags());
@@ -153,4 +164,3 @@ try {
   console.error(error.message);
   process.exitCode = 1;
 }
-process.exit();

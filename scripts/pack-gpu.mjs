@@ -85,7 +85,13 @@ function install(checkout, folder) {
   );
   copyPackages(names, checkout, join(folder, "node_modules"));
   const dependencies = Object.fromEntries(names.map((name) => [name, "*"]));
-  writeFileSync(join(folder, "package.json"), JSON.stringify({ private: true, dependencies }));
+  writeFileSync(
+    join(folder, "package.json"),
+    JSON.stringify({ private: true, type: "module", dependencies }),
+  );
+  const filter = (path) => !path.endsWith("__pycache__");
+  const python = "python/commyard";
+  cpSync(join(checkout, python), join(folder, python), { recursive: true, filter });
 }
 
 function copyBenchmarks(folder) {
@@ -114,11 +120,6 @@ function copyApplication(folder, baseline) {
   copyBenchmarks(folder);
   copyDask(folder);
   copyMatching(join(root, "test/gpu"), join(folder, "test/gpu"), /\.(mjs|py)$/);
-  const filter = (path) => !path.endsWith("__pycache__");
-  cpSync(join(root, "python/commyard"), join(folder, "python/commyard"), {
-    recursive: true,
-    filter,
-  });
   cpSync(compileOtherAddon(), join(folder, "test/gpu/other.node"));
 }
 

@@ -5,27 +5,28 @@ import { mkdtempSync, rmSync } from "node:fs";
 import http from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { loadProduct } from "../harness.mjs";
+import { root } from "../harness.mjs";
+
+export * as trips from "./trips.mjs";
 
 const SCRIPT = join(import.meta.dirname, "servers.py");
+const PEERS = { pipe, json_lines: jsonLines, fastapi, grpcio };
 
 const bytesOf = (x) => Buffer.from(x.buffer, x.byteOffset, x.byteLength);
 
-export const connect = (_address, options) => (CLIENTS[options.server] ?? commyard)(options);
-
-const CLIENTS = { pipe, json_lines: jsonLines, fastapi, grpcio };
+export const connect = (options) => (PEERS[options.server] ?? commyard)(options);
 
 async function commyard({ python, server }) {
-  const { spawnServer } = await loadProduct("@commyard/rpc");
-  const env = { ...process.env, PYTHONPATH: join(process.cwd(), "python") };
+  const { spawnServer } = await import("@commyard/rpc");
+  const env = { ...process.env, PYTHONPATH: join(root, "python") };
   const child = await spawnServer(python, [SCRIPT, server], { env });
   return {
-    child,
     last: (x) => child.call("last", { x }),
     echo: (rows) => child.call("echo", { rows }),
     async words(count, take) {
       for await (const word of child.stream("words", { count })) take(word);
     },
+    double: (x) => child.call("double", { x }),
   };
 }
 

@@ -2,17 +2,20 @@
 import { join } from "node:path";
 import { conda } from "../../scripts/setup/conda.mjs";
 import { provide } from "../../scripts/setup/provide.mjs";
-import { main } from "../../scripts/setup/run.mjs";
+import { say } from "../../scripts/setup/run.mjs";
 
 const FOR_COMMYARD = ["python=3.14", "numpy", "msgpack-python"];
 const PEERS = ["fastapi-core", "uvicorn", "uvloop", "httptools", "grpcio"];
 
-await main(() =>
+try {
   provide("python-bench", [
     {
       source: conda,
       packages: [...FOR_COMMYARD, ...PEERS],
       finish: (directory) => ({ python: join(directory, "bin/python") }),
     },
-  ]),
-);
+  ]);
+} catch (error) {
+  // The other subjects can still be measured.
+  say(error.message);
+}

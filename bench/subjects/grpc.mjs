@@ -2,24 +2,11 @@
 import { once } from "node:events";
 import { promisify } from "node:util";
 import grpc from "@grpc/grpc-js";
-import { Mailbox, msgpackCodec } from "../harness.mjs";
+import { Mailbox, msgpackCodec, serve } from "../harness.mjs";
 
-export const subjects = [
-  { name: "grpc-js", moduleUrl: import.meta.url, nodePeer: true, brief: true },
-];
+export { traffic as trips } from "../harness.mjs";
 
-// The channel encodes, since its codec keeps state.
-export const asItIs = (bytes) => bytes;
-const METHOD = {
-  path: "/bench.Echo/Talk",
-  requestStream: true,
-  responseStream: true,
-  requestSerialize: asItIs,
-  requestDeserialize: asItIs,
-  responseSerialize: asItIs,
-  responseDeserialize: asItIs,
-};
-export const OPTIONS = {
+const OPTIONS = {
   "grpc.max_receive_message_length": -1,
   "grpc.max_send_message_length": -1,
   "grpc.use_local_subchannel_pool": 1,
@@ -29,7 +16,14 @@ export const OPTIONS = {
   "grpc-node.flow_control_window": 16 * 2 ** 20,
 };
 
-export async function bindServer(server) {
+export const asItIs = (bytes) => bytes;
+
+/** Serves `[path, kind, handler, encode, decode]` for each method, and gives the address. */
+export async function startServer(methods) {
+  const server = new grpc.Server(OPTIONS);
+  for (const [path, kind, handler, encode = asItIs, decode = asItIs] of methods) {
+    server.register(path, handler, encode, decode, kind);
+  }
   const bind = promisify(server.bindAsync.bind(server));
   return `ipv4:127.0.0.1:${await bind("127.0.0.1:0", grpc.ServerCredentials.createInsecure())}`;
 }
@@ -40,18 +34,18 @@ export async function connectClient(address) {
   return client;
 }
 
-export const open = () => ({
-  async listen(serve) {
-    const server = new grpc.Server(OPTIONS);
-    server.addService({ talk: METHOD }, { talk: (stream) => serve(channelOf(stream)) });
-    return bindServer(server);
-  },
-  async connect(address) {
-    const client = await connectClient(address);
-    return channelOf(client.makeBidiStreamRequest(METHOD.path, asItIs, asItIs));
-  },
-});
+/** A function that calls one method. */
+export const unary = (client, path, encode, decode) =>
+  promisify(client.makeUnaryRequest.bind(client, path, encode, decode));
 
+export const listen = () => startServer([["/bench/talk", "bidi", (it) => serve(channelOf(it))]]);
+
+export async function connect(_options, address) {
+  const client = await connectClient(address);
+  return channelOf(client.makeBidiStreamRequest("/bench/talk", asItIs, asItIs));
+}
+
+// The channel encodes, since its codec keeps state.
 function channelOf(stream) {
   const { encode, decode } = msgpackCodec();
   const mailbox = new Mailbox();
@@ -61,11 +55,3 @@ function channelOf(stream) {
     write: (message) => (stream.write(encode(message)) ? undefined : once(stream, "drain")),
   };
 }
-
-/** A function that calls one method. */
-export const unary = (client, path, encode, decode) => (request) =>
-  new Promise((resolve, reject) => {
-    client.makeUnaryRequest(path, encode, decode, request, (error, result) =>
-      error ? reject(error) : resolve(result),
-    );
-  });

@@ -1,25 +1,19 @@
 // No transport at all: one process does what both ends of a hand-over do, with a copy each way.
-import { medianTrip, readBytes, writeBytes } from "../harness.mjs";
+import { readBytes, writeBytes } from "../harness.mjs";
 
-export const subjects = [
-  { name: "plain copy", moduleUrl: import.meta.url, workloads: ["hand-over-all"] },
-];
+export const connect = () => ({});
 
-export function open() {
-  return {
-    listen: async () => "",
-    connect: async () => ({}),
-    actions: {
-      handOver(bytes, touch, ms) {
-        const [near, far] = [new Uint8Array(bytes), new Uint8Array(bytes)];
-        return medianTrip(ms, (number) => {
-          writeBytes(near, touch, number);
-          far.set(near);
-          writeBytes(far, touch, readBytes(far, touch) + 1);
-          near.set(far);
-          readBytes(near, touch);
-        });
+export const trips = {
+  handOver(_connection, bytes, touch) {
+    const [near, far] = [new Uint8Array(bytes).fill(1), new Uint8Array(bytes).fill(1)];
+    return {
+      run(number) {
+        writeBytes(near, touch, number % 100);
+        far.set(near);
+        writeBytes(far, touch, readBytes(far, touch) + 1);
+        near.set(far);
+        readBytes(near, touch);
       },
-    },
-  };
-}
+    };
+  },
+};

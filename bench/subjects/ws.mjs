@@ -2,26 +2,25 @@
 import "bufferutil";
 import { once } from "node:events";
 import { WebSocket, WebSocketServer } from "ws";
-import { Mailbox, msgpackCodec } from "../harness.mjs";
+import { Mailbox, msgpackCodec, serve } from "../harness.mjs";
 
-export const subjects = [{ name: "ws", moduleUrl: import.meta.url, nodePeer: true, brief: true }];
+export { traffic as trips } from "../harness.mjs";
 
 const OPTIONS = { maxPayload: 2 ** 31 - 1, perMessageDeflate: false };
 const BACKLOG_BYTES = 64 * 1024;
 
-export const open = () => ({
-  async listen(serve) {
-    const server = new WebSocketServer({ ...OPTIONS, host: "127.0.0.1", port: 0 });
-    server.on("connection", (socket) => serve(channelOf(socket)));
-    await once(server, "listening");
-    return `ws://127.0.0.1:${server.address().port}`;
-  },
-  async connect(address) {
-    const socket = new WebSocket(address, OPTIONS);
-    await once(socket, "open");
-    return channelOf(socket);
-  },
-});
+export async function listen() {
+  const server = new WebSocketServer({ ...OPTIONS, host: "127.0.0.1", port: 0 });
+  server.on("connection", (socket) => serve(channelOf(socket)));
+  await once(server, "listening");
+  return `ws://127.0.0.1:${server.address().port}`;
+}
+
+export async function connect(_options, address) {
+  const socket = new WebSocket(address, OPTIONS);
+  await once(socket, "open");
+  return channelOf(socket);
+}
 
 function channelOf(socket) {
   const { encode, decode } = msgpackCodec();

@@ -77,6 +77,7 @@ describe.each([
       "shm",
       "node:net+json",
       "fork",
+      "node:net+unix",
     ]);
   });
 

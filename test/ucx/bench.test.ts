@@ -25,6 +25,7 @@ test("--json has every figure for tcp, ucx, shm and the Node peers", async () =>
     "shm",
     "node:net+json",
     "fork",
+    "node:net+unix",
   ]);
   const mix = ["arrays", "embedding", "page-50", "page-500", "tensor"].map((it) => `p50Us@${it}`);
   for (const { name, figures } of results) {
@@ -33,8 +34,14 @@ test("--json has every figure for tcp, ucx, shm and the Node peers", async () =>
       expect(figures[key].median).toBeGreaterThan(0);
     }
   }
-  const handsOver = results.filter(({ figures }) => figures["p50Us@hand-over-8MiB"]?.median > 0);
-  expect(handsOver.map(({ name }) => name)).toEqual(["tcp", "ucx", "shm"]);
+  expect(stdout).not.toContain("hand-over");
+});
+
+test("buffers are handed over only on request, and only by commyard", async () => {
+  const flags = ["--rounds", "1", "--quick", "--protocol", "shm", "--workloads", "hand-over"];
+  const { results } = JSON.parse((await bench([...flags, "--json"])).stdout);
+  expect(results.map(({ name }) => name)).toEqual(["shm"]);
+  expect(results[0].figures["p50Us@hand-over-8MiB"].median).toBeGreaterThan(0);
 });
 
 test("without UCX it measures the others and says how to get UCX", async () => {
@@ -42,7 +49,7 @@ test("without UCX it measures the others and says how to get UCX", async () => {
     COMMYARD_UCX__LIBRARY: "/no/such/libucp.so.0",
   });
   expect(code).toBe(0);
-  expect(stdout).toMatch(/node:net +fork +tcp +shm\n/);
+  expect(stdout).toMatch(/node:net +fork +node:net\+unix +tcp +shm\n/);
   expect(stdout).toMatch(/ucx was not measured: .*UCX is not installed.*conda install/);
 });
 

@@ -1,50 +1,51 @@
-// One end of a benchmark, which does what its parent asks.
-import { handOver, type Touch } from "./hand-over.ts";
-import type { MixName } from "./mix.ts";
-import type { Channel, Subject, SubjectModule } from "./subject.ts";
-import { bandwidth, oneWayRate, roundTrips, sendOnce, serve, type TripLimit } from "./traffic.ts";
+// A subject's server or one of its clients, which does what its parent asks.
+import { describeFailure, type Failure } from "../output.ts";
+import { type Job, type Outcome, timeTrips, type Trip } from "./timing.ts";
 
-let subject: Subject;
-const channels: Channel[] = [];
+/** What a subject's module exports. Both ends stay on loopback. */
+interface Ends {
+  /** Gives the address for `connect`. A subject that starts its own server has none. */
+  listen?(options: unknown): Promise<string>;
+  connect(options: unknown, address: string): Promise<Connection>;
+  readonly trips: Record<string, (connection: Connection, ...args: unknown[]) => Promise<Trip>>;
+}
+
+interface Connection {
+  readonly transports?: readonly string[];
+}
+
+const [moduleUrl, optionsJson] = process.argv.slice(2) as [string, string];
+const options: unknown = JSON.parse(optionsJson);
+const load = () => import(moduleUrl) as Promise<Ends>;
+const connections: Connection[] = [];
+let address = "";
 
 const actions = {
-  async open(moduleUrl: string, options: unknown): Promise<void> {
-    subject = await ((await import(moduleUrl)) as SubjectModule).open(options as never);
-    Object.assign(actions, subject.actions);
+  listen: async () => (await load()).listen?.(options),
+  async connect(to: string): Promise<readonly string[]> {
+    address = to;
+    connections.push(await (await load()).connect(options, address));
+    return connections[0]!.transports ?? [];
   },
-  // A channel fails when its client is stopped, and the client reports any earlier failure.
-  listen: () => subject.listen((channel) => void serve(channel).catch(() => {})),
-  /** Connects until there are `count` channels, and says what the first one runs on. */
-  async connect(address: string, count: number): Promise<readonly string[]> {
-    while (channels.length < count) channels.push(await subject.connect(address));
-    return channels[0]!.transports ?? [];
-  },
-  roundTrips: (kind: MixName, limit: TripLimit, count: number) =>
-    roundTrips(channels.slice(0, count), kind, limit),
-  oneWayRate: (ms: number) => oneWayRate(channels[0]!, ms),
-  bandwidth: (bytes: number, ms: number) => bandwidth(channels[0]!, bytes, ms),
-  handOver: (bytes: number, touch: Touch, ms: number) => handOver(channels[0]!, bytes, touch, ms),
-  sendOnce: (bytes: number) => sendOnce(channels[0]!, bytes),
-  usage() {
-    const { userCPUTime, systemCPUTime, maxRSS } = process.resourceUsage();
-    return { cpuUs: userCPUTime + systemCPUTime, peakBytes: 1024 * maxRSS };
+  async time(job: Job, ms: number): Promise<Outcome> {
+    while (connections.length < (job.connections ?? 1)) await actions.connect(address);
+    const makeTrip = (await load()).trips[job.trip]!;
+    const trips: Trip[] = [];
+    for (let index = 0; index < (job.atOnce ?? 1); index++) {
+      trips.push(await makeTrip(connections[index % connections.length]!, ...(job.args ?? [])));
+    }
+    return timeTrips(trips, job, ms);
   },
 };
 
 export type Actions = typeof actions;
 
-export type Reply = { result: unknown } | { error: { code?: string | undefined; message: string } };
-
-async function perform(name: keyof Actions, values: unknown[]): Promise<Reply> {
-  try {
-    return { result: await (actions[name] as (...values: unknown[]) => unknown)(...values) };
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    return { error: { code, message } };
-  }
-}
+export type Reply = { result: unknown } | { error: Failure };
 
 process.on("message", ([name, ...values]: [keyof Actions, ...unknown[]]) => {
-  void perform(name, values).then((reply) => process.send?.(reply));
+  (actions[name] as (...values: unknown[]) => Promise<unknown>)(...values).then(
+    (result) => process.send?.({ result }),
+    (error: unknown) => process.send?.({ error: describeFailure(error) }),
+  );
 });
 process.on("disconnect", () => process.exit());

@@ -1,158 +1,86 @@
-// The loops that run inside a subject's two processes.
+// The trips of a subject whose connections are channels.
 import { randomFillSync } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import { handBack, type Parcel } from "./hand-over.ts";
+import { BULK_MARK, type Channel, readBytes, type Touch, writeBytes } from "./channel.ts";
 import { messagesOf, type MixName, type Request, TEXT } from "./mix.ts";
-import { BULK_MARK, type Channel, corrupted } from "./subject.ts";
+import { checkReply, type Trip } from "./timing.ts";
 
 const STAMPS = 16;
+const payloads = new Map<number, Uint8Array>();
 
-/** The other end of every workload. Rejects when the channel fails. */
-export async function serve(channel: Channel): Promise<void> {
-  let counted = 0;
-  let swallowNext = false;
-  for (;;) {
-    const message = await channel.read();
-    if (message instanceof Uint8Array) {
-      await channel.write(swallowNext ? { op: "ends", id: ends(message), text: TEXT } : message);
-      swallowNext = false;
-      channel.done?.(message);
-    } else if (message.op === "echo") {
-      await channel.write(message);
-    } else if (message.op === "echo-large") {
-      await channel.write(message);
-      channel.done?.(message);
-    } else if (message.op === "hand-over") {
-      await handBack(channel, message as Parcel);
-    } else if (message.op === "count") {
-      if (message.id === counted && message.text === TEXT) counted += 1;
-    } else if (message.op === "total") {
-      await channel.write({ op: "total", id: counted, text: TEXT });
-      counted = 0;
-    } else {
-      swallowNext = true;
-    }
-  }
-}
-
-export interface RoundTrips {
-  readonly messages: number;
-  readonly perSecond: number;
-  readonly p50Us: number;
-  readonly p99Us: number;
-}
-
-/** The trips end at whichever of these comes first. */
-export interface TripLimit {
-  readonly ms: number;
-  readonly trips?: number;
-}
-
-const tripTimes = new Float64Array(2 ** 20);
-
-/**
- * Each channel sends a message and waits for it to come back, again and again. The timed trips
- * check the reply's number, and one more trip compares the whole reply.
- */
-export async function roundTrips(
-  channels: readonly Channel[],
-  kind: MixName,
-  { ms, trips = tripTimes.length }: TripLimit,
-): Promise<RoundTrips> {
-  const requests = messagesOf(kind);
-  let count = 0;
-  const started = performance.now();
-  const converse = async (channel: Channel): Promise<void> => {
-    for (let before = performance.now(); before - started < ms && count < trips;) {
-      const id = count;
-      const request = { ...requests[id % requests.length]!, id };
-      await channel.write(request);
+/** A message there and back. Each trip checks the reply's number, and one more compares it whole. */
+export function echo(channel: Channel, ...kinds: MixName[]): Trip {
+  const requests = kinds.flatMap(messagesOf);
+  return {
+    async run(id) {
+      await channel.write({ ...requests[id % requests.length]!, id });
       const reply = (await channel.read()) as Request;
-      if (reply.id !== id) throw corrupted();
-      if (reply.op === "echo-large") channel.done?.(reply);
-      const after = performance.now();
-      tripTimes[count++] = after - before;
-      before = after;
-    }
+      checkReply(reply.id === id);
+      if (reply.op === "echo-large") channel.release?.(reply);
+    },
+    async finish() {
+      await channel.write(requests[0]!);
+      checkReply(isDeepStrictEqual(await channel.read(), requests[0]));
+    },
   };
-  await Promise.all(channels.map(converse));
-  const perSecond = (1000 * count) / (performance.now() - started);
-
-  const request = requests[count % requests.length]!;
-  await channels[0]!.write(request);
-  if (!isDeepStrictEqual(await channels[0]!.read(), request)) throw corrupted();
-
-  const sorted = tripTimes.subarray(0, count).sort();
-  const percentile = (share: number): number => 1000 * sorted[Math.floor(share * sorted.length)]!;
-  return { messages: count, perSecond, p50Us: percentile(0.5), p99Us: percentile(0.99) };
 }
 
-export interface Rate {
-  readonly messages: number;
-  readonly perSecond: number;
-}
-
-/** Small objects one way, timed until the receiver says that it has checked them all. */
-export async function oneWayRate(channel: Channel, ms: number): Promise<Rate> {
-  const started = performance.now();
-  let id = 0;
-  while (id % 256 !== 0 || performance.now() - started < ms) {
-    await channel.write({ op: "count", id: id++, text: TEXT });
-  }
-  await channel.write({ op: "total", id, text: TEXT });
-  if (((await channel.read()) as Request).id !== id) throw corrupted();
-  return { messages: id, perSecond: (1000 * id) / (performance.now() - started) };
-}
-
-export interface Bandwidth {
-  readonly messages: number;
-  /** Payload bytes, both ways, over time. */
-  readonly gbPerSecond: number;
+/** Small objects one way, until the receiver says that it has had them all in order. */
+export function oneWay(channel: Channel, count: number): Trip {
+  return {
+    async run() {
+      for (let id = 0; id < count; id++) await channel.write({ op: "count", id, text: TEXT });
+      await channel.write({ op: "total", id: 0, text: TEXT });
+      checkReply(((await channel.read()) as Request).id === count);
+    },
+  };
 }
 
 /**
  * Random bytes there and back, after one untimed trip. Each trip stamps its number all over the
- * payload and checks the stamps. The last reply is compared whole, once the clock has stopped.
+ * payload and checks the stamps. The last reply is compared whole.
  */
-export async function bandwidth(channel: Channel, bytes: number, ms: number): Promise<Bandwidth> {
-  const payload = bulkPayload(bytes);
+export async function bulk(channel: Channel, bytes: number): Promise<Trip> {
+  const payload = payloads.get(bytes) ?? randomBytes(bytes);
+  payloads.set(bytes, payload);
   const step = Math.max(1, Math.floor((bytes - 1) / STAMPS));
-  const trip = async (number: number): Promise<Uint8Array> => {
+  let reply: Uint8Array | undefined;
+  async function run(number: number): Promise<void> {
+    if (reply !== undefined) channel.release?.(reply);
     for (let at = bytes - 1; at > 0; at -= step) payload[at] = number;
     await channel.write(payload);
-    const reply = await channel.read();
-    if (!(reply instanceof Uint8Array) || reply.length !== bytes) throw corrupted();
-    for (let at = bytes - 1; at > 0; at -= step) if (reply[at] !== payload[at]) throw corrupted();
-    return reply;
-  };
-  let reply = await trip(0);
-  const started = performance.now();
-  let trips = 0;
-  while (trips < 2 || performance.now() - started < ms) {
-    channel.done?.(reply);
-    reply = await trip(++trips);
+    reply = (await channel.read()) as Uint8Array;
+    checkReply(reply.length === bytes);
+    for (let at = bytes - 1; at > 0; at -= step) checkReply(reply[at] === payload[at]);
   }
-  const seconds = (performance.now() - started) / 1000;
-  if (Buffer.compare(reply, payload) !== 0) throw corrupted();
-  channel.done?.(reply);
-  return { messages: trips, gbPerSecond: (2 * bytes * trips) / seconds / 1e9 };
+  await run(-1);
+  return {
+    run,
+    async finish() {
+      checkReply(Buffer.compare(reply!, payload) === 0);
+      channel.release?.(reply!);
+    },
+  };
 }
 
-/** One message, which the peer checks at both ends and does not send back. */
-export async function sendOnce(channel: Channel, bytes: number): Promise<void> {
-  const payload = bulkPayload(bytes);
-  await channel.write({ op: "swallow", id: 0, text: TEXT });
-  await channel.write(payload);
-  if (((await channel.read()) as Request).id !== ends(payload)) throw corrupted();
+/** A buffer that each end allocates or receives and then gives away, after one untimed trip. */
+export async function handOver(channel: Channel, bytes: number, touch: Touch): Promise<Trip> {
+  async function run(number: number): Promise<void> {
+    const value = number % 100;
+    const data = new Uint8Array(channel.allocate!(bytes));
+    writeBytes(data, touch, value);
+    await channel.transfer!({ op: "hand-over", touch, data });
+    const reply = (await channel.read()) as { data: Uint8Array };
+    checkReply(reply.data.length === bytes && readBytes(reply.data, touch) === value + 1);
+    channel.release?.(reply);
+  }
+  await run(99);
+  return { run };
 }
 
-export function bulkPayload(length: number): Uint8Array {
+export function randomBytes(length: number): Uint8Array {
   // The pattern's length is prime, so that no misplaced block matches by chance.
   const pattern = randomFillSync(Buffer.alloc(65_521));
   pattern[0] = BULK_MARK;
   return new Uint8Array(Buffer.allocUnsafeSlow(length).fill(pattern).buffer, 0, length);
-}
-
-function ends(bytes: Uint8Array): number {
-  return bytes.length + 256 * bytes[0]! + bytes.at(-1)!;
 }

@@ -1,128 +1,98 @@
-// What can be measured on a pair of processes, and the figures that each measurement gives.
-import type { Touch } from "./hand-over.ts";
+// The workloads of a channel, and the figures that each gives.
+import type { Touch } from "./channel.ts";
+import type { Metric, Workload } from "./measure.ts";
 import { MIX, type MixName } from "./mix.ts";
-import type { Pair } from "./pair.ts";
 
-/** A column of a report. */
-export interface Metric {
-  readonly key: string;
-  readonly label: string;
-  readonly unit: string;
-  readonly better: "lower" | "higher";
-}
-
-export interface Workload {
-  readonly name: string;
-  /** Workloads of one group take turns, and share a table. */
-  readonly group: string;
-  /** The figures to show. `run` may give more, for JSON. */
-  readonly metrics: readonly Metric[];
-  /** Each round needs new processes. */
-  readonly fresh?: boolean;
-  /** A round takes far longer than a step, so there is no warm-up and there are fewer rounds. */
-  readonly slow?: boolean;
-  run(pair: Pair, stepMs: number): Promise<Readonly<Record<string, number>>>;
-}
-
-const MIX_NAMES = Object.keys(MIX) as MixName[];
-const FIRST_TRIPS = { trips: 200, ms: 60_000 };
 const SLOW_BYTES = 2 ** 24;
+const ONE_WAY_COUNT = 2000;
 
 export function standardWorkloads(sizes: readonly number[]): Workload[] {
   return [
-    ...MIX_NAMES.map(roundTrip),
+    ...(Object.keys(MIX) as MixName[]).map(roundTrip),
     ...(["small", "arrays"] as const).map(firstTrips),
-    MESSAGE_RATE,
+    ONE_WAY,
     ...sizes.map(bulk),
   ];
 }
 
-/** The small object's figures have no suffix. */
-export function mixKey(figure: string, name: MixName): string {
-  return name === "small" ? figure : `${figure}@${name}`;
+/** One field of an outcome, in microseconds. */
+export function microseconds(field: string, key: string, label: string, table?: string): Metric {
+  return { key, label, unit: "µs", table, from: (outcome) => outcome[field] };
 }
 
-function roundTrip(name: MixName): Workload {
-  const key = (figure: string) => mixKey(figure, name);
+/** The small object's figures have no suffix. */
+const mixKey = (figure: string, name: MixName) => (name === "small" ? figure : `${figure}@${name}`);
+
+export function roundTrip(name: MixName): Workload {
+  const { label } = MIX[name];
   return {
     name,
     group: "mix",
-    metrics: [{ key: key("p50Us"), label: MIX[name].label, unit: "µs", better: "lower" }],
-    async run(pair, ms) {
-      const trips = await pair.withCpu((client) => client.call("roundTrips", name, { ms }, 1));
-      return {
-        [key("p50Us")]: trips.p50Us,
-        [key("p99Us")]: trips.p99Us,
-        [key("roundTripCpuUs")]: trips.cpuUsPerMessage,
-      };
-    },
+    job: { trip: "echo", args: [name] },
+    metrics: [
+      microseconds("p50Us", mixKey("p50Us", name), label),
+      microseconds("p99Us", mixKey("p99Us", name), `${label}, p99`, "tail"),
+      microseconds("cpuUs", mixKey("roundTripCpuUs", name), `${label}, CPU`, "cpu"),
+    ],
   };
 }
 
 function firstTrips(name: MixName): Workload {
-  const key = mixKey("firstP50Us", name);
   return {
     name: `first-${name}`,
     group: "first",
-    metrics: [{ key, label: `${MIX[name].label}, first 200`, unit: "µs", better: "lower" }],
+    job: { trip: "echo", args: [name], count: 200 },
+    metrics: [microseconds("p50Us", mixKey("firstP50Us", name), `${MIX[name].label}, first 200`)],
     fresh: true,
     slow: true,
-    async run({ client }) {
-      const { p50Us, perSecond } = await client.call("roundTrips", name, FIRST_TRIPS, 1);
-      return { [key]: p50Us, [mixKey("firstMeanUs", name)]: 1e6 / perSecond };
-    },
   };
 }
 
-const MESSAGE_RATE: Workload = {
+const ONE_WAY: Workload = {
   name: "rate",
   group: "rate",
-  metrics: [{ key: "messagesPerSecond", label: "One way", unit: "messages/s", better: "higher" }],
-  async run(pair, ms) {
-    const rate = await pair.withCpu((client) => client.call("oneWayRate", ms));
-    return { messagesPerSecond: rate.perSecond, messageCpuUs: rate.cpuUsPerMessage };
-  },
+  job: { trip: "oneWay", args: [ONE_WAY_COUNT] },
+  metrics: [
+    {
+      key: "messagesPerSecond",
+      label: "One way",
+      unit: "messages/s",
+      from: ({ perSecond }) => perSecond! * ONE_WAY_COUNT,
+    },
+    {
+      key: "messageCpuUs",
+      label: "CPU for each",
+      unit: "µs",
+      from: ({ cpuUs }) => cpuUs! / ONE_WAY_COUNT,
+    },
+  ],
 };
 
 export function bulk(bytes: number): Workload {
-  const metric = bandwidthMetric(bytes);
+  const label = sizeLabel(bytes);
+  const from: Metric["from"] = ({ perSecond }) => (2 * bytes * perSecond!) / 1e9;
   return {
-    name: metric.label.replace(" ", ""),
+    name: label.replace(" ", ""),
     group: "bulk",
-    metrics: [metric],
+    job: { trip: "bulk", args: [bytes] },
+    metrics: [{ key: `gbPerSecond@${bytes}`, label, unit: "GB/s", from }],
     slow: bytes >= SLOW_BYTES,
-    run: async ({ client }, ms) => ({
-      [metric.key]: (await client.call("bandwidth", bytes, ms)).gbPerSecond,
-    }),
   };
 }
 
-export function handOverWorkload(bytes: number, touch: Touch): Workload {
-  const size = bandwidthMetric(bytes).label;
+export function handOver(bytes: number, touch: Touch): Workload {
   const group = touch === "all" ? "hand-over-all" : "hand-over";
-  const name = `${group}-${size.replace(" ", "")}`;
-  const key = `p50Us@${name}`;
+  const name = `${group}-${sizeLabel(bytes).replace(" ", "")}`;
   return {
     name,
     group,
-    metrics: [{ key, label: `${size} transferred`, unit: "µs", better: "lower" }],
+    job: { trip: "handOver", args: [bytes, touch] },
+    metrics: [microseconds("p50Us", `p50Us@${name}`, `${sizeLabel(bytes)} transferred`)],
     slow: bytes >= SLOW_BYTES,
-    run: async ({ client }, ms) => ({
-      [key]: (await client.call("handOver", bytes, touch, ms)) ?? Number.NaN,
-    }),
   };
 }
 
-export function bandwidthMetric(bytes: number): Metric {
+function sizeLabel(bytes: number): string {
   const power = [3, 2, 1].find((it) => bytes % 1024 ** it === 0) ?? 0;
-  const label = `${bytes / 1024 ** power} ${["B", "KiB", "MiB", "GiB"][power]}`;
-  return { key: `gbPerSecond@${bytes}`, label, unit: "GB/s", better: "higher" };
-}
-
-/** Whether a list of names and groups covers a workload. No list covers all. */
-export function covers(
-  list: readonly string[] | undefined,
-  { name, group }: Pick<Workload, "name" | "group">,
-): boolean {
-  return list === undefined || list.includes(name) || list.includes(group);
+  return `${bytes / 1024 ** power} ${["B", "KiB", "MiB", "GiB"][power]}`;
 }

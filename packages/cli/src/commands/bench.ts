@@ -1,6 +1,6 @@
 import type { BackendRegistry } from "@commyard/core/internal";
 import { type Command, Option } from "commander";
-import type { Workload } from "../bench/workloads.ts";
+import type { Subject, Workload } from "../bench/measure.ts";
 import {
   addExamples,
   addSettingsFlags,
@@ -18,7 +18,7 @@ interface BenchFlags extends SettingsFlags, JsonFlag {
   readonly workloads?: string;
   readonly sizes?: string;
   readonly rounds?: number;
-  readonly release: boolean;
+  readonly release?: boolean;
   readonly memory: "host" | "cuda";
   readonly perftest?: string;
 }
@@ -35,14 +35,15 @@ export function addBenchCommand(program: Command): void {
     .command("bench")
     .description("measure a mix of messages on each protocol, beside node:net and fork")
     .option("--quick", "a short run of tcp, ucx and shm")
-    .option("--workloads <list>", "only these, by name or group: mix, first, rate, bulk, hand-over")
+    .option("--workloads <list>", "names or groups (default: mix,first,rate,bulk), or hand-over")
     .option("--sizes <list>", `payload sizes for bandwidth (default: ${FULL.sizes})`)
     .option(
       "--rounds <n>",
       `rounds to take the median of (default: ${FULL.rounds})`,
       positiveInteger,
     )
-    .option("--no-release", "leave received buffers to the garbage collector")
+    .option("--release", "release received buffers (default with hand-over)")
+    .option("--no-release", "leave them to the garbage collector (default otherwise)")
     .addOption(
       new Option(
         "--memory <kind>",
@@ -62,7 +63,7 @@ export function addBenchCommand(program: Command): void {
 
 async function bench(flags: BenchFlags): Promise<void> {
   const onGpu = flags.memory === "cuda";
-  if (onGpu && !flags.release) await refuse("--no-release needs --memory host.");
+  if (onGpu && flags.release === false) await refuse("--no-release needs --memory host.");
   if (onGpu && flags.workloads !== undefined) await refuse("--workloads needs --memory host.");
   if (!onGpu && flags.perftest !== undefined) await refuse("--perftest needs --memory cuda.");
   const preset = flags.quick ? QUICK : onGpu ? CUDA : FULL;
@@ -81,24 +82,41 @@ async function bench(flags: BenchFlags): Promise<void> {
     addresses.set(protocol, `${protocol}://${opaque ? "" : "127.0.0.1:0"}`);
   }
   const rounds = flags.rounds ?? preset.rounds;
-  const plan = {
-    ...preset,
-    addresses,
-    sizes,
-    workloads,
-    rounds,
-    slowRounds: rounds,
-    release: flags.release,
-    perftest: flags.perftest,
-    env: await childEnvironment(flags),
-  };
-  const { benchHost, formatHostReport } = await import("../bench/host.ts");
-  const { benchCuda, formatCudaReport } = await import("../bench/cuda.ts");
-  const measured = await (onGpu ? benchCuda : benchHost)(plan);
+  const schedule = { ...preset, rounds, slowRounds: rounds };
+  const { measure } = await import("../bench/measure.ts");
+  const { formatReport } = await import("../bench/report.ts");
+  const release = flags.release ?? workloads.some(({ group }) => group === "hand-over");
+  const subjects = await subjectsFor(addresses, { ...flags, release }, 6 * preset.stepMs);
+  const measured = await measure(subjects, workloads, schedule);
+  const method = onGpu
+    ? `GPU memory between two processes on one GPU, payloads verified, ${rounds} rounds.`
+    : `Two processes on loopback, replies verified, ${release ? "with" : "no"} release, ${rounds} rounds. Times are the p50 of a round trip.`;
+  const headline = workloads.map(({ metrics }) => metrics[0]!);
   if (flags.json) printJson({ sizes, rounds, ...measured });
-  else print((onGpu ? formatCudaReport : formatHostReport)(measured, plan));
+  else print(formatReport(measured, headline, method));
   const missed = measured.unavailable.length >= (asked === undefined ? addresses.size : 1);
   if (missed) process.exitCode = 1;
+}
+
+async function subjectsFor(
+  addresses: ReadonlyMap<string, string>,
+  flags: BenchFlags & { release: boolean },
+  compileMs: number,
+): Promise<Subject[]> {
+  const { commyard, commyardOnGpu, nodePeers } = await import("../bench/subjects/index.ts");
+  const { perftest } = await import("../bench/subjects/perftest.ts");
+  const { memory, release, perftest: program } = flags;
+  const env = await childEnvironment(flags);
+  const own = [...addresses].map(([name, address]) => ({
+    ...(memory === "cuda"
+      ? commyardOnGpu(name, { address, compileMs })
+      : commyard(name, { address, release })),
+    env,
+  }));
+  if (program !== undefined) return [{ ...perftest(program, memory, env), nodePeer: true }, ...own];
+  if (memory === "cuda") return own;
+  // Readers of the JSON rely on node:net being first, and the protocols next.
+  return nodePeers(release).toSpliced(1, 0, ...own);
 }
 
 /** Those that work between processes with no set-up. An alias stands for its backend's own scheme. */
@@ -120,14 +138,18 @@ async function installedProtocols(registry: BackendRegistry): Promise<string[]> 
 
 async function pickWorkloads(flags: BenchFlags, sizes: readonly number[]): Promise<Workload[]> {
   const { quote } = await import("@commyard/core/backend");
-  const { covers, handOverWorkload, standardWorkloads } = await import("../bench/workloads.ts");
-  const all = [...standardWorkloads(sizes), handOverWorkload(HANDED_OVER_BYTES, "ends")];
+  const { covers } = await import("../bench/measure.ts");
+  const { bulk, handOver, standardWorkloads } = await import("../bench/workloads.ts");
+  // The GPU's trips warm themselves up.
+  if (flags.memory === "cuda") return sizes.map((bytes) => ({ ...bulk(bytes), slow: true }));
+  const ordinary = standardWorkloads(sizes);
+  const all = [...ordinary, handOver(HANDED_OVER_BYTES, "ends")];
   const known = new Set(all.flatMap(({ group, name }) => [group, name]));
   const asked = flags.workloads?.split(",").map((name) => name.trim());
   for (const name of asked?.filter((it) => !known.has(it)) ?? []) {
     await refuse(`--workloads has ${quote(name)}, which is none of ${[...known].join(", ")}.`);
   }
-  const picked = all.filter((workload) => covers(asked, workload));
+  const picked = asked === undefined ? ordinary : all.filter((it) => covers(asked, it));
   if (flags.sizes !== undefined && !picked.some(({ group }) => group === "bulk")) {
     await refuse("--sizes needs bulk among the --workloads.");
   }

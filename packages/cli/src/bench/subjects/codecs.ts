@@ -1,6 +1,6 @@
 // How peers that carry only bytes encode a message. Bulk bytes travel bare in both codecs.
 import { Packr, Unpackr } from "msgpackr";
-import { BULK_MARK, type Message } from "../subject.ts";
+import { BULK_MARK, type Message } from "../channel.ts";
 
 /** A codec may keep state, so each connection needs its own. */
 export interface Codec {

@@ -1,34 +1,30 @@
-import type * as Core from "@commyard/core";
-import type { Channel, Message, Subject } from "../subject.ts";
+import * as core from "@commyard/core";
+import { type Channel, type Message, serve } from "../channel.ts";
+
+export * as trips from "../traffic.ts";
 
 export interface CommyardOptions {
   readonly address: string;
-  readonly release: boolean;
-  /** The URL of another build of core. */
-  readonly core?: string;
+  readonly release?: boolean;
 }
 
-export async function open(options: CommyardOptions): Promise<Subject> {
-  const { connect, listen, release } = (await import(
-    options.core ?? "@commyard/core"
-  )) as typeof Core;
-  const channelOf = (comm: Core.Comm): Channel => ({
+export async function listen(options: CommyardOptions): Promise<string> {
+  const listener = await core.listen(options.address, (comm) => serve(channelOf(comm, options)));
+  return listener.contactAddress;
+}
+
+export async function connect(options: CommyardOptions, address: string): Promise<Channel> {
+  return channelOf(await core.connect(address), options);
+}
+
+function channelOf(comm: core.Comm, { release }: CommyardOptions): Channel {
+  return {
     write: (message) => comm.write(message),
     read: () => comm.read<Message>(),
-    ...(options.release && { done: release }),
-    // A baseline may be older than `allocate`.
-    ...(typeof comm.allocate === "function" && {
-      transfer: {
-        allocate: (bytes) => comm.allocate(bytes, { zero: false }),
-        write: (message) => comm.write(message, { transfer: true }),
-      },
-    }),
+    release: release ? core.release : undefined,
+    // A trip reads only the bytes that it wrote.
+    allocate: (bytes) => comm.allocate(bytes, { zero: false }),
+    transfer: (message) => comm.write(message, { transfer: true }),
     transports: comm.info.transports,
-  });
-  return {
-    async listen(serve) {
-      return (await listen(options.address, (comm) => serve(channelOf(comm)))).contactAddress;
-    },
-    connect: async (address) => channelOf(await connect(address)),
   };
 }

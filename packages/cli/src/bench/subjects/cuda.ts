@@ -1,91 +1,76 @@
-import { type Comm, CommError, connect, listen, release } from "@commyard/core";
+// Messages in GPU memory, there and back between two processes on one GPU.
+import * as core from "@commyard/core";
 import { defaultRegistry } from "@commyard/core/internal";
 import type * as Cuda from "@commyard/cuda";
-import { corrupted, type Message, type Subject } from "../subject.ts";
-import { type Bandwidth, bulkPayload } from "../traffic.ts";
+import { checkReply, timeTrips, type Trip } from "../timing.ts";
+import { randomBytes } from "../traffic.ts";
+import { listen as listenOnHost } from "./commyard.ts";
 
 /** Untimed trips let the pools grow and the peers map each other's memory. */
 const WARM_UP_MS = 100;
 
 export interface CudaOptions {
   readonly address: string;
+  /** How long small messages go to and fro at first, for V8 to compile their path. */
   readonly compileMs: number;
 }
 
-export async function open({ address, compileMs }: CudaOptions): Promise<Subject> {
-  const { catalog } = defaultRegistry();
-  const cuda = await catalog.importPackage("@commyard/cuda");
-  if (cuda === undefined) {
-    throw new CommError(
-      "ERR_CUDA",
-      `GPU memory needs @commyard/cuda. ${catalog.installAdvice("@commyard/cuda")}`,
-    );
-  }
-  const { DeviceBuffer, ensureContext } = cuda as typeof Cuda;
-  await ensureContext();
-  let comm: Comm;
+interface Connection {
+  readonly comm: core.Comm;
+  readonly transports?: readonly string[];
+}
 
-  async function echo(x: Cuda.DeviceBuffer): Promise<Cuda.DeviceBuffer> {
-    await comm.write({ x });
-    return (await comm.read<{ x: Cuda.DeviceBuffer }>()).x;
-  }
+const { catalog } = defaultRegistry();
+const cuda = (await catalog.importPackage("@commyard/cuda")) as typeof Cuda | undefined;
+if (cuda === undefined) {
+  const advice = catalog.installAdvice("@commyard/cuda");
+  throw new core.CommError("ERR_CUDA", `GPU memory needs @commyard/cuda. ${advice}`);
+}
+const { DeviceBuffer, ensureContext } = cuda;
+await ensureContext();
 
-  async function echoAndCompare(bytes: number): Promise<Cuda.DeviceBuffer> {
-    const payload = bulkPayload(bytes);
-    const x = await DeviceBuffer.from(payload);
-    const reply = await echo(x);
-    if (Buffer.compare((await reply.toHost()) as Uint8Array, payload) !== 0) throw corrupted();
-    reply.dispose();
-    return x;
-  }
+export const listen = ({ address }: CudaOptions): Promise<string> =>
+  listenOnHost({ address, release: true });
 
-  async function echoFor(x: Cuda.DeviceBuffer, ms: number): Promise<Bandwidth> {
-    const started = performance.now();
-    let trips = 0;
-    for (; trips < 2 || performance.now() - started < ms; trips++) (await echo(x)).dispose();
-    const seconds = (performance.now() - started) / 1000;
-    return { messages: trips, gbPerSecond: (2 * x.byteLength * trips) / seconds / 1e9 };
-  }
+export async function connect({ compileMs }: CudaOptions, address: string): Promise<Connection> {
+  const comm = await core.connect(address);
+  (await echoAndCompare(comm, 2 ** 20)).dispose();
+  const { transports, stagedBytes } = comm.info;
+  const small = DeviceBuffer.allocate(1024);
+  await timeTrips([tripOf(comm, small)], {}, compileMs);
+  small.dispose();
+  return { comm, transports: stagedBytes > 0 ? [...transports, "staged"] : transports };
+}
 
-  return {
-    async listen() {
-      const listener = await listen(
-        address,
-        async (served) => {
-          for await (const message of served) {
-            await served.write(message);
-            release(message);
-          }
-        },
-        // The client reports any failure before it is stopped.
-        { onError() {} },
-      );
-      return listener.contactAddress;
-    },
-    async connect(contactAddress) {
-      comm = await connect(contactAddress);
-      (await echoAndCompare(2 ** 20)).dispose();
-      const { transports, stagedBytes } = comm.info;
-      // Unrecorded, for the compiler's sake.
-      const small = DeviceBuffer.allocate(1024);
-      await echoFor(small, compileMs);
-      small.dispose();
-      return {
-        write: (message) => comm.write(message),
-        read: () => comm.read<Message>(),
-        transports: stagedBytes > 0 ? [...transports, "staged"] : transports,
-      };
-    },
-    actions: {
-      /** The trips before and after the timed ones compare every byte, each with new contents. */
-      async bandwidth(bytes: number, ms: number) {
-        const x = await echoAndCompare(bytes);
-        await echoFor(x, WARM_UP_MS);
-        const result = await echoFor(x, ms);
+export const trips = {
+  /** The trips before and after the timed ones compare every byte, each with new contents. */
+  async bulk({ comm }: Connection, bytes: number): Promise<Trip> {
+    const x = await echoAndCompare(comm, bytes);
+    await timeTrips([tripOf(comm, x)], {}, WARM_UP_MS);
+    return {
+      ...tripOf(comm, x),
+      async finish() {
         x.dispose();
-        (await echoAndCompare(bytes)).dispose();
-        return result;
+        (await echoAndCompare(comm, bytes)).dispose();
       },
-    },
-  };
+    };
+  },
+};
+
+function tripOf(comm: core.Comm, x: Cuda.DeviceBuffer): Trip {
+  return { run: async () => (await echo(comm, x)).dispose() };
+}
+
+async function echo(comm: core.Comm, x: Cuda.DeviceBuffer): Promise<Cuda.DeviceBuffer> {
+  await comm.write({ op: "echo-large", x });
+  return (await comm.read<{ x: Cuda.DeviceBuffer }>()).x;
+}
+
+async function echoAndCompare(comm: core.Comm, bytes: number): Promise<Cuda.DeviceBuffer> {
+  const payload = randomBytes(bytes);
+  const x = await DeviceBuffer.from(payload);
+  const reply = await echo(comm, x);
+  checkReply(Buffer.compare((await reply.toHost()) as Uint8Array, payload) === 0);
+  reply.dispose();
+  return x;
 }

@@ -3,21 +3,17 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import { fileURLToPath } from "node:url";
-import { type Channel, Mailbox, type Message, type Subject } from "../subject.ts";
-import { serve } from "../traffic.ts";
+import { type Channel, Mailbox, type Message, serve } from "../channel.ts";
+
+export * as trips from "../traffic.ts";
 
 const THIS_FILE = fileURLToPath(import.meta.url);
 
-export function open(): Subject {
-  return {
-    listen: async () => "",
-    async connect() {
-      const child = fork(THIS_FILE, { serialization: "advanced" });
-      child.on("exit", () => process.exit(1));
-      await once(child, "message");
-      return channelOf(child);
-    },
-  };
+export async function connect(): Promise<Channel> {
+  const child = fork(THIS_FILE, { serialization: "advanced" });
+  child.on("exit", () => process.exit(1));
+  await once(child, "message");
+  return channelOf(child);
 }
 
 function channelOf(end: ChildProcess): Channel {
@@ -32,13 +28,15 @@ function channelOf(end: ChildProcess): Channel {
     read: mailbox.read,
     write(message) {
       unsent += 1;
-      return end.send(message, sent) ? undefined : new Promise((resolve) => (drained = resolve));
+      return end.send(message, sent)
+        ? undefined
+        : new Promise<void>((resolve) => (drained = resolve));
     },
     transports: ["unix"],
   };
 }
 
 if (process.argv[1] === THIS_FILE) {
-  void serve(channelOf(process as unknown as ChildProcess));
+  serve(channelOf(process as unknown as ChildProcess));
   process.send?.("ready");
 }

@@ -1,41 +1,72 @@
-// What a careful programmer writes on node:net: a length prefix, `data` events, and one
-// allocation for a message that spans chunks.
+// node:net at its best: a length before each message, reads straight into place, and one system
+// call for the writes that follow each other at once.
 import { once } from "node:events";
 import net from "node:net";
-import { type Channel, Mailbox, type Subject } from "../subject.ts";
-import { type Codec, jsonCodec, msgpackCodec } from "./codecs.ts";
+import { BULK_MARK, type Channel, Mailbox, serve } from "../channel.ts";
+import { jsonCodec, msgpackCodec } from "./codecs.ts";
+
+export * as trips from "../traffic.ts";
+
+export interface NetOptions {
+  readonly json?: boolean;
+  readonly unix?: boolean;
+  readonly release?: boolean;
+}
 
 const HEADER_BYTES = 4;
 /** Up to this size, copying a body behind its header is faster than a write of two pieces. */
 const COPIED_BYTES = 2048;
+const READ_BYTES = 128 * 1024;
 
-export function open({ codec }: { readonly codec: "msgpack" | "json" }): Subject {
-  const newCodec = codec === "json" ? jsonCodec : msgpackCodec;
-  return {
-    async listen(serve) {
-      const server = net.createServer({ noDelay: true }, (it) => serve(channelOf(it, newCodec())));
-      await once(server.listen(0, "127.0.0.1"), "listening");
-      return String((server.address() as net.AddressInfo).port);
-    },
-    async connect(port) {
-      const socket = net.connect({ host: "127.0.0.1", port: Number(port), noDelay: true });
-      await once(socket, "connect");
-      return channelOf(socket, newCodec());
-    },
-  };
+export async function listen(options: NetOptions): Promise<string> {
+  const server = net.createServer({ noDelay: true, pauseOnConnect: true }, (accepted) => {
+    // Only a new socket takes `onread`, so the accepted one gives up its handle.
+    const handle: unknown = Reflect.get(accepted, "_handle");
+    serve(channelOf((onread) => new net.Socket({ handle, onread } as object), options));
+  });
+  const path = `\0commyard-bench-${process.pid}`;
+  await once(server.listen(options.unix ? { path } : { host: "127.0.0.1", port: 0 }), "listening");
+  return options.unix ? path : String((server.address() as net.AddressInfo).port);
 }
 
-function channelOf(socket: net.Socket, { encode, decode }: Codec): Channel {
+export async function connect(options: NetOptions, address: string): Promise<Channel> {
+  const target = options.unix ? { path: address } : { host: "127.0.0.1", port: Number(address) };
+  const channel = channelOf((onread) => net.connect({ ...target, noDelay: true, onread }), options);
+  await once(channel.socket, "connect");
+  return channel;
+}
+
+function channelOf(
+  open: (onread: net.OnReadOpts) => net.Socket,
+  { json, unix, release }: NetOptions,
+): Channel & { socket: net.Socket } {
+  const { encode, decode } = json ? jsonCodec() : msgpackCodec();
   const mailbox = new Mailbox();
-  socket.on(
-    "data",
-    splitMessages((body) => mailbox.push(decode(body))),
-  );
+  let spare: Buffer | undefined;
+  const allocate = (length: number): Buffer => {
+    const body = spare?.length === length ? spare : Buffer.allocUnsafe(length);
+    spare = undefined;
+    return body;
+  };
+  const socket = open(readMessages(allocate, (body) => mailbox.push(decode(body))));
+  // The far end is stopped at any moment.
+  socket.on("error", () => {});
+  const uncork = () => socket.uncork();
   return {
+    socket,
     read: mailbox.read,
-    write: (message) =>
-      write(socket, encode(message)) ? undefined : once(socket, "drain").then(() => {}),
-    transports: ["tcp"],
+    write(message) {
+      const hasRoom = write(socket, encode(message));
+      if (socket.writableCorked === 0) {
+        socket.cork();
+        process.nextTick(uncork);
+      }
+      return hasRoom ? undefined : once(socket, "drain");
+    },
+    release(message) {
+      if (release && Buffer.isBuffer(message)) spare = message;
+    },
+    transports: [unix ? "unix" : "tcp"],
   };
 }
 
@@ -54,28 +85,43 @@ function write(socket: net.Socket, body: Buffer): boolean {
   return hasRoom;
 }
 
-function splitMessages(deliver: (body: Buffer) => void): (chunk: Buffer) => void {
-  let partialHeader: Buffer | undefined;
-  let partial: { body: Buffer; filled: number } | undefined;
-  return (chunk) => {
-    if (partialHeader !== undefined) chunk = Buffer.concat([partialHeader, chunk]);
-    partialHeader = undefined;
-    for (let at = 0; at < chunk.length;) {
-      if (partial !== undefined) {
-        const copied = chunk.copy(partial.body, partial.filled, at);
-        at += copied;
-        if ((partial.filled += copied) < partial.body.length) return;
-        deliver(partial.body);
-        partial = undefined;
-      } else if (chunk.length - at < HEADER_BYTES) {
-        partialHeader = chunk.subarray(at);
-        return;
-      } else {
-        const length = chunk.readUInt32LE(at);
-        at += HEADER_BYTES;
-        if (at + length <= chunk.length) deliver(chunk.subarray(at, (at += length)));
-        else partial = { body: Buffer.allocUnsafe(length), filled: 0 };
+/** Whole objects are decoded where they were read. Any other message gets a buffer of its own. */
+function readMessages(
+  allocate: (length: number) => Buffer,
+  deliver: (body: Buffer) => void,
+): net.OnReadOpts {
+  const chunk = Buffer.allocUnsafeSlow(READ_BYTES);
+  // The next read goes to `target`, of which `filled` bytes have come.
+  let target: Buffer = chunk;
+  let filled = 0;
+
+  function split(end: number): void {
+    let at = 0;
+    while (end - at >= HEADER_BYTES) {
+      const start = at + HEADER_BYTES;
+      at = start + chunk.readUInt32LE(at);
+      if (at <= end && chunk[start] !== BULK_MARK) {
+        deliver(chunk.subarray(start, at));
+        continue;
       }
+      const body = allocate(at - start);
+      filled = chunk.copy(body, 0, start, Math.min(at, end));
+      if (at > end) return void (target = body);
+      deliver(body);
     }
+    filled = at < end ? chunk.copy(chunk, 0, at, end) : 0;
+  }
+
+  return {
+    buffer: () => (filled === 0 ? target : target.subarray(filled)),
+    callback(count) {
+      filled += count;
+      if (target === chunk) split(filled);
+      else if (filled === target.length) {
+        deliver(target);
+        [target, filled] = [chunk, 0];
+      }
+      return true;
+    },
   };
 }

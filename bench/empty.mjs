@@ -1,2 +1,0 @@
-// The baseline for start-up times: a module that does nothing.
-export {};
