@@ -4,7 +4,7 @@ import { conda } from "../../scripts/setup/conda.mjs";
 import { provide } from "../../scripts/setup/provide.mjs";
 import { say } from "../../scripts/setup/run.mjs";
 
-const FOR_COMMYARD = ["python=3.14", "numpy", "msgpack-python"];
+const FOR_COMMYARD = ["python=3.12", "numpy", "msgpack-python", "msgspec", "ormsgpack"];
 const PEERS = ["fastapi-core", "uvicorn", "uvloop", "httptools", "grpcio"];
 
 try {

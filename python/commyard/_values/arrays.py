@@ -75,13 +75,19 @@ def milliseconds_of(moment: Any) -> int:
     raise Unrepresentable("it is outside the range of a Date; check its unit")
 
 
+@functools.lru_cache(maxsize=256)
+def _plain_dtype(name: str) -> Any:
+    if name != BFLOAT16 and not _PLAIN_DTYPE.fullmatch(name):
+        raise ValueError("the dtype is not NumPy's")
+    return library("numpy").dtype("<i2" if name == BFLOAT16 else name)
+
+
 def restore_array(data: Any, shape: Any, dtype: Any) -> Any:
     """`shape` and `dtype` are the peer's claims."""
-    numpy = library("numpy")
     try:
-        if not (dtype == BFLOAT16 or _PLAIN_DTYPE.fullmatch(dtype)) or min(shape, default=0) < 0:
-            raise ValueError("they are not NumPy's")
-        array = numpy.frombuffer(data, "<i2" if dtype == BFLOAT16 else dtype).reshape(shape)
+        if shape and min(shape) < 0:
+            raise ValueError("a length is negative")
+        array = library("numpy").frombuffer(data, _plain_dtype(dtype)).reshape(shape)
     except (TypeError, ValueError) as cause:
         raise Unrepresentable(f"an array's shape and dtype do not fit its data: {cause}") from None
     if not array.flags.writeable:

@@ -65,14 +65,16 @@ def _from_array(value: Any) -> Any:
 
 def _from_scalar(scalar: Any) -> Any:
     kind = scalar.dtype.kind
+    if kind == "f":
+        return float(scalar)
     if kind in "mM" and scalar != scalar:
         return None
     if kind == "M":
         return scalar
     if kind == "m":
         return float(scalar / sys.modules["numpy"].timedelta64(1, "ms"))
-    if kind in "fc":
-        return float(scalar) if kind == "f" else complex(scalar)
+    if kind == "c":
+        return complex(scalar)
     return _from_array(scalar) if scalar.dtype.names is not None else scalar.item()
 
 
@@ -84,8 +86,9 @@ def _from_tensor(tensor: Any) -> Any:
     return (tensor.float() if is_foreign else tensor).numpy(force=True)
 
 
-def _from_dataclass(value: Any) -> dict[str, Any]:
-    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+def _from_dataclass(cls: type) -> Conversion:
+    names = [field.name for field in dataclasses.fields(cls)]
+    return lambda value: {name: getattr(value, name) for name in names}
 
 
 # The first row that matches is used. A class in text is one of a library that may not be loaded.
@@ -139,4 +142,4 @@ def is_subclass(cls: type, base: type | str) -> bool:
 def conversion_for(cls: type) -> Conversion | None:
     """The conversion gives back the value itself if that is as simple as it gets."""
     own = next((convert for base, convert in _TABLE if is_subclass(cls, base)), None)
-    return own or (_from_dataclass if dataclasses.is_dataclass(cls) else None)
+    return own or (_from_dataclass(cls) if dataclasses.is_dataclass(cls) else None)

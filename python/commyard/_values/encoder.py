@@ -38,22 +38,31 @@ class Encoder:
 
     def __init__(self, peer_types: set[str]) -> None:
         self._peer_types = peer_types
+        # Most messages leave no trace in their encoding, which can then serve the next.
+        self._unused: list[_Encoding] = []
 
     def encode(self, message: Any, names: Names = ()) -> list[Frame]:
         """Raises ERR_UNSENDABLE with the path to the value."""
         if QUICK_WRITER is not None:
-            encoding = _Encoding(self._peer_types, QUICK_WRITER)
             try:
-                encoding.frames[0] = QUICK_WRITER.pack(message, encoding.convert)
-                return encoding.frames
+                encoding = self._unused.pop()
+            except IndexError:
+                encoding = _Encoding(self._peer_types, QUICK_WRITER)
+            try:
+                first = encoding.pack(message, encoding.convert)
             except TypeError:
                 # The quick writer turns whatever was raised into this.
                 if encoding.interruption is not None:
                     raise encoding.interruption from None
+            else:
+                if encoding.frames:
+                    return [first, *encoding.frames]
+                self._unused.append(encoding)
+                return [first]
         encoding = _Encoding(self._peer_types, FULL_WRITER)
         try:
-            encoding.frames[0] = FULL_WRITER.pack(message, encoding.convert)
-            return encoding.frames
+            first = encoding.pack(message, encoding.convert)
+            return [first, *encoding.frames]
         except Exception as error:
             path, reason = self._locate(message, error)
         text = f"Cannot send {spell('message', path, names)}: {reason}."
@@ -79,13 +88,14 @@ class Encoder:
 class _Encoding:
     """One message. The writer packs the plain values by itself, and asks about the rest."""
 
-    __slots__ = ("_depth", "_peer_types", "_writer", "frames", "interruption")
+    __slots__ = ("_depth", "_extension", "_peer_types", "frames", "interruption", "pack")
 
     def __init__(self, peer_types: set[str], writer: Writer) -> None:
-        self.frames: list[Frame] = [b""]
+        # Those after the first.
+        self.frames: list[Frame] = []
         self.interruption: BaseException | None = None
         self._peer_types = peer_types
-        self._writer = writer
+        self.pack, self._extension = writer
         self._depth = 0
 
     def convert(self, value: Any) -> Any:
@@ -141,13 +151,18 @@ class _Encoding:
 
     def _array(self, array: Any) -> Any:
         kind = arrays.typed_kind_of(array.dtype)
-        if kind is not None and array.ndim == 1:
-            if array.nbytes <= INLINE_BYTES:
-                return self._writer.extension(INLINE_BUFFER, kind + array.tobytes())
-            return self._buffer(arrays.bytes_of(array)[0], kind[0])
-        if array.dtype.kind in "OUT" or array.dtype.names is not None:
-            return self._by_table(array)
-        return self._shaped(array)
+        if kind is None:
+            is_plain = array.dtype.kind not in "OUT" and array.dtype.names is None
+            return self._shaped(array) if is_plain else self._by_table(array)
+        if array.nbytes <= INLINE_BYTES:
+            buffer = self._extension(INLINE_BUFFER, kind + array.tobytes())
+        else:
+            in_order = array if array.flags.c_contiguous else array.copy()
+            buffer = self._buffer(in_order.data.cast("B"), kind[0])
+        if array.ndim == 1:
+            return buffer
+        fields = {"data": buffer, "shape": [*array.shape], "dtype": KIND_DTYPES[kind[0]]}
+        return self._tag("NDArray", fields)
 
     def _shaped(self, array: Any, foreign_dtype: str | None = None) -> Any:
         data, dtype = arrays.bytes_of(array)
@@ -166,7 +181,7 @@ class _Encoding:
     def _on_device(self, value: Any) -> Any:
         array = arrays.on_device(value)
         self.frames.append(array)
-        return self._tag("DeviceArray", [len(self.frames) - 1, array.dtype, list(array.shape)])
+        return self._tag("DeviceArray", [len(self.frames), array.dtype, list(array.shape)])
 
     def _other(self, value: Any) -> Any:
         if hasattr(value, "__cuda_array_interface__"):
@@ -175,19 +190,19 @@ class _Encoding:
 
     def _buffer(self, data: memoryview, kind: int) -> Any:
         if len(data) <= INLINE_BYTES:
-            return self._writer.extension(INLINE_BUFFER, bytes([kind]) + data)
+            return self._extension(INLINE_BUFFER, bytes([kind]) + data)
         self.frames.append(data)
-        index = len(self.frames) - 1
-        return self._writer.extension(FRAME_BUFFER, bytes([kind]) + index.to_bytes(4, "big"))
+        index = len(self.frames)
+        return self._extension(FRAME_BUFFER, bytes([kind]) + index.to_bytes(4, "big"))
 
     def _tag(self, name: str, data: Any) -> Any:
         if self._depth >= MOST_NESTED_TAGS:
             raise Unrepresentable("it is nested too deeply")
         self._depth += 1
-        pair = self._writer.pack([name, data], self.convert)
+        pair = self.pack([name, data], self.convert)
         self._depth -= 1
         # The payload is two values with no list around them.
-        return self._writer.extension(TAGGED, pair[1:])
+        return self._extension(TAGGED, pair[1:])
 
 
 Method = Callable[[_Encoding, Any], Any]
