@@ -138,6 +138,9 @@ bool Worker::restIfQuiet(uint64_t now) {
   if (!settled_ || quiet < spinBudget()) return false;
 
   if (ucx.ucp_worker_arm(handle()) == UCS_OK) {
+    // Verbs signal only what completes after the arming, and not what came since the last poll.
+    poll();
+    if (touched_) return false;
     if (!uv_is_active(reinterpret_cast<uv_handle_t*>(poll_.get()))) {
       uv_poll_start(poll_.get(), UV_READABLE,
                     [](uv_poll_t* poll, int, int) { static_cast<Worker*>(poll->data)->wake(); });
