@@ -10,6 +10,7 @@ import { codeOf, CommError, type Link, type LinkListener } from "@commyard/core/
 const MAX_PATH_BYTES = process.platform === "linux" ? 107 : 103;
 /** The socket is first bound as `.XXXXXX/s` in the same folder. */
 const MAX_FOLDER_BYTES = MAX_PATH_BYTES - "/.XXXXXX/s".length;
+const SHORT_FOLDERS = ["/tmp", "/var/tmp", "/dev/shm"];
 
 /** Makes a socket listen at `bindPath`, and gives the way to close it. Peers will dial `path`. */
 type Bind = (bindPath: string, path: string) => (() => void) | Promise<() => void>;
@@ -42,9 +43,23 @@ export async function listenAtSocketFile(location: string, bind: Bind): Promise<
   return { location: path, close };
 }
 
+/** Batch systems set a temporary folder so long that no socket fits in it. */
 function freshPath(): string {
-  const name = process.getBuiltinModule("node:crypto").randomBytes(8).toString("hex");
-  return join(tmpdir(), `commyard-${name}.sock`);
+  const id = process.getBuiltinModule("node:crypto").randomBytes(8).toString("hex");
+  const name = `commyard-${id}.sock`;
+  const usual = resolve(tmpdir(), name);
+  if (Buffer.byteLength(usual) <= MAX_PATH_BYTES) return usual;
+  const folder = SHORT_FOLDERS.find(isWritable);
+  return folder === undefined ? usual : join(folder, name);
+}
+
+function isWritable(folder: string): boolean {
+  try {
+    fs.accessSync(folder, fs.constants.W_OK | fs.constants.X_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function socketPath(location: string): string {
