@@ -13,7 +13,7 @@ namespace commyard::shm {
 namespace {
 
 // Raise it, here and in packages/shm/src/addon.ts, whenever a function changes.
-constexpr int kInterfaceVersion = 1;
+constexpr int kInterfaceVersion = 2;
 
 using Call = const Napi::CallbackInfo&;
 
@@ -132,6 +132,7 @@ void DefineChannels(Napi::Object api, Runtime* runtime) {
   });
   Define(api, "useRings", [runtime](Call call) { runtime->ChannelOf(call[0]).UseRings(); });
   Define(api, "peerDied", [runtime](Call call) { return runtime->ChannelOf(call[0]).PeerDied(); });
+  Define(api, "peerUser", [runtime](Call call) { return runtime->ChannelOf(call[0]).PeerUser(); });
 }
 
 void DefineRegions(Napi::Object api, Runtime* runtime) {

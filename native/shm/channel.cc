@@ -79,6 +79,13 @@ bool Channel::PeerDied() const {
   return hung_up && peer_region_ && peer_region_->header().attached != 0;
 }
 
+uid_t Channel::PeerUser() const {
+  ucred peer{};
+  socklen_t length = sizeof(peer);
+  const bool known = getsockopt(socket_.get(), SOL_SOCKET, SO_PEERCRED, &peer, &length) == 0;
+  return known ? peer.uid : static_cast<uid_t>(-1);
+}
+
 int32_t Channel::Poll(Bytes inbox) {
   if (finished_) return kNothing;
   if (wants_room_ && (rings_ ? rings_->out.LookForRoom() : std::exchange(writable_, false))) {

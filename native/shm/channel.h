@@ -29,6 +29,8 @@ class Channel : public Source {
 
   // True if the peer's process is gone, so that it uses no shared memory any more.
   bool PeerDied() const;
+  // The kernel's word on who made the other end of the socket.
+  uid_t PeerUser() const;
 
  private:
   struct Rings {

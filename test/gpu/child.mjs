@@ -28,14 +28,18 @@ const tools = {
   receive,
   report: (value) => process.send({ value }),
   isLoaded: (library) => readFileSync("/proc/self/maps", "utf8").includes(library),
-  /** Listens, reports the address, and gives the first comm. */
-  async acceptOne(protocol) {
+  /** Listens, reports the address, and gives the first comm. `user` is what the peer sees. */
+  async acceptOne(protocol, user) {
     let accept;
     const accepted = new Promise((resolve) => (accept = resolve));
-    const listener = await core.listen(
-      `${protocol}://${protocol === "shm" ? "" : "127.0.0.1:0"}`,
-      accept,
-    );
+    const address = `${protocol}://${protocol === "shm" ? "" : "127.0.0.1:0"}`;
+    if (user !== undefined) {
+      // That user may not be able to read the code that a first listener loads.
+      await (await core.listen(address, accept)).close();
+      process.seteuid(user);
+    }
+    const listener = await core.listen(address, accept);
+    if (user !== undefined) process.seteuid(0);
     tools.report(listener.contactAddress);
     return accepted.finally(() => listener.close());
   },

@@ -5,7 +5,7 @@ import { codesOf, inChild, startChild } from "./children.mjs";
 const PROTOCOLS = ["tcp", "ucxx", "ucx-old", "shm"];
 
 /** Serves one comm. A message is echoed, unless its `op` asks for something else. */
-async function serve(tools, { protocol }) {
+async function serve(tools, { protocol, listenAs }) {
   const { core, checksum, devicePool, DeviceBuffer, other } = tools;
   const kept = [];
   const operations = {
@@ -17,7 +17,7 @@ async function serve(tools, { protocol }) {
       return { onDevice, dtype: x.dtype, shape: x.shape, sum: checksum(host) };
     },
   };
-  const comm = await tools.acceptOne(protocol);
+  const comm = await tools.acceptOne(protocol, listenAs);
   try {
     for await (const message of comm) {
       await comm.write(message.op === undefined ? message : await operations[message.op](message));
@@ -32,10 +32,10 @@ async function serve(tools, { protocol }) {
 /** `largeBytes` and `messageCount` scale the cases; `brief` protocols get only the first. */
 export function transferCases(test, env, { largeBytes, messageCount, brief = [] }) {
   /** Runs `body(tools, { address, ...input })` against a server, and gives both outcomes. */
-  async function converse(protocol, body, { input, both, serverEnv } = {}) {
+  async function converse(protocol, body, { input, both, serverEnv, listenAs } = {}) {
     const server = startChild(serve, {
       env: { ...env, ...both, ...serverEnv },
-      input: { protocol },
+      input: { protocol, listenAs },
     });
     try {
       const address = await server.next();
@@ -226,6 +226,22 @@ export function transferCases(test, env, { largeBytes, messageCount, brief = [] 
       await comm.close();
     });
   });
+
+  // Only root can pass for two users.
+  if (process.geteuid() === 0) {
+    test("shm: another user's process neither gets nor gives a way into GPU memory", async () => {
+      const { client, server } = await converse("shm", echoSizes, {
+        input: { sizes: [1, 2 ** 20] },
+        listenAs: 12_345,
+      });
+      for (const { result } of [client, server]) {
+        assert.equal(result.stagedBytes, echoed([1, 2 ** 20]));
+        assert.deepEqual(result.transports, ["shm"]);
+      }
+      assert.equal(client.result.details.cudaIpc, "off: the peer runs as another user");
+      assert.deepEqual(codesOf(client), ["COMMYARD_DEVICE_STAGED"]);
+    });
+  }
 
   test("shm: no-staging fails a write that the peer cannot take on a GPU", async () => {
     await converse(

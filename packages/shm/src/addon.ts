@@ -44,6 +44,8 @@ export interface Native {
   mapPeerRegion(channel: Id): Id;
   useRings(channel: Id): void;
   peerDied(channel: Id): boolean;
+  /** The effective user id with which the peer listened or dialled. Nobody's, if it is unknown. */
+  peerUser(channel: Id): number;
 
   regionSize(region: Id): number;
   /** The region is unmapped once its channel and its buffers are gone too. */
@@ -70,7 +72,7 @@ export function openAddon(pump: () => void, exchange: Exchange): Native {
     // This file runs from dist/bundle.
     packageDirectory: new URL("../..", import.meta.url),
     name: "commyard_shm",
-    interfaceVersion: 1,
+    interfaceVersion: 2,
     exports: ["open"],
   });
   return addon.open(pump, exchange);

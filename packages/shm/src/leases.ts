@@ -11,7 +11,9 @@ const UNCOUNTED_BYTES = 2 ** 20;
 const MAX_REPORTED_BYTES = 16 * 2 ** 30;
 
 /** Node 20 has no such function, and can detach a marked buffer. Later ones abort the process. */
-const { isMarkedAsUntransferable } = threads as { isMarkedAsUntransferable?: (it: object) => boolean };
+const { isMarkedAsUntransferable } = threads as {
+  isMarkedAsUntransferable?: (it: object) => boolean;
+};
 
 export interface Lender {
   readonly v8Buffers: boolean;

@@ -1,6 +1,5 @@
 import type {
   BackendContext,
-  Frame,
   Link,
   LinkDescription,
   LinkReceiver,
@@ -17,6 +16,7 @@ import type { Runtime } from "./runtime.ts";
 import { Sender } from "./sender.ts";
 import type { Settings } from "./settings.ts";
 import { type Agreement, Sharing } from "./sharing.ts";
+import { isOwnUser } from "./users.ts";
 import { RECORD, violation, WIRE_VERSION } from "./wire.ts";
 
 export interface LinkOptions {
@@ -32,6 +32,8 @@ type Locations = Pick<LinkDescription, "localLocation" | "peerLocation">;
 export class ShmLink implements Link, ParserEvents, DeviceEvents {
   readonly memory: SharedMemory;
   readonly upgrade: LinkUpgrade;
+  /** Only within one user, since CUDA IPC shares a whole piece of the device pool. */
+  readonly sendDevice: Link["sendDevice"];
   readonly #options: LinkOptions;
   readonly #channel: Id;
   readonly #flow = new Flow();
@@ -58,6 +60,11 @@ export class ShmLink implements Link, ParserEvents, DeviceEvents {
     this.#description = { ...locations, transports: ["unix"] };
     this.memory = new SharedMemory(runtime.native, leases, settings, (id) => output.release(id));
     this.upgrade = { offer: { shm: WIRE_VERSION }, complete: (offer) => this.#share(offer) };
+    if (isOwnUser(runtime.native.peerUser(channel))) {
+      this.sendDevice = (frames, transfer = false) => this.#sender!.send(frames, transfer);
+    } else {
+      this.routed("the peer runs as another user");
+    }
   }
 
   start(receiver: LinkReceiver): void {
@@ -76,10 +83,6 @@ export class ShmLink implements Link, ParserEvents, DeviceEvents {
   }
 
   send(frames: readonly Uint8Array[], transfer = false): Promise<void> | undefined {
-    return this.#sender!.send(frames, transfer);
-  }
-
-  sendDevice(frames: readonly Frame[], transfer = false): Promise<void> | undefined {
     return this.#sender!.send(frames, transfer);
   }
 
@@ -226,7 +229,8 @@ export class ShmLink implements Link, ParserEvents, DeviceEvents {
   #adopt(agreement: Agreement): void {
     if ("obstacle" in agreement) {
       const { obstacle } = agreement;
-      this.#description = { ...this.#description, details: { sharedMemory: `off: ${obstacle}` } };
+      const details = { ...this.#description.details, sharedMemory: `off: ${obstacle}` };
+      this.#description = { ...this.#description, details };
       return this.#options.warn({
         code: "COMMYARD_SHM_UNAVAILABLE",
         subject: obstacle,
@@ -237,7 +241,8 @@ export class ShmLink implements Link, ParserEvents, DeviceEvents {
     }
     const { ownRegion, peerRegion, rings } = agreement;
     this.memory.attach(ownRegion, peerRegion);
-    const details = { sharedMemory: "on", records: rings ? "ring" : "socket" };
+    const records = rings ? "ring" : "socket";
+    const details = { ...this.#description.details, sharedMemory: "on", records };
     this.#description = { ...this.#description, transports: ["shm"], details };
   }
 }
