@@ -1,4 +1,5 @@
 import { codeOf, type DeviceFrame, type LinkReceiver, messageOf } from "@commyard/core/backend";
+import { DeviceTargets } from "./device-targets.ts";
 import type { Output } from "./output.ts";
 import { RECORD, TICKET_BYTES, uint64, violation } from "./wire.ts";
 
@@ -16,6 +17,7 @@ export class DeviceIntake {
   readonly #receiver: LinkReceiver;
   readonly #output: Output;
   readonly #events: DeviceEvents;
+  readonly #targets = new DeviceTargets();
   /** The frames that wait for their message, last first. */
   #copied: DeviceFrame[] = [];
   #copying = false;
@@ -42,21 +44,30 @@ export class DeviceIntake {
     }
     this.#receiver.admit(tickets.length, total);
     this.#copying = true;
-    this.#copy(tickets)
-      .then((frames) => {
-        this.#copying = false;
-        this.#refusing = frames === undefined;
-        this.#copied = frames?.reverse() ?? [];
-        this.#output.signal(RECORD.copied, this.#refusing ? 0 : 1);
-      })
-      .catch((error: unknown) => this.#events.failed(error));
+    const areBlank = tickets.every(({ memory }) => memory.every((byte) => byte === 0));
+    (areBlank ? this.#offerTargets(tickets) : this.#copyAndAnswer(tickets)).then(
+      () => (this.#copying = false),
+      (error: unknown) => this.#events.failed(error),
+    );
   }
 
   /** The frame for a descriptor of the place `device`. */
   take(byteLength: number): DeviceFrame {
-    const frame = this.#copied.pop();
+    const frame = this.#copied.pop() ?? this.#targets.take();
     if (frame?.byteLength === byteLength) return frame;
     throw violation("a message names a GPU frame that was not copied");
+  }
+
+  async #offerTargets(tickets: readonly Ticket[]): Promise<void> {
+    const sizes = tickets.map(({ byteLength }) => byteLength);
+    if (await this.#targets.offer(sizes, this.#receiver, this.#output)) this.#events.routed();
+  }
+
+  async #copyAndAnswer(tickets: readonly Ticket[]): Promise<void> {
+    const frames = await this.#copy(tickets);
+    this.#refusing = frames === undefined;
+    this.#copied = frames?.reverse() ?? [];
+    this.#output.signal(RECORD.copied, this.#refusing ? 0 : 1);
   }
 
   async #copy(tickets: readonly Ticket[]): Promise<DeviceFrame[] | undefined> {

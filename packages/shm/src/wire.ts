@@ -14,6 +14,7 @@ export const RECORD = {
   ready: 7,
   device: 8,
   copied: 9,
+  targets: 10,
 } as const;
 export const HEADER_BYTES = 8;
 

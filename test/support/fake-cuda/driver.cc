@@ -294,11 +294,13 @@ int cuPointerGetAttributes(unsigned count, int* attributes, void** out, uint64_t
 }
 
 int cuIpcGetMemHandle(IpcHandle* out, uint64_t pointer) {
+  if (getenv("FAKE_CUDA_NO_IPC")) return kUnsupported;
   auto* entry = memoryAt(pointer);
   if (!entry || !entry->second.shareable) return kInvalidValue;
   return give(out, IpcHandle{getpid(), entry->second.file, int64_t(entry->second.size), {}});
 }
 int cuIpcOpenMemHandle_v2(uint64_t* out, IpcHandle handle, unsigned) {
+  if (getenv("FAKE_CUDA_NO_IPC")) return kUnsupported;
   if (!current()) return kNoContext;
   std::string path = "/proc/" + std::to_string(handle.process) + "/fd/";
   int file = open((path + std::to_string(handle.file)).c_str(), O_RDWR | O_CLOEXEC);
@@ -322,6 +324,8 @@ int cuCtxSynchronize() {
   for (Stream& stream : streams) cuStreamSynchronize(&stream);
   return cuStreamSynchronize(nullptr);
 }
+int cuStreamIsCapturing(Stream*, int* out) { return give(out, 0); }
+int cuThreadExchangeStreamCaptureMode(int*) { return kOk; }
 int cuStreamWaitEvent(Stream* stream, Event* event, unsigned) {
   return enqueue(stream, [awaited = *event] {
     if (awaited.valid()) awaited.wait();
