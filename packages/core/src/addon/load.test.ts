@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { beforeAll, describe, expect, test, vi } from "vitest";
+import { beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { scratchDirectory } from "../../../../test/support/application.ts";
 import { loadAddon } from "./load.ts";
 import { platformTag } from "./platform.ts";
@@ -99,6 +99,14 @@ describe("loadAddon", () => {
     expect(refusal(packageWith({}))).toContain(`There is no sample addon for ${tag}`);
     const message = refusal(packageWith({ [SHIPPED]: "not a library ".repeat(10) }));
     expect(message).toMatch(/could not be loaded[^]*(invalid ELF header|Exec format error)/);
+  });
+
+  test("advises a bundle, and another system, to do what can work there", () => {
+    expect(refusal(packageWith({}))).toContain("mark it as external");
+    expect(refusal(packageWith({ [SHIPPED]: stale }))).not.toContain("external");
+    vi.spyOn(process, "platform", "get").mockReturnValue("darwin");
+    onTestFinished(() => void vi.restoreAllMocks());
+    expect(() => load(packageWith({}))).toThrow(/Only Linux has addons\. Use auto:/);
   });
 
   test("refuses an addon that loads but has no functions", () => {

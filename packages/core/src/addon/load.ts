@@ -58,9 +58,17 @@ export function loadAddon<Addon = Record<string, unknown>>(request: AddonRequest
       : `The ${name} addon for ${tag} could not be loaded`;
   throw new CommError(
     "ERR_BACKEND_UNAVAILABLE",
-    `${summary}. Compile one with \`npx commyard build-native\`. Candidates:\n  ${refusals.join("\n  ")}`,
+    `${summary}. ${adviceFor(root)} Candidates:\n  ${refusals.join("\n  ")}`,
     cause === undefined ? undefined : { cause },
   );
+}
+
+function adviceFor(root: string): string {
+  if (process.platform !== "linux") return "Only Linux has addons. Use auto:// or tcp://.";
+  const compile = "Compile one with `npx commyard build-native`.";
+  const isInstalled = ["prebuilds", "native"].some((folder) => existsSync(join(root, folder)));
+  if (isInstalled) return compile;
+  return `${compile} If its package was bundled, keep that installed and mark it as external.`;
 }
 
 function open<Addon>(file: string, request: AddonRequest<Addon>): Addon {
