@@ -3,7 +3,7 @@
 namespace {
 
 // Raise it, here and in packages/cuda/src/addon.ts, whenever a function changes.
-constexpr int kInterfaceVersion = 2;
+constexpr int kInterfaceVersion = 3;
 
 Napi::Object initialize(Napi::Env, Napi::Object exports) {
   exports["interfaceVersion"] = kInterfaceVersion;

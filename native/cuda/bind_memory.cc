@@ -185,6 +185,7 @@ void exportMemoryFunctions(Napi::Object exports) {
          [](Call call) { return Napi::BigInt::New(call.Env(), toBlock(call[0])->start); });
   define(exports, "isShareable",
          [](Call call) { return Napi::Boolean::New(call.Env(), toBlock(call[0])->shareable); });
+  define(exports, "zero", [](Call call) { toBlock(call[0])->zero(); });
   define(exports, "upload", copyInBackground<&Block::upload>);
   define(exports, "download", copyInBackground<&Block::download>);
 

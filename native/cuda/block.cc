@@ -26,10 +26,9 @@ Failure badPointer(const std::string& reason) {
 }
 
 template <typename Enqueue>
-void copy(const char* action, Enqueue enqueue) {
+void runOn(Stream stream, const char* action, Enqueue enqueue) {
   const Driver& driver = Driver::get();
   ContextScope scope;
-  Stream stream = Context::existing()->copyStream;
   driver.check(enqueue(driver, stream), action);
   driver.check(driver.synchronize(stream), action);
 }
@@ -64,14 +63,21 @@ Block::~Block() {
 }
 
 void Block::upload(const void* host) const {
-  copy("copy to the GPU", [&](const Driver& driver, Stream stream) {
+  runOn(Context::existing()->copyStream, "copy to the GPU", [&](auto& driver, Stream stream) {
     return driver.upload(start, host, size, stream);
   });
 }
 
 void Block::download(void* host) const {
-  copy("copy from the GPU", [&](const Driver& driver, Stream stream) {
+  runOn(Context::existing()->copyStream, "copy from the GPU", [&](auto& driver, Stream stream) {
     return driver.download(host, start, size, stream);
+  });
+}
+
+void Block::zero() const {
+  if (size == 0) return;
+  runOn(Context::existing()->zeroStream, "zero GPU memory", [&](auto& driver, Stream stream) {
+    return driver.fill(start, 0, size, stream);
   });
 }
 

@@ -21,6 +21,8 @@ class Block {
   // Both copy `size` bytes, and block until that is done.
   void upload(const void* host) const;
   void download(void* host) const;
+  // Blocks too, since the next user may queue work on any stream.
+  void zero() const;
 
   const Address start;
   const size_t size;

@@ -78,6 +78,7 @@ const Context& Context::create(std::optional<Ordinal> callersDevice) {
   }
   driver.check(driver.pushContext(retained->handle), "use its context");
   Status status = driver.createStream(&retained->copyStream, kNonBlockingStream);
+  if (status == kSuccess) status = driver.createStream(&retained->zeroStream, kNonBlockingStream);
   ContextHandle popped;
   driver.popContext(&popped);
   driver.check(status, "make a stream");

@@ -63,6 +63,7 @@ class Driver {
   Status (*upload)(Address, const void*, size_t, Stream) = library_["cuMemcpyHtoDAsync_v2"];
   Status (*download)(void*, Address, size_t, Stream) = library_["cuMemcpyDtoHAsync_v2"];
   Status (*copy)(Address to, Address from, size_t, Stream) = library_["cuMemcpyDtoDAsync_v2"];
+  Status (*fill)(Address, uint8_t, size_t, Stream) = library_["cuMemsetD8Async"];
 
   Status (*addressRange)(Address*, size_t*, Address) = library_["cuMemGetAddressRange_v2"];
   Status (*getIpcHandle)(IpcHandle*, Address) = library_["cuIpcGetMemHandle"];

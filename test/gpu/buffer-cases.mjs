@@ -185,10 +185,10 @@ export function bufferCases(test, env) {
   quietly("a full pool names its live buffers, and recovers", async (tools) => {
     const { assert, DeviceBuffer, devicePool, MIB } = tools;
     await devicePool.configure({ initialSize: "64MiB", maximumSize: "64MiB" });
-    for (let i = 0; i < 1000; i++) DeviceBuffer.allocate(MIB).dispose();
+    for (let i = 0; i < 1000; i++) DeviceBuffer.allocate(MIB, { zero: false }).dispose();
     assert.equal(devicePool.statistics().peakUsedBytes, MIB);
     const forget = () => {
-      for (let i = 0; i < 1000; i++) DeviceBuffer.allocate(MIB);
+      for (let i = 0; i < 1000; i++) DeviceBuffer.allocate(MIB, { zero: false });
     };
     assert.throws(forget, { code: "ERR_OUT_OF_MEMORY", message: /64 live buffers.*64 MiB/ });
     // Nothing is disposed here either: only the garbage collector can make room.
@@ -200,7 +200,7 @@ export function bufferCases(test, env) {
   quietly("forgotten buffers do not make the pool grow without end", async (tools) => {
     const { assert, DeviceBuffer, devicePool, sleep, MIB } = tools;
     for (let i = 0; i < 200; i++) {
-      DeviceBuffer.allocate(64 * MIB);
+      DeviceBuffer.allocate(64 * MIB, { zero: false });
       await sleep(1);
     }
     assert.ok(devicePool.statistics().peakUsedBytes < 100 * 64 * MIB);
@@ -275,6 +275,21 @@ export function bufferCases(test, env) {
       assert.deepEqual(await buffer.toHost(), Uint8Array.of(7));
     },
   );
+
+  quietly("allocate gives zeros where an earlier buffer lay, unless told not to", async (tools) => {
+    const { assert, DeviceBuffer } = tools;
+    const sevens = new Uint8Array(4099).fill(7);
+    for (const [options, expected] of [
+      [undefined, new Uint8Array(4099)],
+      [{ zero: false }, sevens],
+    ]) {
+      (await DeviceBuffer.from(sevens)).dispose();
+      const buffer = DeviceBuffer.allocate(4099, options);
+      assert.deepEqual(await buffer.toHost(), expected);
+      buffer.dispose();
+    }
+    assert.throws(() => DeviceBuffer.allocate(1, { zero: "no" }), /zero must be true or false/);
+  });
 
   quietly("a terminated thread's memory is not reused under a queued copy", async (tools) => {
     const { assert, DeviceBuffer, inWorker, other } = tools;

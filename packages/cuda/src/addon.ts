@@ -39,6 +39,7 @@ interface Addon {
   release(block: Block): void;
   pointerOf(block: Block): bigint;
   isShareable(block: Block): boolean;
+  zero(block: Block): void;
   upload(block: Block, host: Uint8Array): Promise<void>;
   download(block: Block, host: Uint8Array): Promise<void>;
   recordWork(block: Block, stream: bigint): void;
@@ -59,7 +60,7 @@ interface Addon {
   adjustMemoryPressure(bytes: number): void;
 }
 
-const INTERFACE_VERSION = 2;
+const INTERFACE_VERSION = 3;
 
 let loaded: Addon | undefined;
 

@@ -11,10 +11,12 @@ import { describeBytes } from "./sizes.ts";
 const RETRY_MS = 2;
 const COLLECT_EVERY_MS = 500;
 
-/** May block, to make the context or to grow the pool. */
-export function allocateSync(byteLength: number): Allocation {
+/** May block: to make the context, to grow the pool or to zero the memory. */
+export function allocateSync(byteLength: number, zero: boolean): Allocation {
   openContextSync();
-  return allocationOf(addon().takeSync(byteLength, true), byteLength);
+  const allocation = allocationOf(addon().takeSync(byteLength, true), byteLength);
+  if (zero) addon().zero(allocation.block);
+  return allocation;
 }
 
 interface Patience {

@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 
-import type { WaitOptions } from "@commyard/core";
+import type { AllocateOptions, WaitOptions } from "@commyard/core";
 import {
   CommError,
   type DeviceLayout,
@@ -68,14 +68,17 @@ export class DeviceBuffer implements Disposable {
   }
 
   /**
-   * Uninitialised memory from the device pool: so many bytes, or an array. It blocks only to make
-   * the context or to grow the pool. Throws `ERR_OUT_OF_MEMORY` if the pool is full.
+   * Zeros from the device pool: so many bytes, or an array. It blocks to zero them, to make the
+   * context and to grow the pool. Throws `ERR_OUT_OF_MEMORY` if the pool is full.
    */
-  static allocate(size: number | DeviceBufferLayout): DeviceBuffer {
+  static allocate(size: number | DeviceBufferLayout, options: AllocateOptions = {}): DeviceBuffer {
     const request = typeof size === "number" ? { shape: [size] } : size;
     refuseUnknownOptions("DeviceBuffer.allocate", request, ["dtype", "shape"]);
+    refuseUnknownOptions("DeviceBuffer.allocate", options, ["zero"]);
+    const { zero = true } = options;
+    if (typeof zero !== "boolean") throw badArgument("zero", zero, "true or false");
     const layout = layoutOf(request);
-    return bufferOf(allocateSync(layout.byteLength), layout);
+    return bufferOf(allocateSync(layout.byteLength, zero), layout);
   }
 
   /** A copy of `data`, made off the event loop. Leave `data` alone until the promise settles. */
