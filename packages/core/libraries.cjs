@@ -9,5 +9,5 @@ exports.loadYaml = () => require("js-yaml");
 
 exports.loadResolveExports = () => require("resolve.exports");
 
-// Core's own reader of pickles, which few programs need.
-exports.loadOpaqueReader = () => require("./dist/bundle/opaque-reader.cjs");
+// Core's own readers of pickles and of Dask's settings, which few programs need.
+exports.loadDaskReaders = () => require("./dist/bundle/dask-readers.cjs");

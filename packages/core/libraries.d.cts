@@ -5,5 +5,5 @@ import type { DependencyContainer } from "tsyringe";
 export function loadResolveExports(): typeof ResolveExports;
 export function loadRootContainer(): DependencyContainer;
 export function loadYaml(): typeof Yaml;
-/** The exports of src/codec/dask/reader/index.ts. */
-export function loadOpaqueReader(): unknown;
+/** The exports of src/dask/readers.ts. */
+export function loadDaskReaders(): unknown;

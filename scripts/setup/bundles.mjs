@@ -13,7 +13,7 @@ const PACKAGES = {
   core: {
     entries: CORE,
     common: CORE,
-    required: { "opaque-reader": "codec/dask/reader/index.js" },
+    required: { "dask-readers": "dask/readers.js" },
   },
   "ucx-common": { entries: ["index.js"], common: [] },
   shm: { entries: ["index.js"], common: [] },
@@ -83,7 +83,7 @@ function bundle(staging, entryPoints, outdir) {
 
 /** Code that is loaded at first need by a synchronous call, for which every runtime takes CommonJS. */
 function bundleForRequire(dist, entryPoints) {
-  createRequire(import.meta.url)("esbuild").buildSync({
+  const { outputFiles } = createRequire(import.meta.url)("esbuild").buildSync({
     absWorkingDir: dist,
     entryPoints,
     outdir: "bundle",
@@ -91,7 +91,13 @@ function bundleForRequire(dist, entryPoints) {
     bundle: true,
     format: "cjs",
     platform: "node",
+    external: ["*/libraries.cjs"],
+    write: false,
   });
+  // An application's ES bundle has no `require` for built-in modules.
+  for (const { path, text } of outputFiles) {
+    writeFileSync(path, text.replaceAll('require("node:', 'process.getBuiltinModule("node:'));
+  }
 }
 
 /** To import a built-in module, Node reads all its exports, and so loads those that are lazy. */

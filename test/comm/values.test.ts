@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { spawn } from "node:child_process";
 import { connect, listen, registerType, release } from "@commyard/core";
@@ -204,3 +205,43 @@ test("a wait with a bad signal is refused, and takes no message", async () => {
   await expect(near.write(0, options)).rejects.toMatchObject({ code: "ERR_BAD_ARGUMENT" });
   expect(await Promise.all([far.read({ signal: null }), near.write(1)])).toEqual([1, undefined]);
 });
+
+test.each([
+  [Int32Array, "<f4"],
+  [Float32Array, "int32"],
+  [Float32Array, ">f4"],
+  [Float64Array, "f4"],
+  [Int16Array, "bfloat16"],
+])("an NDArray of %o is refused with the dtype %s", async (Class, dtype) => {
+  const [near] = await pair("inproc://");
+  await expect(
+    near.write({ x: { data: Class.of(1, 2), shape: [2], dtype } }),
+  ).rejects.toMatchObject({
+    code: "ERR_UNSENDABLE",
+    message: expect.stringContaining(`message.x: its dtype is ${dtype}`),
+  });
+});
+
+test.each([
+  [Float32Array, "float32"],
+  [Float32Array, "complex64"],
+  [Uint8Array, "u1"],
+  [Int8Array, "int8"],
+  [Uint8Array, "<f4"],
+  [Uint16Array, "a name of the program's own"],
+])("an NDArray of %o keeps the dtype %s", async (Class, dtype) => {
+  const [near, far] = await pair("inproc://");
+  const array = { data: Class.of(1, 2, 3, 4), shape: [2, 2], dtype };
+  expect(await trip(near, far, array)).toEqual(array);
+});
+
+test.each(["zlib", "lz4"])(
+  "with %s, a buffer travels compressed if that pays",
+  async (compression) => {
+    const [near, far] = await pair("inproc://", { config: { compression } });
+    const message = { even: new Float64Array(100_000).fill(1.5), noise: randomBytes(50_000) };
+    expect(await trip(near, far, message)).toEqual(message);
+    expect(near.stats.bytesSent).toBeGreaterThan(50_000);
+    expect(near.stats.bytesSent).toBeLessThan(70_000);
+  },
+);

@@ -1,13 +1,13 @@
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 import { Application } from "../support/application.ts";
+import { fullApplication } from "../support/node-process.ts";
 
 const BIN = fileURLToPath(new URL("../../packages/cli/bin/commyard.js", import.meta.url));
 const KEY = "-----BEGIN PRIVATE KEY-----\nc2VjcmV0\n-----END PRIVATE KEY-----\n";
 
 function config(args: string[], env: Record<string, string> = {}) {
-  const application = new Application();
-  application.write("package.json", { name: "application" });
+  const application = fullApplication();
   application.write("commyard.yaml", "ucx:\n  nvlink: true\n  environment: {rndv-thresh: 8k}");
   const apart = { HOME: application.directory, DASK_ROOT_CONFIG: `${application.directory}/etc` };
   return application.run(process.execPath, [BIN, "config", ...args], { ...apart, ...env });

@@ -13,6 +13,11 @@ const thirdParty = (field: string) =>
     .flatMap(([, manifest]) => Object.entries(manifest[field] ?? {}))
     .filter(([name]) => !name.startsWith("@commyard/"));
 
+test("both UCX backends declare the same keys", () => {
+  const { ucxx, "ucx-legacy": legacy } = Object.fromEntries(packages);
+  expect(legacy.commyard.settings).toEqual(ucxx.commyard.settings);
+});
+
 test("the root depends on every package and on each of their third-party dependencies", () => {
   const { dependencies, optionalDependencies = {} } = manifestOf(repositoryRoot);
   const members = packages.map(([folder, { name }]) => [name, `file:packages/${folder}`]);

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { test } from "vitest";
-import { daskDialect } from "../../packages/core/src/codec/dialects/dask.ts";
+import { daskDialect } from "../../packages/core/src/dask/dialect.ts";
 import { packedDialect, taggedDialect } from "../../packages/core/src/codec/dialects/tagged.ts";
 import { packMsgpack } from "../../packages/core/src/codec/msgpack/plain.ts";
 import { agreeOnTerms, offeredFeatures } from "../../packages/core/src/session/features.ts";
@@ -206,9 +206,9 @@ test("fuzz: a damaged handshake is refused, or gives usable terms", async () => 
   );
   await fc.assert(
     fc.asyncProperty(edits, (changes) =>
-      mayRefuse(WIRE_REFUSALS, () => {
+      mayRefuse(WIRE_REFUSALS, async () => {
         const damaged = decodeGreeting(edited(greeting, changes));
-        assert.deepEqual(agreeOnTerms({}, damaged).features, {});
+        assert.deepEqual((await agreeOnTerms({}, damaged, defaultConfig)).features, {});
         const terms = damaged.commyard;
         if (terms === undefined) return;
         assert.ok(terms.messageSize > 0 && terms.frames > 0);

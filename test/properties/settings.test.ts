@@ -12,7 +12,10 @@ import {
   parseDuration,
 } from "../../packages/core/src/config/units.ts";
 import { collectWarnings, settingsIn } from "../support/settings.ts";
+import { UCX_KEYS } from "../support/settings.ts";
 import { mayRefuse, runs } from "./support.ts";
+
+const PLUGINS = { ucxx: UCX_KEYS };
 
 /** Text made of the pieces that a parser looks for, among others. */
 const textOf = (...pieces: string[]) =>
@@ -90,7 +93,12 @@ describe("settings", () => {
     const defaults = settingsIn();
     const { root } = defaults;
     const load = (env: object, options?: object) =>
-      loadSettings({ root, env: { HOME: root, DASK_ROOT_CONFIG: root, ...env }, options });
+      loadSettings({
+        plugins: PLUGINS,
+        root,
+        env: { HOME: root, DASK_ROOT_CONFIG: root, ...env },
+        options,
+      });
     return { load, keys: defaults.entries().map(({ key }) => key) };
   }
 
@@ -152,7 +160,7 @@ describe("settings", () => {
         mayRefuse(["ERR_BAD_CONFIG"], () => {
           const options = treeOf(key, given);
           const { config } = load({}, options);
-          assert.deepEqual(load(optionsToEnvironment(options)).config, config);
+          assert.deepEqual(load(optionsToEnvironment(options, PLUGINS)).config, config);
         }),
       ),
       runs(1500),

@@ -1,6 +1,5 @@
 import fc from "fast-check";
 import { defaultConfig } from "../../packages/core/src/config/index.ts";
-import { daskDialect } from "../../packages/core/src/codec/dialects/dask.ts";
 import { decode, decodingOf, encode } from "../../packages/core/src/codec/message.ts";
 import type { LinkReceiver } from "../../packages/core/src/contract.ts";
 import { CommError } from "../../packages/core/src/errors.ts";
@@ -118,7 +117,7 @@ export function codecFor(dialect, overrides = {}) {
     loadDeviceMemory: () => Promise.resolve(undefined),
     typePackages: [],
     link: { describe: () => ({ localLocation: "", peerLocation: "", transports: [] }) },
-    peer: { compression: null, wantsShards: dialect === daskDialect, types: new Set<string>() },
+    peer: { compression: null, types: new Set<string>() },
     sentShapes: dialect.packs ? [] : undefined,
     receivedShapes: [],
     stagedBytes: 0,

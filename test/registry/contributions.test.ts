@@ -65,23 +65,33 @@ test("packages add to a family of transports, which require can then name", asyn
   await expect(requiring("rails")).rejects.toEqual(coded("ERR_TRANSPORT_REQUIRED", "rails"));
 });
 
-test("a package adds a key to a shared section, which only warns where it is absent", async () => {
-  const warnings = watchWarnings();
-  const env = { COMMYARD_UCX__RAIL_COUNT: "2", COMMYARD_UCX__SPIN: "1ms" };
-  await bareRegistry({}, env).initialize({ protocol: "inproc" });
-  expect(warnings).toEqual([coded("COMMYARD_UNKNOWN_SETTING", "No installed backend reads ucx")]);
-
-  const registry = bareRegistry({}, env);
+test("a package adds keys to a shared section, and the first declaration of each counts", async () => {
+  const registry = bareRegistry({}, { COMMYARD_UCX__RAIL_COUNT: "2", COMMYARD_WS__SHARD: "1kB" });
   const { contexts } = addSpy(registry, {
     name: "fast",
-    config: ["ucx"],
+    config: ["ucx", "ws"],
     settings: {
-      "rail-count": { type: "integer", section: "ucx" },
-      spin: { type: "string", section: "ucx" },
+      "rail-count": { type: "count", section: "ucx" },
+      shard: { type: "string", section: "ws" },
     },
   });
   await registry.initialize({ protocol: "fast" });
-  expect(contexts[0]!.config.ucx).toMatchObject({ railCount: 2, spin: 1 });
+  expect(contexts[0]!.config).toMatchObject({ ucx: { railCount: 2 }, ws: { shard: 1000 } });
+});
+
+test("without a UCX backend its keys are kept, and only a switch that is on warns", async () => {
+  const warnings = watchWarnings();
+  const ucx = { spin: "1ms", environment: { tls: "rc" }, rdmacm: false };
+  const registry = bareRegistry({ ucx }, { COMMYARD_UCX__NVLINK: "true" });
+  const { contexts } = addSpy(registry, { name: "tcp" });
+  await registry.initialize();
+  expect(contexts[0]!.config.ucx).toEqual({
+    spin: "1ms",
+    "environment.tls": "rc",
+    rdmacm: false,
+    nvlink: true,
+  });
+  expect(warnings).toEqual([coded("COMMYARD_SETTING_UNUSED", /ucx.nvlink .*only to ucx:/)]);
 });
 
 test("a plugin's flag can ask for its protocol", async () => {

@@ -1,5 +1,6 @@
 import { createRegistry } from "@commyard/core";
 import { describe, expect, test, vi } from "vitest";
+import { UCX_KEYS } from "../support/settings.ts";
 import { addSpy, bareRegistry, closedAfterTest, coded, echo, watchWarnings } from "./support.ts";
 
 const ANY_PORT = "127.0.0.1:0";
@@ -188,6 +189,7 @@ describe("settings", () => {
   const ucxLike = {
     name: "fabric",
     config: { ucx: "initialize", "ucx.fast-wire": "request" },
+    settings: UCX_KEYS,
   } as const;
 
   test("a plugin gets its own section, with sources", async () => {
@@ -250,6 +252,7 @@ describe("settings", () => {
   test("UCX flags conflict with another protocol, and only warn where the address chose it", async () => {
     const warnings = watchWarnings();
     const registry = bareRegistry({}, { COMMYARD_UCX__INFINIBAND: "true" });
+    addSpy(registry, { ...ucxLike, name: "ucx" });
     const { listens } = addSpy(registry, { name: "tcp" });
     const conflict = /ucx\.infiniband \(from COMMYARD_UCX__INFINIBAND\).*ucx:\/\/.*is tcp:\/\//;
     await expect(registry.listen(ANY_PORT, echo)).rejects.toEqual(
@@ -338,7 +341,7 @@ describe("what Dask leaves unused", () => {
     const registry = bareRegistry({}, env);
     addSpy(registry, { name: "tcp" });
     addSpy(registry, { name: "tls", encrypted: true, config: { tls: "request" } });
-    addSpy(registry, { name: "ucx", config: ["ucx", "cuda"] });
+    addSpy(registry, { name: "ucx", config: ["ucx", "cuda"], settings: UCX_KEYS });
     return registry;
   }
 

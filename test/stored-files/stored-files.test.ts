@@ -5,15 +5,13 @@ import { findScheduler } from "@commyard/dask";
 import { serve } from "@commyard/rpc";
 import { describe, expect, test } from "vitest";
 import { Application } from "../support/application.ts";
-import { command } from "../support/node-process.ts";
+import { command, fullApplication } from "../support/node-process.ts";
 
 const sample = (name: string) =>
   readFileSync(new URL(`version-1/${name}`, import.meta.url), "utf8");
 
-/** The values that `commyard config` finds set, in an application that has no backend. */
-async function valuesOf(files: Record<string, string>, env: Record<string, string> = {}) {
-  const application = new Application();
-  application.write("package.json", { name: "application" });
+/** The values that `commyard config` finds set. */
+async function valuesOf(files: Record<string, string>, env = {}, application = fullApplication()) {
   for (const [name, text] of Object.entries(files)) application.write(name, text);
   const args = [command, "config", "--json"];
   const { status, stdout, stderr } = await application.run(process.execPath, args, env);
@@ -27,6 +25,16 @@ describe("a settings file of version 1", () => {
     expect(await valuesOf({ "commyard.yaml": sample("every-key.yaml") })).toEqual(
       JSON.parse(sample("every-key.values.json")),
     );
+  });
+
+  test("opens whole where no backend is installed, with UCX's values as they were written", async () => {
+    const bare = new Application();
+    bare.write("package.json", { name: "application" });
+    expect(await valuesOf({ "commyard.yaml": sample("every-key.yaml") }, {}, bare)).toEqual({
+      ...JSON.parse(sample("every-key.values.json")),
+      "ucx.shared-memory": "off",
+      "ucx.spin": "50us",
+    });
   });
 
   test("may be JSON with comments and loose keys, beside variables and Dask's settings", async () => {

@@ -5,7 +5,10 @@ import { dirname, join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { loadSettings } from "../../packages/core/src/config/index.ts";
 import { codeOf, messageOf } from "../../packages/core/src/errors.ts";
+import ucxx from "../../packages/ucxx/package.json" with { type: "json" };
 import { scratchDirectory } from "./application.ts";
+
+export const UCX_KEYS = ucxx.commyard.settings;
 
 interface Scene {
   /** By path within the application's folder, which is also the home folder. */
@@ -16,7 +19,7 @@ interface Scene {
   plugins?: Record<string, unknown>;
 }
 
-export function settingsIn({ files = {}, env = {}, ...rest }: Scene = {}) {
+export function settingsIn({ files = {}, env = {}, plugins, ...rest }: Scene = {}) {
   const root = scratchDirectory("settings");
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(root, name)), { recursive: true });
@@ -25,9 +28,17 @@ export function settingsIn({ files = {}, env = {}, ...rest }: Scene = {}) {
   const variables = Object.entries({ HOME: root, DASK_ROOT_CONFIG: "<root>/etc", ...env }).map(
     ([name, value]) => [name, value.replace("<root>", root)],
   );
-  return Object.assign(loadSettings({ root, env: Object.fromEntries(variables), ...rest }), {
-    root,
-  });
+  return Object.assign(
+    loadSettings({
+      root,
+      env: Object.fromEntries(variables),
+      plugins: { ucxx: UCX_KEYS, ...plugins },
+      ...rest,
+    }),
+    {
+      root,
+    },
+  );
 }
 
 /** The message of the ERR_BAD_CONFIG that loading must throw. */

@@ -3,11 +3,13 @@ import type { Config, Settings } from "./config/index.ts";
 import type { Backend } from "./contract.ts";
 import { warn } from "./diagnostics.ts";
 import { CommError, type CommErrorCode } from "./errors.ts";
+import type { ProtocolTerms } from "./registry/manifest.ts";
+import { shortfall } from "./transports.ts";
 
 /** A protocol whose backend is running and ready to dial or listen. */
 export interface Route {
   readonly backend: Backend;
-  readonly terms: { readonly addressing: "host-port" | "opaque"; readonly encrypted: boolean };
+  readonly terms: ProtocolTerms;
   readonly context: CommContext;
 }
 
@@ -57,4 +59,11 @@ export function noChoiceLeft(failures: readonly PassedOver[]): CommError {
     `None of the ${failures.length} choices can be used.${reasons.join("")}`,
     { cause: new AggregateError(failures.map(({ error }) => error)) },
   );
+}
+
+/** How every link of a route would fall short of `require`, if that is known before one exists. */
+export function knownShortfall({ backend, terms, context }: Route): string | undefined {
+  if (context.config.require.length === 0) return undefined;
+  const transports = terms.runsOn ?? backend.describe?.().transports;
+  return transports === undefined ? undefined : shortfall([transports].flat(), context);
 }

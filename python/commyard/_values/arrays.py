@@ -20,7 +20,7 @@ Shape: TypeAlias = int | Sequence[int]
 
 BFLOAT16 = "bfloat16"
 _LAST_DATE = 8_640_000_000_000_000
-_PLAIN_DTYPE = re.compile(r"[<>|][biufcmMSUV]\d{1,9}(\[\w+\])?")
+_PLAIN_DTYPE = re.compile(r"[<>|=]?[biufcmMSUV]\d{1,9}(\[\w+\])?|(u?int|float|complex)\d+|bool")
 _PARTS = {"<f2": "<u2", "<c8": "<f4", "<c16": "<f8", "<M": "<i8", "<m": "<i8", "<U": "<u4"}
 
 

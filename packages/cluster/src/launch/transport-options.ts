@@ -74,12 +74,13 @@ async function gpuSettings(
   if (devices.length === 0) return {};
   // By default UCX registers an allocation whole only up to a tenth of the GPU, to spare BAR1.
   const ratio = "cuda-copy-max-reg-ratio";
+  const environment = (ucx.environment ?? {}) as Record<string, string>;
   const registersWhole =
     devices.every(({ hasLargeBar }) => hasLargeBar) &&
     env.UCX_CUDA_COPY_MAX_REG_RATIO === undefined &&
-    ucx.environment[ratio] === undefined;
+    environment[ratio] === undefined;
   return {
     cudaCopy: true,
-    ...(registersWhole && { environment: { ...ucx.environment, [ratio]: "1.0" } }),
+    ...(registersWhole && { environment: { ...environment, [ratio]: "1.0" } }),
   };
 }

@@ -18,6 +18,7 @@ export function autoBackend(protocolsFor: (config: Config) => Protocols): Backen
     },
     async listen(request, accept, drop) {
       const [candidates, toMeet] = await prepare(request);
+      await candidates.checkRequire();
       const { backend } = candidates.meeting;
       return backend.listen(toMeet, (link) => accept(new AutoLink(link, candidates, false)), drop);
     },

@@ -1,8 +1,9 @@
 import type { Config } from "../config/types.ts";
 import type { Link, LinkRequest } from "../contract.ts";
-import type { Route } from "../route.ts";
+import { CommError, messageOf } from "../errors.ts";
 import type { ProtocolTerms } from "../registry/manifest.ts";
-import { missingTransports } from "../transports.ts";
+import { knownShortfall, type Route } from "../route.ts";
+import { missingTransports, shortfall } from "../transports.ts";
 import { STAY } from "./ballot.ts";
 
 /** What auto:// needs of its registry, under the settings of one `connect` or `listen`. */
@@ -31,13 +32,13 @@ export class Candidates {
   }
 
   /** Each scheme, best first, with what rules it out before anything is tried, if anything does. */
-  objections(meetingLink: Link): Map<string, string | undefined> {
+  objections(meetingLink?: Link): Map<string, string | undefined> {
     const { volunteers } = this.#protocols;
     const { order, exclude } = this.config.auto;
     const objectionTo = (scheme: string): string | undefined => {
       const terms = volunteers.get(scheme);
       if (exclude.includes(scheme)) return "auto.exclude names it";
-      if (scheme === STAY) return this.shortfallOf(meetingLink);
+      if (scheme === STAY) return meetingLink && this.shortfallOf(meetingLink);
       if (terms === undefined) return "no backend here offers it";
       if (terms.encrypted || !this.meeting.terms.encrypted) return undefined;
       // Certificates alone protect what crosses a network. require-encryption admits no exception.
@@ -66,13 +67,27 @@ export class Candidates {
 
   /** How a link falls short of the `require` setting, if it does. */
   shortfallOf(link: Link): string | undefined {
-    const { transports } = link.describe();
-    const missing = missingTransports(
-      this.config.require,
-      transports,
-      this.meeting.context.transportFamilies,
+    const lack = shortfall(link.describe().transports, this.meeting.context);
+    return lack && `it runs ${lack}`;
+  }
+
+  /** Throws if no candidate can meet `require`, since a listener would then drop every client. */
+  async checkRequire(): Promise<void> {
+    if (shortfall([], this.meeting.context) === undefined) return;
+    let reasons = "";
+    for (const [scheme, objection] of this.objections()) {
+      const reason = objection ?? (await this.#obstacleTo(scheme).catch(messageOf));
+      if (reason === undefined) return;
+      reasons += `\n  ${scheme}: ${reason}`;
+    }
+    throw new CommError(
+      "ERR_TRANSPORT_REQUIRED",
+      `auto:// has no way to meet "require". Check its spelling, and auto.exclude.${reasons}`,
     );
-    if (missing.length === 0) return undefined;
-    return `it runs on ${transports.join(", ")}, but "require" asks for ${missing.join(", ")}`;
+  }
+
+  async #obstacleTo(scheme: string): Promise<string | undefined> {
+    const lack = knownShortfall(scheme === STAY ? this.meeting : await this.start(scheme, true));
+    return lack && `it runs ${lack}`;
   }
 }

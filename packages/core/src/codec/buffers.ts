@@ -37,7 +37,6 @@ export const BUFFER_CLASSES = [
   ArrayBuffer,
   Buffer,
 ] as const;
-/** Dialects with marker keys name the class instead. */
 export const BUFFER_TYPES: readonly unknown[] = BUFFER_CLASSES.map(({ name }) => name);
 const ARRAY_BUFFER = BUFFER_CLASSES.indexOf(ArrayBuffer);
 export const NODE_BUFFER = BUFFER_CLASSES.indexOf(Buffer);
@@ -137,4 +136,12 @@ export function bytesOf(source: BufferLike): Uint8Array {
     if (error instanceof CommError) throw error;
     throw new Unsendable("its buffer is detached; write a message before you release it");
   }
+}
+
+/** A short Buffer is msgpack's own bin. */
+export function writeIfBin(value: object, out: Encoding): boolean {
+  if (!Buffer.isBuffer(value) || value.length > INLINE_BYTES) return false;
+  out.holds?.noteCopied(value);
+  output.bin(value.length > 0 ? value : bytesOf(value));
+  return true;
 }

@@ -43,15 +43,18 @@ export function decodeOnce(decoding: Decoding, decode: () => unknown): unknown {
   return value;
 }
 
+/** How much memory a message has taken so far, and the comm whose limit holds for it. */
+export type Allowance = Pick<Decoding, "context" | "byteLength">;
+
 /** Accounts for memory that the message takes beyond its frames. Call it before allocating. */
-export function claimBytes(byteLength: number, decoding: Decoding): void {
+export function claimBytes(byteLength: number, decoding: Allowance): void {
   decoding.byteLength += byteLength;
   if (decoding.byteLength > decoding.context.config.limits.messageSize) {
     throw tooLargeExpanded(decoding);
   }
 }
 
-export function tooLargeExpanded({ context }: Decoding): CommError {
+export function tooLargeExpanded({ context }: Allowance): CommError {
   return new CommError(
     "ERR_MESSAGE_TOO_LARGE",
     "The peer sent a compressed or broadcast message that expands beyond the limit of " +

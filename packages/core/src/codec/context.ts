@@ -29,8 +29,6 @@ export interface CodecContext {
   readonly peer: {
     /** The compression that it named in its handshake. */
     readonly compression: unknown;
-    /** Dask expects a large buffer in shards. */
-    readonly wantsShards: boolean;
     /** The names of the registered types that it can decode. */
     readonly types: ReadonlySet<string>;
   };
@@ -62,7 +60,7 @@ export function addFrame(encoding: Encoding, frame: Frame): number {
   return encoding.frames.push(frame) - 1;
 }
 
-/** What a `__Serialized__` or `__Pickled__` placeholder points at: a header and its data frames. */
+/** A serialized Python value: a header and its data frames. */
 export interface Payload {
   readonly marker: "__Serialized__" | "__Pickled__";
   readonly header: Readonly<Record<string, unknown>>;

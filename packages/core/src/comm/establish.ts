@@ -1,4 +1,4 @@
-import { type TypePackage, typeNames } from "../codec/value-types.ts";
+import { typeNames, type TypePackage } from "../codec/value-types.ts";
 import type { Config } from "../config/types.ts";
 import type { Link } from "../contract.ts";
 import type { DeviceMemoryLoader } from "../device/types.ts";
@@ -10,20 +10,18 @@ import { Handshake } from "../session/handshake.ts";
 import { Intake } from "../session/intake.ts";
 import { newChallenge, proveAsDialler, proveAsListener } from "../session/proof.ts";
 import { lostError } from "../session/session.ts";
-import { missingTransports } from "../transports.ts";
+import { type Requirement, shortfall } from "../transports.ts";
 import { bounded } from "../waits.ts";
 import { LinkComm, SESSION } from "./comm.ts";
 import type { Comm } from "./types.ts";
 
-export interface CommContext {
+export interface CommContext extends Requirement {
   readonly backendName: string;
   readonly scheme: string;
   readonly config: Config;
   readonly loadDeviceMemory: DeviceMemoryLoader;
   readonly features?: Features;
   readonly typePackages?: readonly TypePackage[];
-  /** The names in `require` that stand for any of several transports. */
-  readonly transportFamilies?: Readonly<Record<string, RegExp>>;
   /** What both ends must prove that they know. */
   readonly secret?: string | undefined;
   /** Present at a listener: where it is bound, and what it advertises. */
@@ -101,7 +99,7 @@ async function greet(
       config.timeouts.handshake,
     );
   }
-  const terms = agreeOnTerms(features, peerGreeting);
+  const terms = await agreeOnTerms(features, peerGreeting, config);
   await handshake.during(upgrade?.complete(peerGreeting.commyard?.linkOffer));
   return { greeting: peerGreeting, terms };
 }
@@ -116,14 +114,11 @@ function handshakeTimeout(peerName: string, timeoutMs: number): CommError {
 }
 
 function checkRequiredTransports(link: Link, peerName: string, context: CommContext): void {
-  const { config, transportFamilies } = context;
-  if (config.require.length === 0) return;
-  const { transports } = link.describe();
-  const missing = missingTransports(config.require, transports, transportFamilies);
-  if (missing.length === 0) return;
+  if (context.config.require.length === 0) return;
+  const lack = shortfall(link.describe().transports, context);
+  if (lack === undefined) return;
   throw new CommError(
     "ERR_TRANSPORT_REQUIRED",
-    `The comm with ${peerName} would run on ${transports.join(", ")}, but "require" asks ` +
-      `for ${missing.join(", ")}. Run "commyard doctor" on both hosts, or drop the requirement.`,
+    `The comm with ${peerName} would run ${lack}. Run "commyard doctor" on both hosts, or drop the requirement.`,
   );
 }

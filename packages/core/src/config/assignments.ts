@@ -168,7 +168,10 @@ class TreeReader {
         `Bad name ${quote(written)} in ${node.name}, from ${this.#layer.sourceOf(path)}. Use letters, digits and hyphens.`,
       );
     }
-    this.#add(node, entry, value, path);
+    if (!node.key.nests || !isTree(value)) return this.#add(node, entry, value, path);
+    for (const [name, inner] of Object.entries(value)) {
+      this.#readEntry(node, `${entry}.${name}`, inner, [...path, name]);
+    }
   }
 
   #readChild(section: SchemaNode, written: string, value: unknown, path: readonly string[]): void {

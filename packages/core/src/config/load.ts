@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
+import { daskReaders, hasDaskSettings } from "../dask/load-readers.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError } from "../errors.ts";
 import {
@@ -10,7 +11,6 @@ import {
   type Report,
   type UncheckedTree,
 } from "./assignments.ts";
-import { readDaskSettings } from "./dask.ts";
 import { type Environment, variableTrees } from "./environment.ts";
 import { type FilePlaces, type FileRecord, peekAt, readSettingsFiles } from "./file.ts";
 import { type PluginManifests, schemaWith } from "./plugins.ts";
@@ -42,6 +42,7 @@ export interface SettingsRequest extends FilePlaces {
 }
 
 const IGNORE: Report = { refuse() {}, warn() {} };
+const NO_DASK = { assignments: [], files: [], unusable: new Map() };
 let builtInKeys: SchemaNode | undefined;
 
 /** Reads and checks every layer. Throws `ERR_BAD_CONFIG`, naming each key, value and source. */
@@ -62,7 +63,7 @@ export function loadSettings(request: SettingsRequest): Settings {
 
   const problems: CommError[] = [];
   const report: Report = { refuse: (error) => problems.push(error), warn, unusedSections };
-  const dask = readDaskSettings(keys, env, report);
+  const dask = hasDaskSettings(env) ? daskReaders().readDaskSettings(keys, env, report) : NO_DASK;
   const assigned = layers.map((trees) => trees.flatMap((one) => readTree(keys, one, report)));
   if (problems.length > 0) throw together(problems);
   for (const [index, { isInherited }] of files.entries()) {

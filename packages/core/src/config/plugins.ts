@@ -1,7 +1,15 @@
 import { CommError, messageOf, quote } from "../errors.ts";
 import { isTree } from "./assignments.ts";
-import { camelCase, kebabCase, key, optionalKey, type Key, type Section } from "./schema.ts";
-import { schema } from "./types.ts";
+import {
+  camelCase,
+  isKey,
+  kebabCase,
+  type Key,
+  key,
+  mapKey,
+  optionalKey,
+  type Section,
+} from "./schema.ts";
 import {
   choice,
   decimal,
@@ -10,10 +18,13 @@ import {
   integer,
   list,
   path,
+  type SettingType,
   size,
   text,
-  type SettingType,
+  textOf,
+  variableValue,
 } from "./setting-types.ts";
+import { schema } from "./types.ts";
 
 /** The keys that a backend declares for itself, by kebab-case name. */
 export type PluginSettings = Readonly<Record<string, PluginKey>>;
@@ -22,12 +33,14 @@ export interface PluginKey {
   readonly type:
     | "boolean"
     | "integer"
+    | "count"
     | "number"
     | "string"
     | "path"
     | "duration"
     | "size"
-    | "list";
+    | "list"
+    | "variables";
   /** As an option in code would give it. Without one the value is null until it is set. */
   readonly default?: string | number | boolean | readonly string[] | null;
   readonly description?: string;
@@ -39,6 +52,10 @@ export interface PluginKey {
   readonly section?: (typeof SHARED_SECTIONS)[number];
   /** For a `boolean` key: turning it on contradicts a `protocol` setting that lacks this protocol. */
   readonly asksFor?: string;
+  /** For a `variables` key: what the names of the library's variables start with. */
+  readonly prefix?: string;
+  /** The keys of Dask's settings that set this one, strongest first. */
+  readonly dask?: readonly string[];
 }
 
 /** Each package's `settings` declaration, unchecked, by the name in its manifest. */
@@ -49,14 +66,26 @@ const SHARED_SECTIONS = ["tls", "ucx", "ws"] as const;
 const TYPES = new Map<unknown, SettingType>([
   ["boolean", flag],
   ["integer", integer(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER)],
+  ["count", integer(0)],
   ["number", decimal],
   ["string", text()],
   ["path", path],
   ["duration", duration({ allowZero: true })],
   ["size", size(0)],
   ["list", list(text())],
+  ["variables", variableValue],
 ]);
-const FIELDS = ["type", "default", "description", "choices", "secret", "section", "asksFor"];
+const FIELDS = [
+  "type",
+  "default",
+  "description",
+  "choices",
+  "secret",
+  "section",
+  "asksFor",
+  "prefix",
+  "dask",
+];
 
 function typeOf({ type, choices }: Readonly<Record<string, unknown>>): SettingType {
   const named = TYPES.get(type);
@@ -77,7 +106,16 @@ function declareKey(name: string, declared: unknown): Key {
   const details = {
     description: typeof declared.description === "string" ? declared.description : "",
     ...(typeof declared.asksFor === "string" && { asksFor: declared.asksFor }),
+    dask: [declared.dask ?? []].flat().map(String),
   };
+  if (declared.type === "variables") {
+    const prefix = kebabCase(textOf(declared.prefix));
+    const entryName = (written: string): string => {
+      const entry = kebabCase(written);
+      return entry.startsWith(prefix) ? entry.slice(prefix.length) : entry;
+    };
+    return mapKey(type, { ...details, entryName });
+  }
   return (declared.default ?? null) === null
     ? optionalKey(type, details)
     : key(type, { ...details, default: declared.default });
@@ -103,8 +141,11 @@ export function schemaWith(manifests: PluginManifests): Section {
         const added = { [camelCase(name)]: declareKey(name, declared) };
         const section = sharedSectionOf(declared as PluginKey);
         if (section === undefined) plugins[backend] = { ...plugins[backend], ...added };
-        // A key that is already there keeps its meaning.
-        else tree[section] = { ...tree[section], ...added, ...tree[section] } as Section;
+        else {
+          const known = isKey(tree[section]!) ? {} : tree[section];
+          // A key that is already there keeps its meaning.
+          tree[section] = { ...known, ...added, ...known };
+        }
       }
     } catch (error) {
       throw new CommError(

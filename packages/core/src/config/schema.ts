@@ -16,6 +16,8 @@ export interface Key<Value = unknown, Input = unknown> extends Details {
   readonly defaultHere?: () => Value;
   /** Present on a key that maps the user's own names to values: the one spelling of a name. */
   readonly entryName?: (written: string) => string;
+  /** The map also takes maps, whose entries it keeps under dotted names. */
+  readonly nests?: boolean;
   /** Never present: it only carries the type. */
   readonly input?: Input;
 }
@@ -57,7 +59,7 @@ export function optionalKey<Value, Input>(
 /** A key that holds a map. Layers merge entry by entry, and each entry has its own source. */
 export function mapKey<Value, Input>(
   type: SettingType<Value, Input>,
-  details: Details & { readonly entryName: (written: string) => string },
+  details: Details & Pick<Key, "nests"> & Required<Pick<Key, "entryName">>,
 ): Key<Readonly<Record<string, Value>>, Readonly<Record<string, Input | null | undefined>>> {
   return { ...details, type, default: Object.freeze({}) };
 }

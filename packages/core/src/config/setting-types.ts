@@ -182,3 +182,24 @@ export function list(
     format: same,
   };
 }
+
+const line = text("text, a number, true or false");
+
+/** What a library's environment variable is set to. */
+export const variableValue: SettingType<string, string | number | boolean> = {
+  ...line,
+  jsonSchema: { type: ["string", "number", "boolean"] },
+  parse(raw, origin) {
+    if (typeof raw === "boolean") return raw ? "y" : "n";
+    return line.parse(Array.isArray(raw) ? raw.join(",") : raw, origin);
+  },
+};
+
+/** For a key that no installed package declares. */
+export const unchecked: SettingType = {
+  expects: "anything",
+  jsonSchema: {},
+  parse: (raw) =>
+    /^(true|false)$/i.test(textOf(raw)) ? BOOLEANS.get(textOf(raw).toLowerCase()) : raw,
+  format: (value) => value as Written,
+};

@@ -42,6 +42,8 @@ export interface Settings {
   isSet(key: string): boolean;
   /** Whether the key is set, and only by Dask's files and variables. */
   isFromDask(key: string): boolean;
+  /** The keys that are set to true, and are off by default. */
+  switchesOn(): string[];
   /** Throws for a bad value of Dask's in these sections, which matters only once they are used. */
   checkUsable(sections: readonly string[]): void;
   /** These settings with one more layer, the strongest. */
@@ -126,6 +128,12 @@ export class LayeredSettings implements Settings {
   isFromDask(key: string): boolean {
     const assignments = this.#assignmentsAt(key);
     return assignments.length > 0 && assignments.every(({ origin }) => origin.dialect === "dask");
+  }
+
+  switchesOn(): string[] {
+    return [...this.#inForce.values()]
+      .filter(({ node, value }) => value === true && node.key.default !== true)
+      .map(({ name }) => name);
   }
 
   checkUsable(sections: readonly string[]): void {

@@ -1,11 +1,11 @@
-import { defaultsOf, type OptionsOf, type ValuesOf } from "./schema.ts";
+import { defaultsOf, kebabCase, mapKey, type OptionsOf, type ValuesOf } from "./schema.ts";
 import { addressingKeys } from "./sections/addressing.ts";
 import { autoKeys } from "./sections/auto.ts";
 import { connectionKeys } from "./sections/connection.ts";
 import { cudaKeys } from "./sections/cuda.ts";
 import { secretKeys } from "./sections/secret.ts";
 import { securityKeys } from "./sections/security.ts";
-import { ucxKeys } from "./sections/ucx.ts";
+import { unchecked } from "./setting-types.ts";
 
 /** Every built-in key. The types, the defaults, the JSON Schema and the manual's table follow it. */
 export const schema = {
@@ -14,7 +14,11 @@ export const schema = {
   ...connectionKeys,
   ...secretKeys,
   ...securityKeys,
-  ...ucxKeys,
+  ucx: mapKey(unchecked, {
+    entryName: kebabCase,
+    nests: true,
+    description: "The UCX backends declare these keys. Without one they are kept, unchecked.",
+  }),
   ...cudaKeys,
 };
 
@@ -33,6 +37,7 @@ type PluginValues = Readonly<Record<string, Readonly<Record<string, unknown>>>>;
 type OptionFor<Value> =
   | Value
   | (Value extends number | readonly string[] ? string : never)
+  | (Value extends Readonly<Record<string, string>> ? Readonly<Record<string, unknown>> : never)
   | null
   | undefined;
 

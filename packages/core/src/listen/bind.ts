@@ -4,9 +4,9 @@ import type { CommHandler, Listener, ListenerErrorHandler, WaitOptions } from ".
 import type { LinkListener } from "../contract.ts";
 import { descriptorShortage } from "../descriptors.ts";
 import { codeOf, CommError, messageOf, quote } from "../errors.ts";
+import { type CallSettings, knownShortfall, type Route } from "../route.ts";
 import { bounded } from "../waits.ts";
-import { type Placement, placeListener, refusePlacementSettings } from "./placement.ts";
-import type { CallSettings, Route } from "../route.ts";
+import { placeListener, type Placement, refusePlacementSettings } from "./placement.ts";
 
 interface BindOptions extends WaitOptions {
   readonly peerAddress?: string | undefined;
@@ -27,6 +27,14 @@ export function bind(
   const address = quote(`${scheme}://${location}`);
 
   const open = async (signal: AbortSignal): Promise<Listener> => {
+    const lack = knownShortfall(route);
+    if (lack !== undefined) {
+      throw new CommError(
+        "ERR_TRANSPORT_REQUIRED",
+        `Cannot listen on ${address}: every comm would run ${lack} (from ${call.settings.sourceOf("require")}). ` +
+          "Check the spelling, use a protocol that has it, or drop the requirement.",
+      );
+    }
     const acceptor = new Acceptor(route.context, handler, options.onError);
     const bindAt: Bind = (at, hostname) => {
       signal.throwIfAborted();

@@ -1,4 +1,4 @@
-import { defaultConfig, type Settings } from "../config/index.ts";
+import type { Settings } from "../config/index.ts";
 import { isWithin } from "../config/schema.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError } from "../errors.ts";
@@ -6,7 +6,6 @@ import type { Declaration } from "./declaration.ts";
 import { FIRST_PARTY_SECTIONS, isBuiltInScheme } from "./first-party.ts";
 import type { ProtocolTerms } from "./manifest.ts";
 import { certificateKey } from "./scheme.ts";
-import { leavesOf } from "./setting-keys.ts";
 
 /** What core itself reads once for a registry, in the form of a manifest's `config`. */
 export const GPU_SETTINGS = { cuda: "initialize" } as const;
@@ -14,10 +13,6 @@ export const REGISTRY_WIDE: ProtocolTerms["config"] = {
   ...GPU_SETTINGS,
   "plugin-path": "initialize",
 };
-
-const OFF_BY_DEFAULT = new Set(
-  leavesOf(defaultConfig).flatMap(([key, value]) => (value === true ? [] : [key])),
-);
 
 export interface ProtocolUse {
   readonly settings: Settings;
@@ -35,15 +30,14 @@ export interface ProtocolUse {
  * Finds settings that belong to protocols other than those about to be used: a switch that is on,
  * a certificate, or anything given with the call. That is an error, unless the address chose the
  * protocol and the setting may be there for the process's other comms, or it is one of Dask's
- * switches, which Dask leaves unused too.
+ * switches, which Dask leaves unused too, or its backend is not installed.
  */
 export function checkSettingsApply(use: ProtocolUse, declarations: readonly Declaration[]): void {
   const { settings, overridden, schemes, explicit } = use;
   const certificate = certificateKey(settings);
   // The configuration has already weighed the switches against a `protocol` setting.
-  const switches = leavesOf(settings.isSet("protocol") ? {} : settings.config)
-    .filter(([key, value]) => value === true && OFF_BY_DEFAULT.has(key))
-    .map(([key]) => key);
+  const switches = settings.isSet("protocol") ? [] : settings.switchesOn();
+  const isUnread = (key: string) => unusedSections(declarations).some((it) => isWithin(key, it));
 
   for (const key of new Set([...overridden, ...switches, ...(certificate ? [certificate] : [])])) {
     const readers = protocolsReading(key, declarations);
@@ -52,7 +46,8 @@ export function checkSettingsApply(use: ProtocolUse, declarations: readonly Decl
     const conflict =
       `${key} (from ${settings.sourceOf(key)}) applies only to ${listSchemes(readers)}, ` +
       `but the protocol is ${listSchemes(schemes)}. Use one of those, or remove the setting.`;
-    const isTolerated = explicit || (key !== certificate && settings.isFromDask(key));
+    const isTolerated =
+      explicit || (key !== certificate && (settings.isFromDask(key) || isUnread(key)));
     if (!isTolerated || overridden.includes(key)) throw new CommError("ERR_BAD_CONFIG", conflict);
 
     const others = [...settings.config.protocol, ...use.alsoInUse];

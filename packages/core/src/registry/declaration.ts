@@ -67,7 +67,13 @@ export function declareInCode(manifest: unknown, source: unknown, taken: string[
 
 export function declareInproc(): Declaration {
   // Nothing leaves the process, so there is nothing to encrypt.
-  const manifest = { name: "inproc", contract: "^1.0.0", protocols: ["inproc"], encrypted: true };
+  const manifest = {
+    name: "inproc",
+    contract: "^1.0.0",
+    protocols: ["inproc"],
+    runsOn: ["inproc"],
+    encrypted: true,
+  };
   return { ...declareInCode(manifest, inproc, []), label: "inproc (built in)" };
 }
 

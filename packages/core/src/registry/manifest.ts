@@ -30,8 +30,13 @@ export interface BackendManifest extends PackageManifest, ProtocolManifest {
 export interface ProtocolManifest {
   /** Of the backends that serve a protocol, the highest wins. The default is 0. */
   readonly priority?: number;
-  /** With `host-port` core resolves hosts, interfaces and ports. The default is `opaque`. */
-  readonly addressing?: "host-port" | "opaque";
+  /**
+   * With `host-port` core resolves hosts, interfaces and ports. The default is `opaque`. `path` is
+   * as `opaque`, but core refuses a location that looks like a host and a port.
+   */
+  readonly addressing?: "host-port" | "opaque" | "path";
+  /** Every transport that its links can start on, so that `listen` can check `require`. */
+  readonly runsOn?: readonly string[];
   /** Whether it satisfies `require-encryption`. */
   readonly encrypted?: boolean;
   /** Offers it to `auto://`. */
@@ -56,6 +61,8 @@ export interface ProtocolManifest {
 export interface ProtocolTerms {
   readonly priority: number;
   readonly addressing: "host-port" | "opaque";
+  readonly takesPaths: boolean;
+  readonly runsOn?: readonly string[] | undefined;
   readonly encrypted: boolean;
   readonly auto?: ProtocolManifest["auto"];
   readonly deprecation?: ProtocolManifest["deprecation"];
@@ -81,7 +88,11 @@ type Rules = Record<string, Rule>;
 
 const PROTOCOL_RULES: Rules = {
   priority: ["a number", Number.isFinite],
-  addressing: ['"host-port" or "opaque"', (value) => value === "host-port" || value === "opaque"],
+  addressing: [
+    '"host-port", "opaque" or "path"',
+    (value) => value === "host-port" || value === "opaque" || value === "path",
+  ],
+  runsOn: ["a list of transports", isTextList],
   encrypted: ["true or false", (value) => typeof value === "boolean"],
   auto: [
     'an object with a number "rank" and, if wanted, "sameHost" and a list of "transports"',
@@ -176,7 +187,8 @@ function withDefaults(
 ): ProtocolTerms {
   const {
     priority = 0,
-    addressing = "opaque",
+    addressing,
+    runsOn,
     encrypted = false,
     auto,
     deprecation,
@@ -187,7 +199,9 @@ function withDefaults(
     : config;
   return {
     priority,
-    addressing,
+    addressing: addressing === "host-port" ? addressing : "opaque",
+    takesPaths: addressing === "path",
+    runsOn,
     encrypted,
     auto,
     deprecation,

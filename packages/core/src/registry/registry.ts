@@ -14,9 +14,9 @@ import type { Backend } from "../contract.ts";
 import { requireDescriptors } from "../descriptors.ts";
 import { DeviceSupport } from "../device/support.ts";
 import { warn } from "../diagnostics.ts";
-import { bind } from "../listen/bind.ts";
-import { holdEventLoop, releaseEventLoop } from "../waits.ts";
 import { Dialer } from "../dial/dial.ts";
+import { codeOf, CommError } from "../errors.ts";
+import { bind } from "../listen/bind.ts";
 import {
   type CallSettings,
   isUnusableProtocol,
@@ -25,11 +25,8 @@ import {
   reportPassedOver,
   type Route,
 } from "../route.ts";
-import { CommError } from "../errors.ts";
 import { missingTransports } from "../transports.ts";
-import { findApplication } from "./application.ts";
-import { autoChoices, declareAuto, withAutoChoices } from "./auto.ts";
-import { Catalog } from "./catalog.ts";
+import { holdEventLoop, releaseEventLoop } from "../waits.ts";
 import {
   checkPinsApply,
   checkSettingsApply,
@@ -39,11 +36,14 @@ import {
   REGISTRY_WIDE,
   unusedSections,
 } from "./applicability.ts";
-import { type Declaration, declareInproc } from "./declaration.ts";
+import { findApplication } from "./application.ts";
+import { autoChoices, declareAuto, withAutoChoices } from "./auto.ts";
 import { callsByConfig, checkCallOptions, settingsForCall } from "./call-options.ts";
+import { Catalog } from "./catalog.ts";
+import { type Declaration, declareInproc } from "./declaration.ts";
 import { type Choice, defectOf, judge, searchFor, type Verdict } from "./resolver.ts";
 import { RunningBackends, type Started } from "./running.ts";
-import { checkEncryption, parseProtocols, schemesFor } from "./scheme.ts";
+import { checkEncryption, checkLocation, parseProtocols, schemesFor } from "./scheme.ts";
 import { changedKeys } from "./setting-keys.ts";
 import type {
   CallOptions,
@@ -267,25 +267,27 @@ export class BackendRegistry implements Registry {
 
   #protocolsForAuto(config: Config): Protocols {
     const call = callsByConfig.get(config) ?? settingsForCall(this.settings, {});
-    const open = (scheme: string) => this.#startRoute([scheme], call, {});
+    const open = (scheme: string) => this.#startRoute([scheme], "", call, {});
     return { ...autoChoices(this.catalog, call.settings), open };
   }
 
   async #openRoute(address: Address, call: CallSettings, options: CallOptions): Promise<Route> {
     const schemes = schemesFor(address.scheme, parseProtocols(options.protocol), call.settings);
     const secret = readSecret(call.settings);
-    const route = await this.#startRoute(schemes, call, options);
+    const route = await this.#startRoute(schemes, address.location, call, options);
     return { ...route, context: { ...route.context, secret } };
   }
 
   #startRoute(
     schemes: readonly string[],
+    location: string,
     call: CallSettings,
     options: CallOptions,
   ): Promise<Route> {
     return firstUsable(schemes, async (scheme) => {
       const choice = await this.#choose(scheme, call.settings);
       const { declaration, terms, resolution } = choice;
+      checkLocation(choice, location);
       checkEncryption(choice, call.settings);
       call.settings.checkUsable(Object.keys(terms.config));
       const key = keyReadOnce(call.overridden, { ...terms.config, ...REGISTRY_WIDE });
@@ -348,8 +350,8 @@ async function firstUsable<Result>(
       reportPassedOver(passedOver, `${scheme}://`);
       return result;
     } catch (error) {
-      if (!isUnusableProtocol(error)) throw error;
-      passedOver.push({ choice: `${scheme}://`, error });
+      if (!isUnusableProtocol(error) && codeOf(error) !== "ERR_BAD_ADDRESS") throw error;
+      passedOver.push({ choice: `${scheme}://`, error: error as CommError });
     }
   }
   throw noChoiceLeft(passedOver);

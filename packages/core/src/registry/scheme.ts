@@ -71,3 +71,15 @@ export function checkEncryption({ terms, resolution }: Choice, settings: Setting
       `(from ${settings.sourceOf("require-encryption")}). Use an encrypted protocol such as tls://.`,
   );
 }
+
+const HOST_AND_PORT = /^(?:[\w.-]*|\[[^\]/]*\]):\d+$|^(?:localhost|\d+(?:\.\d+){3})$/;
+
+/** A socket file named `127.0.0.1:8786` would listen where no peer dials. */
+export function checkLocation({ terms, resolution }: Choice, location: string): void {
+  if (!terms.takesPaths || !HOST_AND_PORT.test(location)) return;
+  throw new CommError(
+    "ERR_BAD_ADDRESS",
+    `Cannot use ${resolution.protocol}://: it takes a path, and ${quote(location)} is a host or a port. ` +
+      "Use auto://, which meets at a port and then moves to shared memory, or start the path with ./",
+  );
+}

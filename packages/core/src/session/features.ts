@@ -1,7 +1,9 @@
+import { offeredCompression } from "../codec/compression.ts";
 import type { Dialect } from "../codec/context.ts";
-import { daskDialect } from "../codec/dialects/dask.ts";
 import { packedDialect, taggedDialect } from "../codec/dialects/tagged.ts";
 import { packMsgpack } from "../codec/msgpack/plain.ts";
+import type { Config } from "../config/types.ts";
+import { loadDaskProtocol } from "../dask/load-protocol.ts";
 import { CommError } from "../errors.ts";
 import { isRecord } from "../options.ts";
 import type { Greeting } from "./greeting.ts";
@@ -38,13 +40,19 @@ export function offeredFeatures(programs: Features, typeNames: readonly string[]
     "core.half-close": 1,
     "core.values": 1,
     "core.packed": 1,
+    "core.compressed": 1,
     "core.types": typeNames,
   };
 }
 
 /** Throws for a commyard peer that lacks the features which every comm needs. */
-export function agreeOnTerms(programs: Features, { commyard }: Greeting): Terms {
+export async function agreeOnTerms(
+  programs: Features,
+  { commyard, compression }: Greeting,
+  config: Config,
+): Promise<Terms> {
   if (commyard === undefined) {
+    const { daskDialect } = await loadDaskProtocol();
     return { dialect: daskDialect, halfClose: false, peerTypes: undefined, features: {} };
   }
   const theirs = commyard.features;
@@ -53,6 +61,12 @@ export function agreeOnTerms(programs: Features, { commyard }: Greeting): Terms 
     throw new CommError(
       "ERR_PROTOCOL",
       "The peer is a commyard without the features core.receipts and core.values. Update it.",
+    );
+  }
+  if (!has("core.compressed") && compression && compression === offeredCompression(config)) {
+    throw new CommError(
+      "ERR_PROTOCOL",
+      "The peer is a commyard without the feature core.compressed. Update it, or turn compression off.",
     );
   }
   const types = theirs["core.types"];

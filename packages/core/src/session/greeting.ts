@@ -1,4 +1,4 @@
-import { offeredCompression } from "../codec/dask/compression.ts";
+import { offeredCompression } from "../codec/compression.ts";
 import { packMsgpack, unpackMsgpack } from "../codec/msgpack/plain.ts";
 import type { Config } from "../config/types.ts";
 import { CommError, messageOf } from "../errors.ts";

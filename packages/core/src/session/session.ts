@@ -95,7 +95,6 @@ export class Session {
     this.peerName = peerName;
     const peer = {
       compression: greeting.compression,
-      wantsShards: !commyard,
       types: this.#peerTypes,
     };
     const { dialect } = terms;

@@ -1,4 +1,4 @@
-// The value types that every peer with the `core.values` feature has.
+// Restores JavaScript's own types from the data that a peer sent for them.
 import { types } from "node:util";
 import { isRecord } from "../../options.ts";
 import { malformed } from "../errors.ts";

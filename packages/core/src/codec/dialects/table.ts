@@ -4,7 +4,7 @@ import type { Dialect, Encoding } from "../context.ts";
 import { isDeviceArray } from "../device.ts";
 import { Unsendable } from "../errors.ts";
 import { isPlainObject } from "../msgpack/plain.ts";
-import { writeList, writeRecord, writeValue } from "../msgpack/writer.ts";
+import { writeList, writeRecord } from "../msgpack/writer.ts";
 import { typeOf, type ValueType } from "../value-types.ts";
 
 /** One row of a dialect's table: a kind of value, and how it is written. */
@@ -35,12 +35,12 @@ const CONTAINER_ROWS = [
 
 /**
  * Makes a dialect's `write` of its rows. A registered type comes before them, so that it can claim a
- * subclass of Map or Error. `toPeersOwn` may replace a value whose type the peer has not registered.
+ * subclass of Map or Error. `advice` ends the refusal of an instance that nothing takes.
  */
 export function writeByTable(
   ownRows: readonly Row[],
-  writeRegistered?: (type: ValueType, value: object, out: Encoding) => void,
-  toPeersOwn?: (type: ValueType, value: object) => object | undefined,
+  writeRegistered: (type: ValueType, value: object, out: Encoding) => void,
+  advice: string,
 ): Dialect["write"] {
   const rows = [...ownRows, ...CONTAINER_ROWS];
   const byPrototype = new Map<unknown, Row>(
@@ -50,29 +50,24 @@ export function writeByTable(
     if (typeof value === "object" && value !== null) {
       const direct = byPrototype.get(Object.getPrototypeOf(value));
       if (direct !== undefined) return direct.write(value as never, out);
-      const { typePackages, peer } = out.context;
       // Asking loads the packages that offer types, which these two never need.
       const isOwn = isPlainObject(value) || isDeviceArray(value);
-      const type = isOwn ? undefined : typeOf(value, typePackages);
-      if (type !== undefined) {
-        if (writeRegistered && peer.types.has(type.name)) return writeRegistered(type, value, out);
-        const twin = toPeersOwn?.(type, value);
-        if (twin !== undefined) return writeValue(twin, out);
-        throw new Unsendable(`the peer has no type ${quote(type.name)}; register it there too`);
-      }
+      const type = isOwn ? undefined : typeOf(value, out.context.typePackages);
+      if (type !== undefined) return writeRegistered(type, value, out);
     }
     const found = rows.find((each) => each.test(value));
-    if (found === undefined) throw refusal(value, writeRegistered !== undefined);
+    if (found === undefined) throw refusal(value, advice);
     found.write(value as never, out);
   };
 }
 
-function refusal(value: unknown, peerTakesTypes: boolean): Unsendable {
+function refusal(value: unknown, advice: string): Unsendable {
   if (value === undefined) return new Unsendable("it is undefined; use null");
   if (typeof value !== "object") return new Unsendable(`it is a ${typeof value}; send only data`);
   const name = (value?.constructor as { name?: string } | undefined)?.name ?? "unknown class";
-  const fix = peerTakesTypes
-    ? "; convert it to plain data, or use registerType"
-    : ", which a Dask peer cannot take; convert it to plain data";
-  return new Unsendable(`it is an instance of ${name}${fix}`);
+  return new Unsendable(`it is an instance of ${name}${advice}`);
+}
+
+export function peerLacks({ name }: ValueType): Unsendable {
+  return new Unsendable(`the peer has no type ${quote(name)}; register it there too`);
 }

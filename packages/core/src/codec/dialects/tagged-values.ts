@@ -2,11 +2,11 @@
 import { types } from "node:util";
 import { messageOf, quote } from "../../errors.ts";
 import { lendThrough } from "../../memory/release.ts";
-import type { Decoding, Encoding } from "../context.ts";
-import { looksLikeNDArray } from "../dask/ndarray.ts";
-import { Opaque } from "../dask/opaque.ts";
-import { addPayload, readPayload } from "../dask/payload.ts";
-import { addDeviceFrame, isDeviceArray, readDeviceArray } from "../device.ts";
+import { restoreBuffer } from "../buffers.ts";
+import { claimFrames, decodeOnce } from "../claims.ts";
+import { agreedCompression, compressorNamed } from "../compression.ts";
+import { addFrame, type Decoding, type Encoding } from "../context.ts";
+import { checkLayout, deviceFrameOf, isDeviceArray, restoreDeviceArray } from "../device.ts";
 import { malformed, Unsendable, within } from "../errors.ts";
 import { charge, HEAP_COST } from "../heap-budget.ts";
 import * as output from "../msgpack/output.ts";
@@ -18,6 +18,9 @@ import {
   writeRecord,
   writeValue,
 } from "../msgpack/writer.ts";
+import { checkDataType, looksLikeNDArray } from "../ndarray.ts";
+import { addPayload, claimPayload, forwardedPayload, Opaque } from "../opaque.ts";
+import { cutIntoShards, joinShards } from "../shards.ts";
 import { typeNamed, type ValueType } from "../value-types.ts";
 import {
   bigIntOf,
@@ -29,14 +32,14 @@ import {
   pairsOf,
   setOf,
 } from "./built-in-types.ts";
-import { isBigInt, isMap, isSet, type Row, row } from "./table.ts";
+import { isBigInt, isMap, isSet, peerLacks, type Row, row } from "./table.ts";
 
 export const TAGGED_EXTENSION = 1;
 
 /** A built-in type: how its data is written after its name, and how it is restored from that. */
 interface BuiltIn extends Row {
   readonly name: string;
-  read(data: unknown, decoding: Decoding): unknown;
+  readonly read: (data: unknown, decoding: Decoding) => unknown;
 }
 
 function builtIn(name: string, data: Row, read: BuiltIn["read"]): BuiltIn {
@@ -44,21 +47,36 @@ function builtIn(name: string, data: Row, read: BuiltIn["read"]): BuiltIn {
   return { ...data, name, write, read };
 }
 
-export const PAYLOAD = builtIn(
-  "Payload",
-  row(
-    (value) => value instanceof Opaque,
-    (value, out) => writeList(addPayload(value, out), out),
-    [Opaque],
-  ),
-  (data, decoding) => {
-    const [marker, index] = Array.isArray(data) ? (data as unknown[]) : [];
-    if (marker === "__Serialized__" || marker === "__Pickled__") {
-      return readPayload(marker, index, decoding);
-    }
-    throw malformed("a payload has no marker");
-  },
-);
+/** A buffer's kind, its first frame, and the compression of each frame. */
+const COMPRESSED = "Compressed";
+const SHARD_BYTES = 64 * 2 ** 20;
+
+/** Writes nothing, and gives false, unless the ends agree on a compression that makes it smaller. */
+export function writeIfCompressed(bytes: Uint8Array, kind: number, out: Encoding): boolean {
+  const compression = agreedCompression(out.context);
+  const shards = compression === undefined ? [] : cutIntoShards(bytes, SHARD_BYTES, compression);
+  const names = shards.map((shard) => shard.compression);
+  if (!names.some(Boolean)) return false;
+  const [first] = shards.map(({ frame }) => addFrame(out, frame));
+  writeTagged(COMPRESSED, { write: writeList }, [kind, first, names], out);
+  return true;
+}
+
+function readCompressed(data: unknown, decoding: Decoding): unknown {
+  const [kind, first, names] = listOf(data);
+  const isKnown = (name: unknown): name is string | null =>
+    name === null || (typeof name === "string" && compressorNamed(name) !== undefined);
+  if (typeof kind !== "number" || !Array.isArray(names) || !names.every(isKnown)) {
+    throw malformed("a compressed buffer has no kind, or an unknown compression");
+  }
+  return decodeOnce(decoding, () =>
+    restoreBuffer(kind, joinShards(claimFrames(first, names.length, decoding), names, decoding)),
+  );
+}
+
+function listOf(data: unknown): unknown[] {
+  return Array.isArray(data) ? data : [];
+}
 
 export const BUILT_INS: readonly BuiltIn[] = [
   builtIn(
@@ -85,22 +103,43 @@ export const BUILT_INS: readonly BuiltIn[] = [
   builtIn(
     "DeviceArray",
     row(isDeviceArray, (array, out) => {
-      writeList([addDeviceFrame(array, out), array.dtype, array.shape], out);
+      writeList([addFrame(out, deviceFrameOf(array, out)), array.dtype, array.shape], out);
     }),
-    (data, decoding) => {
-      const [frame, dtype, shape] = Array.isArray(data) ? (data as unknown[]) : [];
-      return readDeviceArray(frame, { dtype, shape }, decoding);
-    },
+    (data, decoding) =>
+      decodeOnce(decoding, () => {
+        const [index, dtype, shape] = listOf(data);
+        const frame = claimFrames(index, 1, decoding)[0]!;
+        return restoreDeviceArray(frame, checkLayout(frame, dtype, shape), decoding.context);
+      }),
   ),
   // To Node it is a plain object. The tag tells Python to make an array of it.
   builtIn(
     "NDArray",
-    row(looksLikeNDArray, (array, out) => writeRecord({ ...array }, Object.keys(array), out)),
+    row(looksLikeNDArray, (array, out) => {
+      checkDataType(array);
+      writeRecord({ ...array }, Object.keys(array), out);
+    }),
     (data) => data,
   ),
-  PAYLOAD,
+  builtIn(
+    "Payload",
+    row((value) => value instanceof Opaque, writeOpaque, [Opaque]),
+    (data, decoding) =>
+      decodeOnce(decoding, () => {
+        const [marker, index] = listOf(data);
+        return new Opaque(claimPayload(marker, index, decoding), decoding.context);
+      }),
+  ),
 ];
-const BUILT_IN_BY_NAME = new Map<unknown, BuiltIn>(BUILT_INS.map((type) => [type.name, type]));
+const READERS = new Map<unknown, BuiltIn["read"]>([
+  ...BUILT_INS.map(({ name, read }) => [name, read] as const),
+  [COMPRESSED, readCompressed],
+]);
+
+function writeOpaque(value: Opaque, out: Encoding): void {
+  const payload = forwardedPayload(value, out);
+  writeList([payload.marker, addPayload(payload, out)], out);
+}
 
 function writeMap(map: ReadonlyMap<unknown, unknown>, out: Encoding): void {
   output.arrayHeader(2 * map.size);
@@ -122,6 +161,7 @@ function writeTagged<Value>(
 const ANY_VALUE = { write: (value: unknown, out: Encoding) => writeNested(value, out) };
 
 export function writeRegistered(type: ValueType, value: object, out: Encoding): void {
+  if (!out.context.peer.types.has(type.name)) throw peerLacks(type);
   try {
     const data = type.encode(value);
     if (data === value || data instanceof Promise) {
@@ -137,8 +177,8 @@ export function readTagged(decoding: Decoding): unknown {
   const name = readValue(decoding);
   const claimedBefore = decoding.claimedCount;
   const data = readValue(decoding);
-  const known = BUILT_IN_BY_NAME.get(name);
-  if (known !== undefined) return known.read(data, decoding);
+  const read = READERS.get(name);
+  if (read !== undefined) return read(data, decoding);
   if (typeof name !== "string") throw malformed("a tagged value has no name");
   const type = typeNamed(name, decoding.context.typePackages);
   if (type === undefined) throw malformed(`it has a value of the unknown type ${quote(name)}`);

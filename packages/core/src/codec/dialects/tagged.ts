@@ -1,31 +1,30 @@
-// For a peer with the `core.values` feature: msgpack with extensions, and no marker keys.
+// commyard's own dialect: msgpack with extensions, and no marker keys.
 // docs/wire.md has the format.
 import {
   borrow,
   BUFFER_CLASSES,
   type BufferLike,
-  kindOf,
-  NODE_BUFFER,
   INLINE_BYTES,
   isBufferLike,
+  kindOf,
+  NODE_BUFFER,
   readInlineBuffer,
   restoreBuffer,
+  writeIfBin,
   writeInlineBytes,
 } from "../buffers.ts";
 import { claimHostFrame } from "../claims.ts";
 import { addFrame, type Decoding, type Dialect, type Encoding } from "../context.ts";
-import { looksLikeNDArray } from "../dask/ndarray.ts";
-import { agreedCompression } from "../dask/shards.ts";
 import { malformed } from "../errors.ts";
 import * as input from "../msgpack/input.ts";
 import * as output from "../msgpack/output.ts";
-import { writeIfBin } from "./dask.ts";
+import { looksLikeNDArray } from "../ndarray.ts";
 import { row, writeByTable } from "./table.ts";
 import {
   BUILT_INS,
-  PAYLOAD,
   readTagged,
   TAGGED_EXTENSION,
+  writeIfCompressed,
   writeRegistered,
 } from "./tagged-values.ts";
 
@@ -38,13 +37,12 @@ function writeBuffer(value: BufferLike, kind: number, out: Encoding): void {
     out.holds?.noteCopied(value);
     output.sized(0xc7, 1 + byteLength);
     output.head8(EXTENSION.inlineBuffer, kind);
-    writeInlineBytes(value, kind, byteLength);
-  } else if (out.context.config.compression === false || !agreedCompression(out.context)) {
-    output.head16(0xc7, (5 << 8) | EXTENSION.frameBuffer);
-    output.head32(kind, addFrame(out, borrow(value, out)));
-  } else {
-    PAYLOAD.write(value as never, out);
+    return writeInlineBytes(value, kind, byteLength);
   }
+  const bytes = borrow(value, out);
+  if (out.context.config.compression !== false && writeIfCompressed(bytes, kind, out)) return;
+  output.head16(0xc7, (5 << 8) | EXTENSION.frameBuffer);
+  output.head32(kind, addFrame(out, bytes));
 }
 
 function readExtension(type: number, length: number, decoding: Decoding): unknown {
@@ -82,6 +80,7 @@ export const taggedDialect: Dialect = {
       ...BUILT_INS,
     ],
     writeRegistered,
+    "; convert it to plain data, or use registerType",
   ),
   readExtension,
 };

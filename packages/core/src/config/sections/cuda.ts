@@ -1,7 +1,6 @@
 import { optionalKey } from "../schema.ts";
 import { formatBytes } from "../units.ts";
 import { flag, numberOf, size, textOf, type SettingType } from "../setting-types.ts";
-import { daskUcxKeys } from "./ucx.ts";
 
 /** A number of bytes, or a share of the device's memory in (0, 1]. */
 export type DeviceSize = { readonly bytes: number } | { readonly fraction: number };
@@ -51,7 +50,7 @@ export const cudaKeys = {
     createContext: optionalKey(flag, {
       description:
         "Creates the CUDA context before a backend starts. Unset, it is created when a transport needs it.",
-      dask: daskUcxKeys("create-cuda-context"),
+      dask: ["distributed-ucxx.create-cuda-context", "distributed.comm.ucx.create-cuda-context"],
     }),
     poolSize: optionalKey(deviceSize, {
       description: "GPU memory to reserve at the start: a size, or a share such as `50%`.",

@@ -1,27 +1,27 @@
 // Dask's own msgpack: maps with a marker key stand for sets and for payloads in other frames.
 import { Buffer } from "node:buffer";
-import { threadState } from "../../thread-state.ts";
-import { bytesOf, INLINE_BYTES, isBufferLike } from "../buffers.ts";
-import type { Decoding, Dialect, Encoding } from "../context.ts";
-import { encodeArrow } from "../dask/arrow.ts";
-import { looksLikeNDArray } from "../dask/ndarray.ts";
-import { Opaque } from "../dask/opaque.ts";
-import { addPayload, readPayload } from "../dask/payload.ts";
-import { isDeviceArray } from "../device.ts";
-import { Unsendable, within } from "../errors.ts";
-import { charge, HEAP_COST } from "../heap-budget.ts";
-import * as output from "../msgpack/output.ts";
-import { isPlainObject } from "../msgpack/plain.ts";
+import { isBufferLike, writeIfBin } from "../codec/buffers.ts";
+import type { Decoding, Dialect, Encoding } from "../codec/context.ts";
+import { isDeviceArray } from "../codec/device.ts";
+import { setOf } from "../codec/dialects/built-in-types.ts";
+import { isBigInt, isMap, isSet, peerLacks, row, writeByTable } from "../codec/dialects/table.ts";
+import { Unsendable, within } from "../codec/errors.ts";
+import { charge, HEAP_COST } from "../codec/heap-budget.ts";
+import * as output from "../codec/msgpack/output.ts";
+import { isPlainObject } from "../codec/msgpack/plain.ts";
 import {
   type PlainObject,
   writeEntries,
   writeList,
   writeRecord,
   writeValue,
-} from "../msgpack/writer.ts";
-import type { ValueType } from "../value-types.ts";
-import { setOf } from "./built-in-types.ts";
-import { isBigInt, isMap, isSet, row, writeByTable } from "./table.ts";
+} from "../codec/msgpack/writer.ts";
+import { looksLikeNDArray } from "../codec/ndarray.ts";
+import { addPayload, Opaque } from "../codec/opaque.ts";
+import type { ValueType } from "../codec/value-types.ts";
+import { threadState } from "../thread-state.ts";
+import { encodeArrow } from "./arrow.ts";
+import { payloadFor, readPayload } from "./payload.ts";
 
 /** Keys that make a peer take a map for something else. Dask has no way to escape them. */
 const DASK_MARKERS: readonly unknown[] = ["__Set__", "__Enum__", "__Serialized__", "__Pickled__"];
@@ -39,20 +39,12 @@ function fitsInt64(value: bigint): boolean {
   return value >= -(2n ** 63n) && value < 2n ** 64n;
 }
 
-/** A short Buffer is msgpack's own bin. */
-export function writeIfBin(value: object, out: Encoding): boolean {
-  if (!Buffer.isBuffer(value) || value.length > INLINE_BYTES) return false;
-  out.holds?.noteCopied(value);
-  output.bin(value.length > 0 ? value : bytesOf(value));
-  return true;
-}
-
 function writePayload(value: object, out: Encoding): void {
   if (writeIfBin(value, out)) return;
-  const [marker, index] = addPayload(value, out);
+  const payload = payloadFor(value, out);
   output.mapHeader(1);
-  writeValue(marker, out);
-  writeValue(index, out);
+  writeValue(payload.marker, out);
+  writeValue(addPayload(payload, out), out);
 }
 
 function writeSet(members: readonly unknown[], out: Encoding): void {
@@ -88,9 +80,11 @@ function reservedKey(key: string): Unsendable {
   return new Unsendable(`a Dask peer would take the key ${key} for its own marker; rename it`);
 }
 
-function toPyArrow(type: ValueType, value: object): Opaque | undefined {
+/** Dask has no registered types, but it does have pyarrow's. */
+function writeRegistered(type: ValueType, value: object, out: Encoding): void {
   const payload = encodeArrow(type, value);
-  return payload && new Opaque(payload);
+  if (payload === undefined) throw peerLacks(type);
+  writePayload(new Opaque(payload), out);
 }
 
 const isPayload = (value: unknown): value is object =>
@@ -133,6 +127,10 @@ export const daskDialect: Dialect = {
   packs: false,
   isSpecial: (record, keys) =>
     (keys.length === 3 && looksLikeNDArray(record)) || markerIn(record, keys) !== undefined,
-  write: writeByTable(ROWS, undefined, toPyArrow),
+  write: writeByTable(
+    ROWS,
+    writeRegistered,
+    ", which a Dask peer cannot take; convert it to plain data",
+  ),
   revive: reviveDask,
 };

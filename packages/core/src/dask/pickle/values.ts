@@ -2,7 +2,7 @@ import type { Host, Reading } from "./host.ts";
 import { readEntries, readerOf, readList } from "./known-types.ts";
 import { PickleNode } from "./node.ts";
 
-export interface ReadOptions {
+export interface PickleOptions {
   /** Refuses all that Dask could not have sent without a pickle, had it stood alone. */
   readonly plain?: boolean;
   /** Gives the value of an object whose type is not in the list, or undefined to refuse it. */
@@ -12,7 +12,7 @@ export interface ReadOptions {
 const BUFFER_BYTES = 200;
 
 /** Turns the nodes of a pickle into values. What the pickle shares stays shared, and is built once. */
-export function startReading(host: Host, { plain = false, other }: ReadOptions): Reading {
+export function startReading(host: Host, { plain = false, other }: PickleOptions): Reading {
   const copies = new Map<Uint8Array, Buffer>();
   let depth = 0;
   /** The greatest depth that was reached under the node that is being built. */

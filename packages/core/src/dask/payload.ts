@@ -1,85 +1,55 @@
-import { isHostFrame, asBuffer } from "../../memory/frames.ts";
-import { isRecord } from "../../options.ts";
 import {
   borrow,
-  type BufferLike,
   BUFFER_TYPES,
-  kindOf,
+  type BufferLike,
   isBufferLike,
+  kindOf,
   restoreBuffer,
-} from "../buffers.ts";
-import { claimFrames, claimHostFrame, decodeOnce } from "../claims.ts";
-import { addFrame, type Decoding, type Encoding, type Payload } from "../context.ts";
-import {
-  admitForwarding,
-  decodeDeviceArray,
-  encodeDeviceArray,
-  isDeviceArray,
-  isDevicePayload,
-} from "../device.ts";
-import { malformed } from "../errors.ts";
-import { wireDepth } from "../message.ts";
-import { packMsgpack, unpackMsgpack } from "../msgpack/plain.ts";
-import { decodeCollection } from "./collection.ts";
+} from "../codec/buffers.ts";
+import { decodeOnce } from "../codec/claims.ts";
+import type { Decoding, Encoding, Payload } from "../codec/context.ts";
+import { isDeviceArray } from "../codec/device.ts";
+import { unpackMsgpack } from "../codec/msgpack/plain.ts";
 import {
   checkDataType,
-  decodeNDArray,
   dtypeOf,
-  encodeNDArray,
   type NDArray,
   type TypedArray,
-} from "./ndarray.ts";
-import { Opaque, payloadOf } from "./opaque.ts";
-import { fromShards, isPacked, toShards } from "./shards.ts";
+  typeString,
+} from "../codec/ndarray.ts";
+import { claimPayload, forwardedPayload, Opaque } from "../codec/opaque.ts";
+import { asBuffer, isHostFrame } from "../memory/frames.ts";
+import { isRecord } from "../options.ts";
+import { decodeCollection } from "./collection.ts";
+import { decodeDeviceArray, encodeDeviceArray, isDevicePayload } from "./device.ts";
+import { decodeNDArray, encodeNDArray } from "./ndarray.ts";
+import { isCompressed } from "./opaque.ts";
+import { fromShards, toShards } from "./shards.ts";
 
 const BYTES_CLASS = Buffer.from("cbuiltins\nbytes\n.");
-/** A header key, for commyard peers, naming a JavaScript type that Python has no twin of. */
+/** A header key that names a JavaScript type which Python lacks. A scheduler passes it on unread. */
 const JS_TYPE = "js-type";
 const TYPES_UNKNOWN_TO_PYTHON = ["ArrayBuffer", "DataView", "Uint8ClampedArray"];
 
-/**
- * Adds the header and the frames of a buffer, an NDArray, a GPU array or an Opaque. Gives the marker
- * and the header's index.
- */
-export function addPayload(value: object, out: Encoding): [Payload["marker"], number] {
+/** The payload of a buffer, an NDArray, a GPU array or an Opaque, in shards. */
+export function payloadFor(value: object, out: Encoding): Payload {
   // A GPU array's host copy is filled later, so there is nothing to compress yet.
-  const { marker, header, frames } = isDeviceArray(value)
+  return isDeviceArray(value)
     ? toShards(encodeDeviceArray(value, out), out.context, false)
     : toShards(encodeHostPayload(value, out), out.context, true);
-  const index = addFrame(out, packMsgpack({ ...header, "num-sub-frames": frames.length }));
-  for (const frame of frames) addFrame(out, frame);
-  return [marker, index];
 }
 
 /** Gives the value of the payload whose header is the frame `index`, or a promise of it. */
-export function readPayload(
-  marker: Payload["marker"],
-  index: unknown,
-  decoding: Decoding,
-): unknown {
-  return decodeOnce(decoding, () => {
-    const options = { maxDepth: wireDepth(decoding.context), heap: decoding.heap };
-    const header = unpackMsgpack(claimHostFrame(index, decoding), options);
-    const count = isRecord(header) ? header["num-sub-frames"] : undefined;
-    if (!isRecord(header) || typeof count !== "number" || !Number.isInteger(count) || count < 0) {
-      throw malformed("a payload's header does not count its frames");
-    }
-    const frames = claimFrames((index as number) + 1, count, decoding);
-    return decodePayload({ marker, header, frames }, decoding);
-  });
+export function readPayload(marker: string, index: unknown, decoding: Decoding): unknown {
+  return decodeOnce(decoding, () => decodePayload(claimPayload(marker, index, decoding), decoding));
 }
 
 function encodeHostPayload(value: object, out: Encoding): Payload {
   if (isBufferLike(value)) return encodeBuffer(value, out);
-  if (value instanceof Opaque) {
-    const payload = payloadOf(value);
-    admitForwarding(payload.frames, out.context);
-    const frames = payload.frames.map((frame) => (isHostFrame(frame) ? borrow(frame, out) : frame));
-    return { ...payload, frames };
-  }
+  if (value instanceof Opaque) return forwardedPayload(value, out);
   const array = value as NDArray;
   checkDataType(array);
-  return encodeNDArray(borrow(array.data, out), array.dtype, array.shape);
+  return encodeNDArray(borrow(array.data, out), typeString(array.dtype), array.shape);
 }
 
 function encodeBuffer(value: BufferLike, out: Encoding): Payload {
@@ -108,7 +78,7 @@ function encodeBytes(bytes: Uint8Array): Payload {
 function decodePayload(sharded: Payload, decoding: Decoding): unknown {
   const payload = fromShards(sharded, decoding);
   const opaque = () => new Opaque(payload, decoding.context);
-  if (isPacked(payload) || payload.marker !== "__Serialized__") return opaque();
+  if (isCompressed(payload) || payload.marker !== "__Serialized__") return opaque();
   if (isDevicePayload(payload)) return decodeDeviceArray(payload, decoding.context);
   const { header, frames } = payload;
   if (header["is-collection"] === true) {

@@ -1,17 +1,12 @@
-import { warn } from "../diagnostics.ts";
-import { CommError, quote } from "../errors.ts";
-import { assign, isTree, type Assignment, type Report } from "./assignments.ts";
-import {
-  type DaskFile,
-  readDaskFiles,
-  readDaskVariables,
-  readInheritedConfig,
-} from "./dask-sources.ts";
-import type { Document } from "./document.ts";
-import type { Environment } from "./environment.ts";
-import type { FileRecord } from "./file.ts";
-import { nearest } from "./nearest.ts";
-import { isWithin, keysUnder, type KeyNode, type SchemaNode } from "./schema.ts";
+import { assign, type Assignment, isTree, type Report } from "../../config/assignments.ts";
+import type { Document } from "../../config/document.ts";
+import type { Environment } from "../../config/environment.ts";
+import type { FileRecord } from "../../config/file.ts";
+import { nearest } from "../../config/nearest.ts";
+import { isWithin, type KeyNode, keysUnder, type SchemaNode } from "../../config/schema.ts";
+import { warn } from "../../diagnostics.ts";
+import { CommError, quote } from "../../errors.ts";
+import { type DaskFile, readDaskFiles, readDaskVariables, readInheritedConfig } from "./sources.ts";
 
 /** Everything under these is about comms, so it is either honoured or reported. */
 const COMM_SECTIONS = [
@@ -48,6 +43,8 @@ const STOCK_VALUES = new Map<string, unknown>([
 
 /** Our keys whose Dask twins are read only by some of Dask's protocols. */
 const READ_BY_SOME_PROTOCOLS = /^(ucx|cuda|ws)\.|^tls\.(min-version|max-version|ciphers)$/;
+
+const UCX_KEY = /^distributed(-ucxx|\.comm\.ucx)\./;
 
 /** Deeper than any comm key; it also ends a cycle of YAML aliases. */
 const MAX_DEPTH = 6;
@@ -116,12 +113,15 @@ function translate(node: KeyNode, leaves: readonly Leaf[]): Assignment[] {
   return [];
 }
 
-function reportIgnored({ name, source }: Leaf, honoured: readonly string[]): void {
+function reportIgnored({ name, raw, source }: Leaf, honoured: readonly string[]): void {
+  const lacksUcx = UCX_KEY.test(name) && !honoured.includes("distributed.comm.ucx.tcp");
+  if (lacksUcx && raw !== true) return;
   const meant = nearest(name.replace("distributed.ucx.", "distributed.comm.ucx."), honoured);
-  const reason = meant ? `Did you mean ${meant}?` : "It has no such setting.";
+  let reason = meant ? `Did you mean ${meant}?` : "It has no such setting.";
+  if (lacksUcx) reason = "No UCX backend is installed.";
   warn({
     code: "COMMYARD_DASK_SETTING_IGNORED",
-    subject: name,
+    subject: lacksUcx ? "ucx" : name,
     message: `Dask's ${quote(name)}, from ${source}, has no effect on commyard. ${reason}`,
   });
 }

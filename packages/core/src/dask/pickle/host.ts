@@ -1,5 +1,3 @@
-// This folder is loaded at first need, as a bundle of its own. What it needs of core is handed to it.
-
 /** The limits that one reading runs under. The `take` methods throw once theirs is passed. */
 export interface Budget {
   takeHeap(bytes: number): void;

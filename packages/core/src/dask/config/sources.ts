@@ -1,27 +1,15 @@
 import { readdirSync, statSync } from "node:fs";
-import { homedir } from "node:os";
-import { join, resolve } from "node:path";
-import { warn } from "../diagnostics.ts";
-import { codeOf } from "../errors.ts";
-import { badConfig, isTree, plain } from "./assignments.ts";
-import { parseDocument, readText, type Document } from "./document.ts";
-import type { Environment } from "./environment.ts";
-import type { FileRecord } from "./file.ts";
-import { parsePythonLiteral } from "./python-literal.ts";
+import { join } from "node:path";
+import { type Document, parseDocument, readText } from "../../config/document.ts";
+import type { Environment } from "../../config/environment.ts";
+import type { FileRecord } from "../../config/file.ts";
+import { parsePythonLiteral } from "../../config/python-literal.ts";
+import { warn } from "../../diagnostics.ts";
+import { badConfig, isTree, plain } from "../../config/assignments.ts";
+import { codeOf } from "../../errors.ts";
+import { searchPaths } from "./places.ts";
 
 const INHERITED = "DASK_INTERNAL_INHERIT_CONFIG";
-
-/** Weakest first. The active Python environment stands in for `sys.prefix`. */
-function searchPaths(env: Environment): string[] {
-  const prefix = env.VIRTUAL_ENV || env.CONDA_PREFIX;
-  const paths = [
-    env.DASK_ROOT_CONFIG || "/etc/dask",
-    prefix && join(prefix, "etc", "dask"),
-    unlessUnreadable("~", () => join(env.HOME || homedir(), ".config", "dask")),
-    env.DASK_CONFIG,
-  ].flatMap((path) => (path ? [resolve(path)] : []));
-  return paths.filter((path, index) => paths.lastIndexOf(path) === index);
-}
 
 /** Dask skips what it cannot read. So do we, but only a missing file is skipped in silence. */
 function unlessUnreadable<Result>(path: string, read: () => Result): Result | undefined {

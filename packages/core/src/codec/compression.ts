@@ -1,10 +1,11 @@
 import { createRequire } from "node:module";
-import type { Config } from "../../config/types.ts";
-import { warn } from "../../diagnostics.ts";
-import { CommError, messageOf } from "../../errors.ts";
-import { asBuffer } from "../../memory/frames.ts";
+import type { Config } from "../config/types.ts";
+import { warn } from "../diagnostics.ts";
+import { CommError, messageOf } from "../errors.ts";
+import { asBuffer } from "../memory/frames.ts";
+import type { CodecContext } from "./context.ts";
 
-/** One of the formats that Dask names in a header's `compression`. */
+/** One of the formats that the `compression` setting names. */
 export interface Compressor {
   /** The size that a frame says it expands to, in the formats that say. */
   statedSize(frame: Uint8Array): number | undefined;
@@ -32,7 +33,7 @@ const LOADERS = new Map<string, () => Compressor>([
 ]);
 const loaded = new Map<string, Compressor>();
 
-/** Loads a format's library at first need. Gives nothing for a name that Dask does not have. */
+/** Loads a format's library at first need. Gives nothing for an unknown name. */
 export function compressorNamed(name: string): Compressor | undefined {
   const compressor = loaded.get(name) ?? LOADERS.get(name)?.();
   if (compressor !== undefined) loaded.set(name, compressor);
@@ -56,6 +57,20 @@ export function offeredCompression({ compression }: Config): string | null {
     message: `compression is ${compression}, but nothing is compressed: ${why}`,
   });
   return null;
+}
+
+export function agreedCompression(context: CodecContext): string | undefined {
+  const offered = offeredCompression(context.config);
+  if (offered === null) return undefined;
+  if (offered === context.peer.compression) return offered;
+  warn({
+    code: "COMMYARD_COMPRESSION_UNUSED",
+    subject: `peer ${offered}`,
+    message:
+      `compression is ${offered}, but a peer did not name that too, so what goes to it is not ` +
+      "compressed. Set the same on both ends. Python never compresses within one host.",
+  });
+  return undefined;
 }
 
 /** By `require`, so that bundlers leave these libraries out and decoding need not wait. */

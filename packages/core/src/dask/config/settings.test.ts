@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { collectWarnings, refusalOf, settingsIn } from "../../../../test/support/settings.ts";
+import { collectWarnings, refusalOf, settingsIn } from "../../../../../test/support/settings.ts";
 
 const USER_FILE = ".config/dask/distributed.yaml";
 const backlog = (value: number) => `{"distributed": {"comm": {"socket-backlog": ${value}}}}`;

@@ -4,7 +4,7 @@ import { currentName } from "./known-types.ts";
 import { isNode, PickleNode } from "./node.ts";
 import { checkLengths, readItems, scalarName } from "./numpy.ts";
 import { parsePickle } from "./parse.ts";
-import { type ReadOptions, startReading } from "./values.ts";
+import { type PickleOptions, startReading } from "./values.ts";
 
 type Header = Readonly<Record<string, unknown>>;
 type Frames = readonly Uint8Array[];
@@ -25,7 +25,7 @@ export function parsePayload(header: Header, frames: Frames, budget: Budget): un
 }
 
 /** The Python class of a parsed value, as Dask would name it. */
-export function typeNameOf(value: unknown): string {
+export function classNameOf(value: unknown): string {
   if (!(value instanceof PickleNode)) {
     if (typeof value === "number") return Number.isInteger(value) ? "int" : "float";
     const names: Record<string, string> = { string: "str", boolean: "bool", bigint: "int" };
@@ -44,7 +44,7 @@ export function readPayload(
   header: Header,
   frames: Frames,
   host: Host,
-  options: ReadOptions,
+  options: PickleOptions,
 ): unknown {
   const reading = startReading(host, options);
   const { serializer = "pickle", type } = header;

@@ -1,0 +1,25 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import type { Environment } from "../../config/environment.ts";
+
+/** Where Dask's files may be, weakest first. The active Python environment stands in for `sys.prefix`. */
+export function searchPaths(env: Environment): string[] {
+  const prefix = env.VIRTUAL_ENV || env.CONDA_PREFIX;
+  const home = env.HOME || homeOfUser();
+  const paths = [
+    env.DASK_ROOT_CONFIG || "/etc/dask",
+    prefix && join(prefix, "etc", "dask"),
+    home && join(home, ".config", "dask"),
+    env.DASK_CONFIG,
+  ].flatMap((path) => (path ? [resolve(path)] : []));
+  return paths.filter((path, index) => paths.lastIndexOf(path) === index);
+}
+
+function homeOfUser(): string | undefined {
+  try {
+    return homedir();
+  } catch {
+    // A container may run as a user that has no entry in /etc/passwd.
+    return undefined;
+  }
+}
