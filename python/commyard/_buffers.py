@@ -22,4 +22,9 @@ def fresh_memory(size: int) -> memoryview:
 
 
 def address_of(view: memoryview) -> int:
+    if view.readonly:
+        # ctypes takes only what is writable. Only arrays make frames, so NumPy is there.
+        import numpy
+
+        return int(numpy.frombuffer(view, "u1").ctypes.data)
     return ctypes.addressof(ctypes.c_char.from_buffer(view))

@@ -13,6 +13,9 @@ _MOST_CAUSES = 8
 class CommError(Exception):
     """Says what failed, why, and what to do. Match on `code`, which is the same as in Node."""
 
+    # On the error of a call: False if its handler was never entered, so it is safe to make again.
+    may_have_run: bool | None = None
+
     def __init__(self, code: str, message: str, cause: BaseException | None = None) -> None:
         super().__init__(code, message)
         self.code = code

@@ -1,13 +1,18 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 import os
 from collections.abc import Mapping
 from pathlib import Path
 from ssl import SSLContext
-from typing import Any, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
 
 from ._errors import CommError, quote
+from ._memory_limit import usable_memory
+
+if TYPE_CHECKING:
+    from ._address import Address
 
 _MAY_BE_ZERO = {"heartbeat_interval", "heartbeat_timeout", "spin"}
 
@@ -30,6 +35,18 @@ class CommOptions(TypedDict, total=False):
     spin: float
 
 
+class RpcOptions(CommOptions, total=False):
+    max_unsent_bytes: int
+
+
+class ServeOptions(CommOptions, total=False):
+    max_concurrent: int
+    max_queued: int
+    max_running_bytes: int
+    threads: int
+    expose_stacks: bool
+
+
 @dataclasses.dataclass(frozen=True)
 class Options:
     secret: str | None = dataclasses.field(default=None, repr=False)
@@ -40,7 +57,9 @@ class Options:
     close_timeout: float = 30
     heartbeat_interval: float = 15
     heartbeat_timeout: float = 300
-    max_message_size: int = 16 * 2**30
+    max_message_size: int = dataclasses.field(
+        default_factory=lambda: min(16 * 2**30, usable_memory() * 3 // 4)
+    )
     max_frames: int = 2**20
     receive_queue: int = 16 * 2**20
     arena_size: int = 2 * 2**30
@@ -50,6 +69,43 @@ class Options:
     def heartbeat_period(self) -> float:
         """How often this end wants heartbeats, or 0. At least three fit in the timeout."""
         return min(self.heartbeat_interval, self.heartbeat_timeout / 3)
+
+
+class CallSettings(NamedTuple):
+    address: Address
+    options: Options
+    max_unsent_bytes: int
+
+
+class ServeSettings(NamedTuple):
+    max_concurrent: float
+    max_queued: float
+    max_running_bytes: int
+    threads: int | None
+    expose_stacks: bool
+
+
+def take_max_unsent_bytes(given: dict[str, Any]) -> int:
+    """Takes it out of `given`, which leaves the options of a comm."""
+    return _take_byte_limit(given, "max_unsent_bytes")
+
+
+def take_serve_settings(given: dict[str, Any]) -> ServeSettings:
+    """Takes them out of `given`, which leaves the options of a comm."""
+    settings = ServeSettings(
+        max_concurrent=given.pop("max_concurrent", math.inf),
+        max_queued=given.pop("max_queued", math.inf),
+        max_running_bytes=_take_byte_limit(given, "max_running_bytes"),
+        threads=given.pop("threads", None),
+        expose_stacks=given.pop("expose_stacks", False),
+    )
+    check_number("max_concurrent", settings.max_concurrent)
+    check_number("max_queued", settings.max_queued, may_be_zero=True)
+    if settings.threads is not None:
+        check_count("threads", settings.threads)
+    if settings.max_concurrent == math.inf != settings.max_queued:
+        raise bad_argument("max_queued has no effect without max_concurrent")
+    return settings
 
 
 def read_options(given: Mapping[str, Any]) -> Options:
@@ -77,8 +133,19 @@ def check_number(name: str, value: object, *, may_be_zero: bool = False) -> None
     raise bad_argument(f"{name} must be a number {wanted}, not {quote(value)}")
 
 
+def check_count(name: str, value: object) -> None:
+    if type(value) is not int or value < 1:
+        raise bad_argument(f"{name} must be a whole number above 0, not {quote(value)}")
+
+
 def bad_argument(message: str) -> CommError:
     return CommError("ERR_BAD_ARGUMENT", f"{message}.")
+
+
+def _take_byte_limit(given: dict[str, Any], name: str) -> int:
+    limit: int = given.pop(name, min(2**30, usable_memory() // 4))
+    check_number(name, limit)
+    return limit
 
 
 def _read_secret(secret: object) -> str | None:

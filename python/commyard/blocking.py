@@ -1,107 +1,164 @@
-"""`connect` and `rpc` for scripts and notebooks, with no `await`.
+"""`connect`, `rpc` and `serve` for scripts and notebooks, with no `await`.
 
-Their comms live on one background thread, so heartbeats go on while the program computes.
+The calling thread does the I/O. Heartbeats still go on while the program computes.
 """
 
 from __future__ import annotations
 
 import asyncio
-import functools
-import os
-import threading
-from collections.abc import AsyncIterator, Coroutine, Generator, Iterator
-from typing import TYPE_CHECKING, Any, TypedDict, TypeVar
+import math
+from collections.abc import Callable, Iterator, Mapping
+from time import monotonic
+from typing import TYPE_CHECKING, Any
 
-from . import _comm, _endpoints
-from ._calls import peer
-from ._options import CommOptions
-from ._values.arrays import Shape
+from ._core.calls.handlers import Handlers
+from ._core.calls.outgoing import Arguments
+from ._core.promise import Promise, Task
+from ._drivers.blocking import blocking_driver
+from ._drivers.calling import BaseComm, BaseRpc, open_mailbox
+from ._drivers.items import Stream
+from ._drivers.serving import Serving
+from ._drivers.worker import MainWorker
+from ._errors import CommError
+from ._options import CommOptions, RpcOptions, ServeOptions, bad_argument, check_number
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-__all__ = ["Comm", "Rpc", "connect", "rpc"]
-
-_Result = TypeVar("_Result")
-_DONE = object()
-
-
-class _NotifyOptions(TypedDict, total=False):
-    metadata: peer.Arguments
-    transfer: bool
-
-
-class _CallOptions(_NotifyOptions, total=False):
-    timeout: float | None
+__all__ = ["Comm", "Rpc", "Server", "connect", "rpc", "serve"]
 
 
 def connect(address: str, **options: Unpack[CommOptions]) -> Comm:
-    loop = _background_loop(os.getpid())
-    return Comm(_wait(loop, _endpoints.connect(address, **options)), loop)
+    driver = blocking_driver()
+    return Comm(driver, driver.run(open_mailbox(driver, address, options)))
 
 
-def rpc(address: str, **options: Unpack[CommOptions]) -> Rpc:
-    return Rpc(peer.rpc(address, **options), _background_loop(os.getpid()))
+def rpc(address: str, **options: Unpack[RpcOptions]) -> Rpc:
+    return Rpc(address, options, blocking_driver)
 
 
-class Comm:
-    def __init__(self, comm: _comm.Comm, loop: asyncio.AbstractEventLoop) -> None:
-        self._comm = comm
-        self._loop = loop
+def serve(
+    address: str,
+    handlers: Handlers,
+    *,
+    ready: Callable[[Server], object] | None = None,
+    **options: Unpack[ServeOptions],
+) -> None:
+    """Serves calls on this thread until the server is closed. `ready` gets it once it listens."""
 
+    def start(serving: Serving) -> Promise[None]:
+        server = Server(serving, address)
+        if ready is not None:
+            ready(server)
+        return serving.closed
+
+    _serve_here(handlers, options, start)
+
+
+def serve_parent(handlers: Handlers, **options: Unpack[ServeOptions]) -> None:
+    """Serves the Node process whose `spawnServer` started this one, until it hangs up."""
+
+    def start(serving: Serving) -> Promise[None]:
+        with serving.driver.lock:
+            return Task(serving.driver.reactor, serving.serve_parent())
+
+    _serve_here(handlers, {"expose_stacks": True, **options}, start)
+
+
+class Server:
+    def __init__(self, serving: Serving, address: str) -> None:
+        self.contact_address = serving.listen(address)
+        self._serving = serving
+
+    def close(self, *, drain: float = 0) -> None:
+        """Has `serve` return, within about `drain` seconds. Any thread or handler may call it."""
+        self._serving.close(drain)
+
+
+class Comm(BaseComm):
     def write(self, message: Any, *, transfer: bool = False) -> None:
-        _wait(self._loop, self._comm.write(message, transfer=transfer))
+        if (write := self._post(message, transfer)) is not None:
+            try:
+                self._driver.wait(write)
+            finally:
+                self._withdraw(write)
+            write.result()
 
     def read(self, *, timeout: float | None = None) -> Any:
         """Raises TimeoutError, and takes no message, if none comes in time."""
-        try:
-            return _wait(self._loop, asyncio.wait_for(self._comm.read(), timeout))
-        except asyncio.TimeoutError:
-            raise TimeoutError(f"No message came within {timeout} s.") from None
-
-    def allocate(self, shape: Shape, dtype: Any = "u1") -> Any:
-        return self._comm.allocate(shape, dtype)
+        self._driver.reactor.refuse_if_inherited()
+        deadline = math.inf if timeout is None else monotonic() + timeout
+        while True:
+            with self._driver.lock:
+                is_last_try = monotonic() >= deadline
+                if is_last_try:
+                    self._session.link.read()
+                if (arrival := self._mailbox.pending()) is None:
+                    return self._mailbox.take()
+            if is_last_try:
+                raise TimeoutError(f"No message came within {timeout} s.")
+            self._driver.wait(arrival, deadline - monotonic())
 
     def close(self) -> None:
-        _wait(self._loop, self._comm.close())
-
-    def abort(self) -> None:
-        self._loop.call_soon_threadsafe(self._comm.abort)
+        if not self._driver.reactor.is_inherited:
+            self._driver.run(self._mailbox.close())
 
     def __iter__(self) -> Iterator[Any]:
-        return _iterate(self._loop, self._comm)
+        while True:
+            try:
+                yield self.read()
+            except CommError as error:
+                if self._mailbox.is_clean_end(error):
+                    return
+                raise
 
     def __enter__(self) -> Comm:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        _wait(self._loop, self._comm.__aexit__(kind))
+        if kind is None:
+            self.close()
+        else:
+            self.abort()
 
 
-class Rpc:
-    def __init__(self, remote: peer.Rpc, loop: asyncio.AbstractEventLoop) -> None:
-        self._remote = remote
-        self._loop = loop
+class Rpc(BaseRpc):
+    """Any number of threads may use it, and a forked child dials anew."""
 
-    def call(self, op: str, args: peer.Arguments = None, **options: Unpack[_CallOptions]) -> Any:
-        return _wait(self._loop, self._remote.call(op, args, **options))
+    def call(
+        self,
+        op: str,
+        args: Arguments = None,
+        *,
+        timeout: float | None = None,
+        metadata: Arguments = None,
+        transfer: bool = False,
+    ) -> Any:
+        return self._outcome("call", op, args, timeout, metadata, transfer, False)
 
     def stream(
-        self, op: str, args: peer.Arguments = None, **options: Unpack[_CallOptions]
-    ) -> Generator[Any, None, None]:
-        # asyncio closes an async generator that is dropped, which cancels the call.
-        return _iterate(self._loop, self._remote.stream(op, args, **options))
+        self,
+        op: str,
+        args: Arguments = None,
+        *,
+        timeout: float | None = None,
+        metadata: Arguments = None,
+        transfer: bool = False,
+    ) -> Stream:
+        driver, client = self._client()
+        call = client.start("stream", op, args, timeout, metadata, transfer, True)
+        return Stream(driver, client, call)
 
     def notify(
-        self, op: str, args: peer.Arguments = None, **options: Unpack[_NotifyOptions]
+        self, op: str, args: Arguments = None, *, metadata: Arguments = None, transfer: bool = False
     ) -> None:
-        _wait(self._loop, self._remote.notify(op, args, **options))
-
-    def allocate(self, shape: Shape, dtype: Any = "u1") -> Any:
-        return self._remote.allocate(shape, dtype)
+        self._outcome("notify", op, args, None, metadata, transfer, False)
 
     def close(self, *, drain: float = 0) -> None:
-        _wait(self._loop, self._remote.close(drain=drain))
+        check_number("drain", drain, may_be_zero=True)
+        self._is_closed = True
+        driver, client = self._client()
+        driver.run(client.close(drain))
 
     def __enter__(self) -> Rpc:
         return self
@@ -109,29 +166,33 @@ class Rpc:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _outcome(self, *request: Any) -> Any:
+        driver, client = self._client()
+        call = client.start(*request)
+        try:
+            driver.wait(call)
+        finally:
+            # Ctrl-C cancels the call too.
+            if not call.done:
+                with driver.lock:
+                    client.cancel(call)
+        return call.result()
 
-@functools.cache
-def _background_loop(pid: int) -> asyncio.AbstractEventLoop:
-    """One for each process, since a fork has no copy of the thread."""
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=loop.run_forever, name="commyard", daemon=True).start()
-    return loop
 
-
-def _wait(loop: asyncio.AbstractEventLoop, work: Coroutine[Any, Any, _Result]) -> _Result:
-    future = asyncio.run_coroutine_threadsafe(work, loop)
+def _serve_here(
+    handlers: Handlers, options: Mapping[str, Any], start: Callable[[Serving], Promise[None]]
+) -> None:
+    if asyncio._get_running_loop() is not None:
+        raise bad_argument("An event loop runs here. Await serve() or serve_parent_async()")
+    driver = blocking_driver()
+    worker = MainWorker(driver)
+    serving = Serving(driver, worker.guest, worker, handlers, options)
     try:
-        return future.result()
+        with serving.retiring_on_sigterm():
+            end = start(serving)
+            with driver.lock:
+                end.on_done(worker.stop)
+            worker.run()
     finally:
-        # Ctrl-C cancels the work too.
-        future.cancel()
-
-
-def _iterate(
-    loop: asyncio.AbstractEventLoop, items: AsyncIterator[Any]
-) -> Generator[Any, None, None]:
-    async def take() -> Any:
-        return await anext(items, _DONE)
-
-    while (item := _wait(loop, take())) is not _DONE:
-        yield item
+        serving.abort()
+    end.result()

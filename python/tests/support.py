@@ -2,6 +2,9 @@ import asyncio
 import contextlib
 import json
 import struct
+import threading
+import time
+from concurrent.futures import Future
 from pathlib import Path
 
 import pytest
@@ -9,6 +12,8 @@ import pytest
 import commyard
 
 TCP = "tcp://127.0.0.1:0"
+MIB = 2**20
+everywhere = pytest.mark.parametrize("address", [TCP, "shm://"])
 
 
 def vectors(name):
@@ -37,6 +42,44 @@ def fails(code, match=None):
 async def until(condition):
     while not condition():
         await asyncio.sleep(0.005)
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+@contextlib.asynccontextmanager
+async def serving(handlers, address=TCP, **options):
+    async with (
+        await commyard.serve(address, handlers, **options) as server,
+        commyard.rpc(server.contact_address) as peer,
+    ):
+        yield server, peer
+
+
+@contextlib.contextmanager
+def serving_in_thread(handlers, address=TCP, **options):
+    """Gives a blocking server's address, and the thread that called `serve`."""
+    ready, end = Future(), Future()
+
+    def run():
+        try:
+            commyard.blocking.serve(address, handlers, ready=ready.set_result, **options)
+            end.set_result(None)
+        except BaseException as error:
+            end.set_exception(error)
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    server = ready.result(30)
+    try:
+        yield server.contact_address, thread
+    finally:
+        server.close()
+    end.result(30)
 
 
 @contextlib.asynccontextmanager

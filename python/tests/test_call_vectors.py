@@ -7,7 +7,7 @@ import commyard
 
 CALLS = vectors("calls.json")
 FAILURE, CREDIT = 2, 6
-RPC = {"rpc": 1}
+RPC = {"rpc": 2}
 
 
 class Refusal(Exception):

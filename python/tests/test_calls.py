@@ -1,19 +1,9 @@
 import asyncio
-import contextlib
 import threading
 
-from support import TCP, accepting, fails, until
+from support import accepting, fails, serving, until
 
 import commyard
-
-
-@contextlib.asynccontextmanager
-async def serving(handlers, **options):
-    async with (
-        await commyard.serve(TCP, handlers, **options) as server,
-        commyard.rpc(server.contact_address) as peer,
-    ):
-        yield server, peer
 
 
 async def test_a_function_that_waits_for_a_thread_is_dropped_when_it_times_out():
@@ -132,13 +122,19 @@ async def test_notifications_run_in_order_even_after_the_comm_has_ended():
     async with serving({"note": lambda number: seen.append(number)}) as (_, peer):
         for number in range(1100):
             await peer.notify("note", {"number": number})
-    await until(lambda: len(seen) == 1100)
+        await peer.close()
+        await until(lambda: len(seen) == 1100)
     assert seen == list(range(1100))
 
 
 async def test_whatever_a_function_raises_fails_only_its_call():
+    def panic():
+        raise type("PanicException", (BaseException,), {})
+
     handlers = {"stop": lambda: next(iter([])), "exit": lambda: exit(3), "one": lambda: 1}
-    async with serving(handlers) as (_, peer):
+    async with serving({**handlers, "panic": panic}) as (_, peer):
+        with fails("ERR_REMOTE", "PanicException"):
+            await peer.call("panic")
         with fails("ERR_REMOTE", "StopIteration"):
             await peer.call("stop")
         with fails("ERR_REMOTE", "SystemExit"):
@@ -152,6 +148,33 @@ async def test_a_listener_that_offers_no_calls_is_named():
     async with accepting() as (address, _), commyard.rpc(address) as peer:
         with fails("ERR_PROTOCOL", "does not offer calls"):
             await peer.call("anything")
+
+
+async def test_the_server_logs_a_handlers_traceback(caplog):
+    def look_up():
+        return {}["width"]
+
+    async with serving({"look_up": look_up}) as (_, peer):
+        with fails("ERR_REMOTE") as caught:
+            await peer.call("look_up")
+    assert "in look_up" in caplog.text and caught.value.__cause__.stack is None
+
+
+async def test_op_reply_and_close_are_ordinary_names():
+    args = {"op": 1, "reply": 2, "close": 3, "self": 4}
+    async with serving({"echo": lambda **given: given}) as (_, peer):
+        assert await peer.call("echo", args) == args
+
+
+async def test_a_type_that_is_registered_later_reaches_an_open_comm():
+    class Late:
+        pass
+
+    async with serving({"make": Late, "one": lambda: 1}) as (_, peer):
+        await peer.call("one")
+        commyard.register_type("test.Late", Late, lambda _: None, lambda _: Late())
+        await peer.call("one")
+        assert isinstance(await peer.call("make"), Late)
 
 
 def test_serve_parent_needs_a_parent():

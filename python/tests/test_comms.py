@@ -2,17 +2,27 @@ import asyncio
 import os
 import socket
 import stat
+import tempfile
+import threading
 
 import msgpack
 import numpy as np
 import pytest
-from support import TCP, accepting, fails, framed, pair, raw_socket, receiving, until, words
+from support import (
+    MIB,
+    accepting,
+    everywhere,
+    fails,
+    framed,
+    pair,
+    raw_socket,
+    receiving,
+    until,
+    words,
+)
 
 import commyard
-from commyard._shm import link
-
-MIB = 2**20
-everywhere = pytest.mark.parametrize("address", [TCP, "shm://"])
+from commyard._links.shm import link, region
 
 
 @everywhere
@@ -104,6 +114,72 @@ async def test_without_transfer_the_writer_keeps_its_array():
         await one.write(sent)
         sent[:] = 2
         assert (await other.read() == 1).all()
+
+
+async def test_a_transferred_array_is_read_only_and_cannot_be_sent_again():
+    async with pair("shm://") as (one, other), pair() as (elsewhere, _):
+        rows = one.allocate((2, MIB))
+        row = rows[0]
+        await one.write({"row": row}, transfer=True)
+        assert not row.flags.writeable
+        for comm, array in [(one, row), (one, rows), (elsewhere, row)]:
+            with fails("ERR_UNSENDABLE", "transferred"):
+                await comm.write(array)
+        await one.write(rows[1], transfer=True)
+        await other.write((await other.read())["row"], transfer=True)
+        # What has been handed back may be sent again.
+        await one.write(await one.read())
+
+
+async def test_thousands_of_arrays_are_transferred_there_and_back():
+    async with pair("shm://") as (one, other):
+        await one.write(list(one.allocate((3000, 4224), "f4")), transfer=True)
+        await other.write(await other.read(), transfer=True)
+        assert len(await one.read()) == 3000
+        assert one.stats["copied_bytes"] == other.stats["copied_bytes"] == 0
+
+
+async def test_allocate_gives_zeros_also_in_memory_that_is_used_again():
+    async with pair("shm://") as (one, _):
+        first = one.allocate(MIB)
+        first[:], address = 1, first.ctypes.data
+        del first
+        assert one.allocate(MIB, zero=False).all()
+        again = one.allocate(2 * MIB)
+        assert again.ctypes.data == address and not again.any()
+
+
+async def test_a_comm_closes_where_the_system_will_not_take_pages_back(monkeypatch):
+    monkeypatch.setattr(region, "_MADV_REMOVE", 9999)
+    async with pair("shm://") as (one, other):
+        await one.write(np.ones(MIB))
+        await other.read()
+        await one.close()
+
+
+@pytest.mark.parametrize("address", ["shm://", "auto://127.0.0.1:0", "shm://{}/socket"])
+async def test_a_long_temporary_folder_still_gives_shared_memory(address, tmp_path, monkeypatch):
+    folder = tmp_path / ("long" * 30)
+    folder.mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(folder))
+    async with pair(address.format(folder)) as (one, _):
+        assert one.transport == "shm"
+
+
+async def test_connect_waits_for_a_name_with_several_addresses(monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    look_up = socket.getaddrinfo
+
+    def both(host, *rest, **more):
+        hosts = ["::1", "127.0.0.1"] if host == "localhost" else [host]
+        return [each for name in hosts for each in look_up(name, *rest, **more)]
+
+    monkeypatch.setattr(socket, "getaddrinfo", both)
+    with fails("ERR_CONNECT_TIMEOUT"):
+        await commyard.connect(f"tcp://localhost:{port}", connect_timeout=0.1)
+    async with accepting(f"tcp://127.0.0.1:{port}"):
+        await (await commyard.connect(f"tcp://localhost:{port}")).close()
 
 
 async def test_a_small_arena_is_reused_and_what_does_not_fit_still_arrives():
@@ -236,18 +312,23 @@ def test_the_blocking_comm():
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = f"tcp://127.0.0.1:{free.getsockname()[1]}"
 
+    written = threading.Event()
+
     def script():
         with commyard.blocking.connect(address) as comm:
             with pytest.raises(TimeoutError):
                 comm.read(timeout=0.01)
             comm.write(2)
-            return list(comm)
+            assert written.wait(30)
+            return [comm.read(timeout=0), *comm]
 
     async def main():
         async with accepting(address) as (_, accept):
             running = asyncio.create_task(asyncio.to_thread(script))
             async with await accept() as comm:
                 await comm.write(await comm.read() + 1)
+                written.set()
+                await comm.write(4)
             return await running
 
-    assert asyncio.run(main()) == [3]
+    assert asyncio.run(main()) == [3, 4]

@@ -1,1 +1,1 @@
-"""What carries frames between two ends."""
+"""Links on sockets and shared memory. They never block: the reactor says when to go on."""

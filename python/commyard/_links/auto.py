@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import contextlib
 import dataclasses
 import functools
@@ -13,10 +12,13 @@ from pathlib import Path
 from typing import Any
 
 from .._address import Address
+from .._core.notes import Notes
+from .._core.promise import Promise, Task, first_of
+from .._drivers.reactor import Reactor
 from .._errors import CommError, violation
 from .._options import Options
-from .notes import Notes
-from .sockets import HAS_SHM, Door, dial
+from .dial import HAS_SHM, dial, open_link
+from .door import Door
 
 _PROBE_SECONDS = 5
 
@@ -29,7 +31,9 @@ def auto_offer() -> dict[str, Any]:
     return {"auto": 1, "host": host, "schemes": schemes, "ordered": False}
 
 
-async def negotiate(meeting: Notes, offer: Any, dialled: bool, options: Options) -> Notes:
+async def negotiate(
+    reactor: Reactor, meeting: Notes, offer: Any, dialled: bool, options: Options
+) -> Notes:
     """Gives the link that is to carry the messages."""
     if not (isinstance(offer, dict) and offer.get("auto") == 1):
         return meeting
@@ -40,7 +44,7 @@ async def negotiate(meeting: Notes, offer: Any, dialled: bool, options: Options)
     common = [scheme for scheme in order if scheme in own and scheme in theirs]
     reason = f"Python has only {', '.join(own)}"
     if common[:1] == ["shm"]:
-        probe = _Probe(meeting, offer.get("host") == auto_offer()["host"], options)
+        probe = _Probe(reactor, meeting, offer.get("host") == auto_offer()["host"], options)
         outcome = await probe.run(dialled)
         if isinstance(outcome, Notes):
             return outcome
@@ -52,7 +56,8 @@ async def negotiate(meeting: Notes, offer: Any, dialled: bool, options: Options)
 
 
 class _Probe:
-    def __init__(self, meeting: Notes, same_host: bool, options: Options) -> None:
+    def __init__(self, reactor: Reactor, meeting: Notes, same_host: bool, options: Options) -> None:
+        self._reactor = reactor
         self._meeting = meeting
         self._same_host = same_host
         self._options = dataclasses.replace(options, ssl=None)
@@ -64,7 +69,7 @@ class _Probe:
             return await (self._as_dialler() if dialled else self._as_listener())
         finally:
             for notes in self._spare:
-                notes.link.abort()
+                notes.link.close()
 
     async def _as_dialler(self) -> Notes | str:
         invitation = await self._meeting.read()
@@ -76,7 +81,7 @@ class _Probe:
         async def knock() -> Notes:
             if not self._same_host:
                 raise ConnectionError("the peer is on another host")
-            notes = await dial(Address("shm", invitation["location"]), self._options)
+            notes = await dial(self._reactor, Address("shm", invitation["location"]), self._options)
             self._spare.append(notes)
             notes.write({"knock": invitation["knock"], "link": notes.link.offer})
             hello = await notes.read()
@@ -89,17 +94,22 @@ class _Probe:
 
     async def _as_listener(self) -> Notes | str:
         knock, answer = secrets.token_hex(16), secrets.token_hex(16)
-        arrivals: asyncio.Queue[socket.socket] = asyncio.Queue()
+        arrival: Promise[socket.socket] = Promise()
+
+        def accept(connection: socket.socket) -> None:
+            arrival.resolve(connection)
+            door.close()
+
         try:
             if not self._same_host:
                 raise ConnectionError("the peer is on another host")
-            door = Door(Address("shm", ""), self._options, arrivals.put_nowait)
+            door = Door(self._reactor, Address("shm", ""), accept)
         except (CommError, OSError) as error:
             self._meeting.write({"error": str(error)})
             return str(error)
 
         async def let_in() -> Notes:
-            notes = await door.open(await arrivals.get())
+            notes = await open_link(self._reactor, await arrival, door.address, self._options)
             self._spare.append(notes)
             hello = await notes.read()
             if hello.get("knock") != knock:
@@ -116,23 +126,16 @@ class _Probe:
     async def _settle(self, steps: Coroutine[Any, Any, Notes]) -> Notes | str:
         """Does this end's part, and swaps verdicts. The link wins only if both are good."""
         timeout = min(_PROBE_SECONDS, self._options.handshake_timeout / 3)
-        work = asyncio.ensure_future(steps)
-        verdict = asyncio.ensure_future(self._meeting.read())
-
-        def stop_if_bad(_: object) -> None:
-            if verdict.cancelled() or verdict.exception() or verdict.result().get("error"):
-                work.cancel()
-
-        verdict.add_done_callback(stop_if_bad)
+        work, verdict = Task(self._reactor, steps), Task(self._reactor, self._meeting.read())
         try:
-            await asyncio.wait([work], timeout=timeout)
-            reason: str | None = None
-            if work.cancelled():
-                reason = str((await verdict).get("error"))
-            elif not work.done():
+            await first_of(self._reactor, timeout, work, verdict)
+            reason = verdict.result().get("error") if verdict.done else None
+            if reason is None and verdict.done:
+                await first_of(self._reactor, timeout, work)
+            if reason is None and not work.done:
                 reason = f"no answer within {timeout} s"
-            elif work.exception():
-                reason = str(work.exception())
+            elif reason is None and work.error is not None:
+                reason = str(work.error)
             self._meeting.write({"error": reason})
             theirs = (await verdict).get("error")
         finally:

@@ -1,0 +1,1 @@
+"""The API that is awaited. `commyard.blocking` is its twin."""

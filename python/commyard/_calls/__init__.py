@@ -1,1 +1,0 @@
-"""Calls and streams, as docs/call-protocol.md describes them."""

@@ -1,0 +1,1 @@
+"""The call protocol of docs/call-protocol.md."""

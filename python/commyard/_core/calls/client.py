@@ -1,0 +1,244 @@
+"""A peer that makes calls: it dials, holds the calls that cannot be sent yet, and closes."""
+
+from __future__ import annotations
+
+import functools
+from collections import OrderedDict
+from collections.abc import Callable, Coroutine
+from time import monotonic
+from typing import Any
+
+from ..._errors import CommError, quote
+from ..._options import CallSettings
+from ..._transfer import refuse_given
+from ..._values.encoder import Encoder
+from ..clock import Clock
+from ..link import own_copy, settle_devices
+from ..promise import Signal, Task, first_of
+from ..session import Session
+from .caller import Caller
+from .outgoing import Arguments, OutgoingCall
+from .protocol import version_mismatch
+
+# Gives a session, and tells the callback of each try that fails on the way.
+Dial = Callable[[Callable[[OSError], object]], Coroutine[Any, Any, Session]]
+# Sends the items of an argument's stream.
+Feed = Callable[["Client", OutgoingCall, str, Any], None]
+
+# With nothing to deliver, a server that does not answer a goodbye is not waited for longer.
+_GOODBYE_SECONDS = 1
+
+
+class _WantedTypes(set[str]):
+    """Stands for a peer that has every type, and notes which were asked about."""
+
+    def __contains__(self, name: object) -> bool:
+        self.add(str(name))
+        return True
+
+
+class Client:
+    def __init__(self, clock: Clock, settings: CallSettings, dial: Dial, feed: Feed) -> None:
+        self.clock = clock
+        self.feed = functools.partial(feed, self)
+        self.unsent_bytes = 0
+        self._settings = settings
+        self._dial = dial
+        # Each with the registered types that the server must have.
+        self._unsent: OrderedDict[OutgoingCall, set[str]] = OrderedDict()
+        # The last is the one in use. The others may still have calls in progress.
+        self._callers: list[Caller] = []
+        self._dialling: Task[None] | None = None
+        self._dial_error: OSError | None = None
+        self.is_closed = False
+        self._is_pumping = False
+        self._progress = Signal()
+        # Why notifications may not have run, for `close` to tell.
+        self._loss: CommError | None = None
+
+    @property
+    def session(self) -> Session | None:
+        caller = self._open_caller()
+        return None if caller is None else caller.session
+
+    def start(
+        self,
+        kind: str,
+        op: str,
+        args: Arguments,
+        timeout: float | None,
+        metadata: Arguments,
+        transfer: bool,
+        cancellable: bool,
+    ) -> OutgoingCall:
+        """Takes the lock. Whatever goes wrong is the call's outcome."""
+        call, types = OutgoingCall(kind, op), _WantedTypes()
+        try:
+            call.encode(Encoder(types).encode, args, timeout, metadata, transfer, cancellable)
+            with self.clock.lock:
+                self._admit(call, types)
+        except CommError as error:
+            call.fail(error, False)
+        return call
+
+    def cancel(
+        self, call: OutgoingCall, reason: str = "cancelled", error: BaseException | None = None
+    ) -> None:
+        if call.done:
+            return
+        cause = self._dial_error if call.caller is None else None
+        error = error or call.ended_early(reason, self._settings.address, cause)
+        if call.caller is not None:
+            return call.caller.cancel(call, reason, error)
+        self._fail_unsent(call, error)
+        self.changed()
+
+    def changed(self) -> None:
+        """Sends what can be sent now, and lets go of comms that are done."""
+        if self._unsent and not self._is_pumping:
+            self._is_pumping = True
+            try:
+                self._pump()
+            finally:
+                self._is_pumping = False
+        for caller in self._callers:
+            if caller.is_retired and not (caller.calls or caller.notifications):
+                caller.session.close()
+        self._progress.fire()
+
+    def lost(self, caller: Caller, error: CommError) -> None:
+        self._callers = [each for each in self._callers if each is not caller]
+        if caller.notifications and not caller.is_closed_here:
+            self._loss = error
+        if not caller.is_retired:
+            self._fail_all_unsent(error)
+        self._progress.fire()
+
+    async def close(self, drain: float) -> None:
+        self.is_closed, deadline = True, monotonic() + drain
+        while self._is_busy() and monotonic() < deadline:
+            await first_of(self.clock, deadline - monotonic(), self._progress.next())
+        calls = [call for caller in self._callers for call in caller.calls.values()]
+        for call in [*self._unsent, *calls]:
+            if not call.is_notification:
+                self.cancel(call, error=self._closed_error())
+        are_late = drain > 0 and self._is_busy()
+        await self._deliver_notifications()
+        loss, self._loss = self._loss, None
+        if loss is not None:
+            message = f"Some notifications may not have run: {loss}"
+            raise CommError(loss.code, message, loss.__cause__)
+        if are_late:
+            raise CommError(
+                "ERR_CLOSE_TIMEOUT",
+                f"{self._settings.address} has the notifications, but had not run them all within "
+                f"{drain} s. Give close() a longer drain.",
+            )
+
+    def _admit(self, call: OutgoingCall, types: set[str]) -> None:
+        if self.is_closed:
+            raise self._closed_error()
+        limit = self._settings.max_unsent_bytes
+        if self.unsent_bytes and self.unsent_bytes + call.cost > limit:
+            raise CommError(
+                "ERR_RESOURCE_EXHAUSTED",
+                f"The call {quote(call.op)} was refused: {self.unsent_bytes} bytes of calls wait "
+                f"for {self._settings.address}. Make fewer at once, or raise max_unsent_bytes.",
+            )
+        caller = self._open_caller()
+        if caller is not None and caller.has_room and not self._unsent:
+            self._write(caller, call, types)
+        else:
+            refuse_given(call.frames)
+            frames = settle_devices(call.frames, call.transfer)
+            link = caller and caller.session.link
+            call.frames = link.keep(frames, call.transfer) if link else [*map(own_copy, frames)]
+            self._unsent[call] = types
+            self.unsent_bytes += call.cost
+            self.changed()
+        if call.deadline is not None and not call.done:
+            expire = functools.partial(self.cancel, call, "timeout")
+            call.timer = self.clock.call_later(call.deadline - monotonic(), expire)
+
+    def _write(self, caller: Caller, call: OutgoingCall, types: set[str]) -> None:
+        if types and (missing := types - caller.session.terms.types):
+            message = f"Cannot send args: the peer has no type {min(missing)}. Register it there."
+            raise CommError("ERR_UNSENDABLE", message)
+        self.unsent_bytes += call.cost
+        try:
+            caller.write(call)
+        except BaseException:
+            self.unsent_bytes -= call.cost
+            raise
+
+    def _pump(self) -> None:
+        while self._unsent:
+            caller = self._open_caller()
+            if caller is None and (self._dialling is None or self._dialling.done):
+                self._dialling = Task(self.clock, self._connect())
+            if caller is None or not caller.has_room:
+                return
+            call = next(iter(self._unsent))
+            if call.deadline is not None and monotonic() >= call.deadline:
+                self.cancel(call, "timeout")
+                continue
+            self.unsent_bytes -= call.cost
+            try:
+                self._write(caller, call, self._unsent.pop(call))
+            except CommError as error:
+                call.fail(error, False)
+
+    async def _connect(self) -> None:
+        def note(error: OSError) -> None:
+            self._dial_error = error
+
+        try:
+            session = await self._dial(note)
+        except Exception as error:
+            return self._fail_all_unsent(error)
+        finally:
+            self._dial_error = None
+            self.clock.call_soon(self.changed)
+        self._callers.append(Caller(session, self))
+        if mismatch := version_mismatch(session):
+            session.abort(mismatch)
+
+    async def _deliver_notifications(self) -> None:
+        timeout = self._settings.options.close_timeout
+        while self._unsent:
+            if not await first_of(self.clock, timeout, self._progress.next()):
+                message = f"{self._settings.address} took none for {timeout} s."
+                self._fail_all_unsent(CommError("ERR_CLOSE_TIMEOUT", message))
+        if self._dialling is not None:
+            self._dialling.cancel()
+        callers = self._callers
+        for caller in callers:
+            caller.is_closed_here = True
+            caller.session.close()
+        for caller in callers:
+            if not caller.notifications:
+                await first_of(self.clock, _GOODBYE_SECONDS, caller.session.gone)
+                caller.session.abort()
+            elif loss := await caller.session.gone:
+                self._loss = loss
+
+    def _open_caller(self) -> Caller | None:
+        callers = self._callers
+        return callers[-1] if callers and callers[-1].is_open else None
+
+    def _is_busy(self) -> bool:
+        return bool(self._unsent) or any(each.calls or each.notifications for each in self._callers)
+
+    def _fail_unsent(self, call: OutgoingCall, error: BaseException) -> None:
+        del self._unsent[call]
+        self.unsent_bytes -= call.cost
+        call.fail(error, False)
+
+    def _fail_all_unsent(self, error: BaseException) -> None:
+        for call in list(self._unsent):
+            if call.is_notification and self.is_closed and isinstance(error, CommError):
+                self._loss = error
+            self._fail_unsent(call, error)
+
+    def _closed_error(self) -> CommError:
+        return CommError("ERR_COMM_CLOSED", f"This peer of {self._settings.address} was closed.")

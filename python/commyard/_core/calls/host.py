@@ -1,0 +1,106 @@
+"""One server: its handlers and limits, the comms that it serves, and how it closes."""
+
+from __future__ import annotations
+
+import contextvars
+import math
+from collections.abc import Callable
+from typing import Any
+
+from ..._errors import CommError
+from ..._options import ServeSettings
+from ..clock import Clock
+from ..promise import Promise, Task, first_of
+from ..session import Session
+from .callee import Callee, Refusal
+from .handlers import Handler, Limit
+from .protocol import CLOSING, tell, version_mismatch
+from .streams import Receiver
+
+
+class Service:
+    """What all calls of one server share."""
+
+    def __init__(
+        self,
+        handlers: dict[str, Handler],
+        settings: ServeSettings,
+        read_input: Callable[[Receiver], Any],
+    ) -> None:
+        self.handlers = handlers
+        # Makes an argument's stream something that a handler can iterate.
+        self.read_input = read_input
+        self.expose_stacks = settings.expose_stacks
+        self.max_running_bytes = settings.max_running_bytes
+        self.limits: tuple[Limit, ...] = ()
+        if settings.max_concurrent < math.inf:
+            self.limits = (Limit(settings.max_concurrent, holds_up_others=True),)
+        self.capacity = settings.max_concurrent + settings.max_queued
+        # How many calls wait or run.
+        self.calls = 0
+        # Each call gets a copy, so it sees what the program had set.
+        self.variables = contextvars.copy_context()
+
+
+class Host:
+    def __init__(self, clock: Clock, service: Service) -> None:
+        self._clock = clock
+        self._service = service
+        self._callees: dict[Callee, Task[None]] = {}
+        self._is_retired = False
+
+    def serve(self, session: Session) -> Promise[None]:
+        """Resolves when the comm has ended, and its handlers and notifications have finished."""
+        if error := version_mismatch(session):
+            Refusal(session, error)
+            return Task(self._clock, _fail_when_gone(session, error))
+        callee = Callee(session, self._service)
+        task = self._callees[callee] = Task(self._clock, _run_out(callee))
+        task.on_done(lambda: self._callees.pop(callee))
+        return task
+
+    def retire(self) -> None:
+        """Asks the callers to make no new calls here, and to leave when theirs have ended."""
+        if not self._is_retired:
+            self._is_retired = True
+            for callee in self._callees:
+                callee.queue.notifications.report()
+                tell(callee.session, [CLOSING])
+
+    async def finished(self) -> None:
+        for task in list(self._callees.values()):
+            await task
+
+    async def close(self, drain: float) -> None:
+        self.retire()
+        if drain > 0:
+            await first_of(self._clock, drain, Task(self._clock, self.finished()))
+        callees, dropped = list(self._callees), 0
+        for callee in callees:
+            dropped += callee.queue.notifications.drop_unstarted()
+            callee.queue.notifications.report()
+            callee.cancel_all("closing")
+        for closing in [callee.session.close() for callee in callees]:
+            await closing
+        if dropped:
+            raise CommError(
+                "ERR_CLOSE_TIMEOUT",
+                f"The server closed before {dropped} notifications had run, so they are lost. "
+                "Give close() a longer drain.",
+            )
+
+    def abort(self) -> None:
+        for callee in list(self._callees):
+            callee.queue.notifications.drop_unstarted()
+            callee.session.abort()
+
+
+async def _run_out(callee: Callee) -> None:
+    await callee.session.gone
+    while callee.queue.unfinished:
+        await callee.queue.emptied.next()
+
+
+async def _fail_when_gone(session: Session, error: CommError) -> None:
+    await session.gone
+    raise error

@@ -1,0 +1,180 @@
+"""One call at its server. `invoke`, `reply`, `send_item` and `fail` are for whoever runs it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextvars import Context, ContextVar
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
+
+from ..._errors import CommError, log, quote, to_failure
+from ..._transfer import Transfer
+from ..clock import Timer
+from ..promise import Promise
+from .handlers import Handler, Limit, Line
+from .protocol import CANCEL, FAILURE, RESULT, RESULT_PARTS, tell
+from .streams import Receiver, Sender
+
+if TYPE_CHECKING:
+    from .callee import Callee
+
+_NOTHING: Mapping[str, Any] = MappingProxyType({})
+_PARK_SECONDS = 1
+
+current: ContextVar[IncomingCall] = ContextVar("commyard.call")
+
+
+class IncomingCall:
+    # Most calls change few of these, so they cost nothing to set up.
+    started = False
+    # Whether the caller needs no more of it. Its handler may still be running.
+    ended = False
+    cancelled = False
+    metadata = _NOTHING
+    inputs: Mapping[str, Receiver] = _NOTHING
+    output: Sender | None = None
+    # When the caller made it, by the caller's clock. None if it cannot be given up.
+    sent: float | None = None
+    # The line that it waits in, and how many of its limits have let it through.
+    line: Line | None = None
+    slots = 0
+    is_aside = False
+    is_parked = False
+    timer: Timer | None = None
+    # What its handler gave, if that has to be iterated or awaited.
+    source: Any = None
+    # What `reply` has marked for the next result or item.
+    given: tuple[Any, ...] = ()
+    on_cancel: Callable[[], object] | None = None
+    variables: Context
+    timeout: float
+    arrived: float
+    lag: float
+    is_cancellable: bool
+    _fits = True
+    _has_items = False
+    _park_timer: Timer | None = None
+
+    def __init__(
+        self,
+        callee: Callee,
+        call_id: int,
+        op: str,
+        handler: Handler,
+        args: dict[str, Any],
+        cost: int,
+        limits: tuple[Limit, ...],
+    ) -> None:
+        self.callee = callee
+        self.id = call_id
+        self.op = op
+        self.handler = handler
+        self.args: Any = args
+        self.cost = cost
+        self.limits = limits
+
+    def invoke(self) -> Any:
+        current.set(self)
+        # Letting go of the arguments lets their memory go back together with the reply.
+        handler, args, self.args = self.handler, self.args, None
+        if handler.convert is not None:
+            self._fits = False
+            args = handler.convert(args)
+            self._fits = True
+        if self.inputs:
+            read = self.callee.service.read_input
+            args.update({name: read(stream) for name, stream in self.inputs.items()})
+        return handler.function(**args)
+
+    def reply(self, value: Any) -> None:
+        """Takes the lock."""
+        callee = self.callee
+        session, frames = callee.session, None
+        if self.id and not self.ended:
+            frames = session.encode([RESULT, self.id, value], RESULT_PARTS)
+        transfer = self._transfer() if self.given else None
+        with session.clock.lock:
+            if frames is not None and not self.ended:
+                callee.queue.answered(self, session.send(frames, self.id, transfer))
+            self.end()
+            callee.queue.finish(self)
+
+    def send_item(self, item: Any) -> Promise[None] | None:
+        """Takes the lock. Gives what to wait for before the next item, if anything."""
+        assert self.output is not None
+        if not self._has_items:
+            self._has_items = True
+            clock = self.callee.session.clock
+            with clock.lock:
+                if self.limits and not self.ended:
+                    self._park_timer = clock.call_later(_PARK_SECONDS, self._park)
+        return self.output.send(item, self._transfer() if self.given else None)
+
+    def fail(self, error: BaseException) -> None:
+        """Takes the lock."""
+        callee = self.callee
+        was_wanted = not self.cancelled
+        failure = to_failure(error, callee.service.expose_stacks)
+        if not self.id or (was_wanted and self._fits):
+            kind = "call" if self.id else "notification"
+            log.error("The %s %s failed", kind, quote(self.op), exc_info=error)
+        with callee.session.clock.lock:
+            if self.id and not self.ended:
+                try:
+                    tell(callee.session, [FAILURE, self.id, failure, self._fits], self.id)
+                except CommError as refusal:
+                    callee.refuse(self.id, refusal, started=self._fits)
+            self.end()
+            callee.queue.finish(self)
+
+    def credit(self, count: int) -> None:
+        assert self.output is not None
+        self.output.credit(count)
+        if self._park_timer is not None:
+            self._park_timer.cancel()
+        if self.is_parked:
+            self.callee.queue.unpark(self)
+
+    def cancel(self, reason: str | None = None) -> None:
+        """With a reason, the caller is told."""
+        if self.ended:
+            return
+        self.cancelled = True
+        if reason is not None:
+            tell(self.callee.session, [CANCEL, self.id, reason, self.started], self.id)
+        self.end()
+        if not self.started:
+            self.args = None
+            self.callee.queue.finish(self)
+        elif self.on_cancel is not None:
+            self.on_cancel()
+
+    def end(self) -> None:
+        if self.ended:
+            return
+        self.ended = True
+        self.callee.calls.pop(self.id, None)
+        if self.timer is not None:
+            self.timer.cancel()
+        if self.output is not None:
+            self.output.stop()
+            if self._park_timer is not None:
+                self._park_timer.cancel()
+        if self.inputs:
+            error = CommError("ERR_ABORTED", "The call has ended, and its streams with it.")
+            for stream in self.inputs.values():
+                stream.end(error, discard=True)
+
+    def wait_in(self, line: Line | None) -> None:
+        if self.line is not None:
+            del self.line[self]
+        self.line = line
+        if line is not None:
+            line[self] = None
+
+    def _park(self) -> None:
+        self.callee.queue.park(self)
+
+    def _transfer(self) -> Transfer:
+        given, self.given = self.given, ()
+        return Transfer(given)

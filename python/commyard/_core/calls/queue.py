@@ -1,0 +1,248 @@
+"""Decides when each call of one comm starts.
+
+The oldest is the head. It passes its limits and is offered to its runner, and only when that has
+begun it does the next become the head. One that waits for its own handler steps aside.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import OrderedDict
+from time import monotonic
+from typing import TYPE_CHECKING
+
+from ..._errors import violation
+from ..outbox import Write
+from ..promise import Signal
+from ..session import Session
+from .deadlines import Deadlines
+from .handlers import Line
+from .incoming import IncomingCall
+from .notifications import Notifications
+from .protocol import REPORT_BYTES, STARTED, WINDOW_BYTES, tell
+
+if TYPE_CHECKING:
+    from .host import Service
+
+# What was read this recently is taken to include any cancellation.
+_FRESH_SECONDS = 0.001
+
+
+class CallQueue:
+    def __init__(self, session: Session, service: Service) -> None:
+        self.deadlines = Deadlines(session)
+        self.notifications = Notifications(session)
+        # The calls and notifications that wait or run.
+        self.unfinished = 0
+        self.emptied = Signal()
+        self._session = session
+        self._service = service
+        self._head: IncomingCall | None = None
+        self._waiting: Line = OrderedDict()
+        # Calls whose turn had come when this comm could start none.
+        self._held: Line = OrderedDict()
+        self._is_advancing = False
+        self._read_at = 0.0
+        self._waiting_bytes = self._largest_waiting = 0
+        self._running_bytes = self._largest_running = 0
+        self._aside_bytes = 0
+        # The last call to leave the queue, and what has left without the caller's knowing.
+        self._left_id = self._untold_bytes = 0
+        self._horizon = 1 if session.link.shares_memory else math.inf
+        self._moving_horizon: Write | None = None
+        if session.link.shares_memory:
+            tell(session, [STARTED, 0])
+
+    def add(self, call: IncomingCall) -> None:
+        if self._waiting_bytes - self._largest_waiting >= 2 * WINDOW_BYTES:
+            raise violation("it made more calls than its window holds")
+        self._read_at = monotonic()
+        if not self._waiting_bytes or call.cost > self._largest_waiting:
+            self._largest_waiting = call.cost
+        self._waiting_bytes += call.cost
+        self.unfinished += 1
+        if call.id:
+            self._service.calls += 1
+        if self._head or self._waiting or self._held or self._aside_bytes >= REPORT_BYTES:
+            return call.wait_in(self._waiting)
+        self._head = call
+        self.offer(call)
+
+    def offer(self, call: IncomingCall) -> None:
+        """Takes the call through the rest of its limits, as far as they have room."""
+        for limit in call.limits[call.slots :]:
+            if limit.running >= limit.most:
+                call.wait_in(limit.waiting)
+                return None if limit.holds_up_others else self._set_aside(call)
+            limit.running += 1
+            call.slots += 1
+        runner, head = call.handler.runner, self._head
+        call.wait_in(runner.offers)
+        if head is not call and head is not None and head.line is runner.offers:
+            runner.offers.move_to_end(head)
+        if not runner.poke() and call.handler.has_own_threads:
+            self._set_aside(call)
+
+    def begin(self, call: IncomingCall) -> bool:
+        """A runner is about to start a call that it was offered. Gives whether it may."""
+        call.wait_in(None)
+        now = monotonic()
+        if now - self._read_at > _FRESH_SECONDS:
+            self._read_at = now
+            self._session.link.read()
+        if call.sent is not None and not call.ended:
+            self.deadlines.vet(call)
+        if call.ended:
+            return False
+        if call.id and not self._may_start(call):
+            self._hold(call)
+            return False
+        call.started = True
+        call.variables = self._service.variables.copy()
+        self._waiting_bytes -= call.cost
+        if not self._running_bytes or call.cost > self._largest_running:
+            self._largest_running = call.cost
+        self._running_bytes += call.cost
+        if not call.is_aside:
+            self._head = None
+            self._note_leaving(call)
+        elif call.id:
+            self._aside_bytes -= call.cost
+        if self._waiting:
+            self.advance()
+        return True
+
+    def answered(self, call: IncomingCall, write: Write | None) -> None:
+        if call.id >= self._left_id:
+            self._untold_bytes = 0
+        if write is None:
+            if call.id >= self._horizon:
+                self._horizon = call.id + 1
+            return
+
+        def sent() -> None:
+            self._running_bytes -= write.size
+            self.resume()
+
+        self._running_bytes += write.size
+        self._largest_running = max(self._largest_running, write.size)
+        write.on_done(sent)
+
+    def finish(self, call: IncomingCall) -> None:
+        """Its handler has returned, or will never start."""
+        if call.started:
+            self._running_bytes -= call.cost
+        else:
+            self._forget_unstarted(call)
+        if not call.id:
+            del self.notifications.unfinished[call]
+            if call.started:
+                self.notifications.count(call.cost)
+        elif not call.is_parked:
+            self._service.calls -= 1
+        if call.slots:
+            self._release_slots(call)
+        if self._held or self._waiting:
+            self.resume()
+        self.unfinished -= 1
+        if not self.unfinished and self._session.ending is not None:
+            self.emptied.fire()
+
+    def park(self, call: IncomingCall) -> None:
+        call.is_parked = True
+        self._service.calls -= 1
+        self._release_slots(call)
+
+    def unpark(self, call: IncomingCall) -> None:
+        call.is_parked, call.slots = False, len(call.limits)
+        self._service.calls += 1
+        for limit in call.limits:
+            limit.running += 1
+
+    def resume(self) -> None:
+        """Lets the held calls try again, since what held them may have passed."""
+        if self._held and not self.deadlines.is_asking and self._moving_horizon is None:
+            held = [*self._held]
+            if self._head is not None and self._head.id:
+                held.append(self._head)
+                self._hold(self._head)
+            for call in sorted(held, key=lambda call: -call.id):
+                call.wait_in(self._waiting)
+                self._waiting.move_to_end(call, last=False)
+        self.advance()
+
+    def advance(self) -> None:
+        if self._head is not None or self._is_advancing:
+            return
+        self._is_advancing = True
+        try:
+            while self._waiting and not (self._head or self._held):
+                if self._aside_bytes >= REPORT_BYTES:
+                    return
+                self._head = next(iter(self._waiting))
+                self.offer(self._head)
+        finally:
+            self._is_advancing = False
+
+    def _may_start(self, call: IncomingCall) -> bool:
+        if self._held or self.deadlines.is_asking or self._moving_horizon is not None:
+            return False
+        if self._running_bytes - self._largest_running >= self._service.max_running_bytes:
+            return False
+        if call.id <= self._horizon and not call.inputs:
+            return True
+        write = self._tell_started(call.id)
+        if call.id <= self._horizon:
+            return True
+        if write is None:
+            self._horizon = call.id
+            return True
+
+        def moved() -> None:
+            self._horizon, self._moving_horizon = call.id, None
+            self.resume()
+
+        self._moving_horizon = write
+        write.on_done(moved)
+        return False
+
+    def _hold(self, call: IncomingCall) -> None:
+        call.wait_in(self._held)
+        self._leave_its_place(call)
+        self._release_slots(call)
+
+    def _set_aside(self, call: IncomingCall) -> None:
+        if call is self._head:
+            self._head, call.is_aside = None, True
+            # The caller's window bounds notifications until they have run.
+            self._aside_bytes += call.cost if call.id else 0
+            self._note_leaving(call)
+            self.advance()
+
+    def _note_leaving(self, call: IncomingCall) -> None:
+        if call.id > self._left_id:
+            self._left_id = call.id
+            self._untold_bytes += call.cost
+            if self._untold_bytes >= REPORT_BYTES:
+                self._tell_started(call.id)
+
+    def _tell_started(self, call_id: int) -> Write | None:
+        self._untold_bytes = 0
+        return tell(self._session, [STARTED, max(call_id, self._left_id)])
+
+    def _forget_unstarted(self, call: IncomingCall) -> None:
+        self._waiting_bytes -= call.cost
+        call.wait_in(None)
+        self._leave_its_place(call)
+
+    def _leave_its_place(self, call: IncomingCall) -> None:
+        if call is self._head:
+            self._head = None
+        elif call.is_aside:
+            call.is_aside = False
+            self._aside_bytes -= call.cost if call.id else 0
+
+    def _release_slots(self, call: IncomingCall) -> None:
+        slots, call.slots = call.slots, 0
+        for limit in reversed(call.limits[:slots]):
+            limit.release()

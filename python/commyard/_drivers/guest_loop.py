@@ -1,0 +1,95 @@
+"""An asyncio loop for the coroutines of a blocking server, on that server's thread.
+
+It runs whenever the thread has no plain function to run, and does its waiting in the driver. So a
+plain function never runs inside an event loop, and may start one of its own.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import selectors
+from collections import deque
+from collections.abc import Callable
+from time import monotonic
+from typing import Any
+
+from .blocking import BlockingDriver
+from .driver import Bell
+
+
+class GuestLoop:
+    def __init__(self, driver: BlockingDriver, bell: Bell, must_yield: Callable[[], bool]) -> None:
+        self.loop: asyncio.AbstractEventLoop | None = None
+        self.callbacks: deque[Callable[[], object]] = deque()
+        self._driver = driver
+        self._bell = bell
+        self._must_yield = must_yield
+        self._is_watched = False
+
+    def get_loop(self) -> asyncio.AbstractEventLoop:
+        if self.loop is None:
+            self._selector = _Selector(self._wait)
+            self.loop = asyncio.SelectorEventLoop(self._selector)
+        return self.loop
+
+    def run_on_loop(self, callback: Callable[[], object]) -> None:
+        self.callbacks.append(callback)
+        self._bell.ring()
+
+    def run(self) -> None:
+        """Runs the loop for at least one turn, and until the thread has something else to do."""
+        self.get_loop().run_forever()
+
+    def close(self) -> None:
+        loop, self._must_yield = self.loop, bool
+        if loop is None or self._driver.reactor.is_inherited:
+            return
+        try:
+            tasks = asyncio.all_tasks(loop)
+            for task in tasks:
+                task.cancel()
+            if tasks:
+                loop.run_until_complete(asyncio.wait(tasks))
+            loop.run_until_complete(loop.shutdown_asyncgens())
+        finally:
+            with self._driver.lock:
+                self._driver.reactor.watch(self._selector, 0, None)
+            loop.close()
+
+    def _wait(self, timeout: float | None) -> bool:
+        """Gives whether the loop's own sockets may be ready."""
+        driver, bell, reactor = self._driver, self._bell, self._driver.reactor
+        timer = None
+        with driver.lock:
+            bell.rung = is_busy = timeout == 0 or bool(self.callbacks) or self._must_yield()
+            if not is_busy and not self._is_watched:
+                self._is_watched = True
+                reactor.watch(self._selector, selectors.EVENT_READ, self._on_ready)
+            if not is_busy and timeout is not None:
+                timer = reactor.call_later(timeout, bell.ring)
+        if not is_busy:
+            driver.sleep(bell)
+        elif monotonic() > reactor.look_by:
+            driver.glance()
+        if timer is not None:
+            timer.cancel()
+        for _ in range(len(self.callbacks)):
+            self.callbacks.popleft()()
+        if self._must_yield():
+            self.get_loop().stop()
+        return not self._is_watched
+
+    def _on_ready(self, _: int) -> None:
+        # It stays ready until the loop has had its turn, which a long function may delay.
+        self._is_watched = False
+        self._driver.reactor.watch(self._selector, 0, None)
+        self._bell.ring()
+
+
+class _Selector(selectors.DefaultSelector):
+    def __init__(self, wait: Callable[[float | None], bool]) -> None:
+        super().__init__()
+        self._wait = wait
+
+    def select(self, timeout: float | None = None) -> Any:
+        return super().select(0) if self._wait(timeout) else []

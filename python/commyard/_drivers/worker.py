@@ -1,0 +1,178 @@
+"""Runs plain functions on one thread, a piece at a time. Generators take turns between items."""
+
+from __future__ import annotations
+
+import inspect
+import threading
+from collections import OrderedDict, deque
+from collections.abc import AsyncIterable
+from time import monotonic
+
+from .._core.calls.handlers import Line, Runner
+from .._core.calls.incoming import IncomingCall
+from .._core.calls.streams import DONE
+from .._core.promise import Promise
+from .blocking import BlockingDriver
+from .driver import Bell, Driver
+from .guest_loop import GuestLoop
+from .outcomes import PLAIN_RESULTS, check_result, is_interruption, items_of
+
+# While there is always a next piece, I/O and coroutines get a turn this often.
+_TURN_SECONDS = 0.001
+
+# Has `worker` if this thread is one.
+here = threading.local()
+
+
+class Worker:
+    # It takes over what a plain function gives to be awaited.
+    coroutines: Runner
+
+    def __init__(self, driver: Driver, offers: Line) -> None:
+        self.offers = offers
+        self.bell = Bell(driver.reactor)
+        # A generator stays on one thread, since it may rely on thread-local state.
+        self.streams: set[IncomingCall] = set()
+        self.driver = driver
+        self._ready: deque[IncomingCall] = deque()
+        self._is_streams_turn = False
+
+    def adopt(self, call: IncomingCall) -> None:
+        self.streams.add(call)
+        self._make_ready(call)
+
+    def take(self, may_start: bool = True) -> IncomingCall | None:
+        """The call to run a piece of next."""
+        self.bell.rung = False
+        if may_start and not (self._is_streams_turn and self._ready):
+            while self.offers:
+                call = next(iter(self.offers))
+                if call.callee.queue.begin(call):
+                    self._is_streams_turn = True
+                    return call
+        self._is_streams_turn = False
+        return self._ready.popleft() if self._ready else None
+
+    def run_piece(self, call: IncomingCall) -> None:
+        try:
+            if call.source is not None:
+                return self._step(call)
+            value = call.invoke()
+            if type(value) in PLAIN_RESULTS and call.output is None:
+                return call.reply(value)
+            if inspect.isawaitable(value) or (call.output and isinstance(value, AsyncIterable)):
+                call.source, adopt = value, self.coroutines.adopt
+            elif call.output is not None:
+                call.source, adopt = items_of(call, value), self.adopt
+            else:
+                check_result(call, value)
+                return call.reply(value)
+            with self.driver.lock:
+                adopt(call)
+        except BaseException as error:
+            self.streams.discard(call)
+            call.source = None
+            call.fail(error)
+            if is_interruption(error):
+                raise
+
+    def wait_for_input(self, arrival: Promise[None]) -> None:
+        """A generator of this thread may be what feeds the stream, so those go on meanwhile."""
+        with self.driver.lock:
+            arrival.on_done(self.bell.ring)
+        while True:
+            with self.driver.lock:
+                if arrival.done:
+                    return
+                call = self._take_source()
+            if call is None:
+                self.driver.sleep(self.bell)
+            else:
+                call.variables.run(self.run_piece, call)
+
+    def _take_source(self) -> IncomingCall | None:
+        self.bell.rung = False
+        while self.offers:
+            call = next(iter(self.offers))
+            if call.inputs or not call.handler.is_generator:
+                break
+            if call.callee.queue.begin(call):
+                return call
+        source = next((call for call in self._ready if not call.inputs), None)
+        if source is not None:
+            self._ready.remove(source)
+        return source
+
+    def _step(self, call: IncomingCall) -> None:
+        source, is_over = call.source, True
+        try:
+            if not call.ended and (item := next(source, DONE)) is not DONE:
+                room, is_over = call.send_item(item), False
+        finally:
+            if is_over and inspect.isgenerator(source):
+                source.close()
+        if is_over:
+            self.streams.discard(call)
+            call.source = None
+            call.reply(None)
+        elif room is None:
+            self._ready.append(call)
+        else:
+            with self.driver.lock:
+                room.on_done(lambda: self._make_ready(call))
+
+    def _make_ready(self, call: IncomingCall) -> None:
+        self._ready.append(call)
+        self.bell.ring()
+
+
+class MainWorker(Worker):
+    """The thread that called a blocking server. With nothing to run, it drives the reactor."""
+
+    def __init__(self, driver: BlockingDriver) -> None:
+        super().__init__(driver, OrderedDict())
+        self.guest = GuestLoop(driver, self.bell, self._has_work)
+        self._blocking = driver
+        self._is_done = False
+
+    def poke(self) -> bool:
+        self.bell.ring()
+        return True
+
+    def stop(self) -> None:
+        self._is_done = True
+        self.bell.ring()
+
+    def run(self) -> None:
+        driver, guest = self._blocking, self.guest
+        lock = driver.lock
+        outer, here.worker = getattr(here, "worker", None), self
+        link, turn_end = None, 0.0
+        try:
+            while True:
+                with lock:
+                    call = self.take()
+                if call is None:
+                    if self._is_done:
+                        return
+                    link = None
+                    if guest.loop is None and not guest.callbacks:
+                        driver.sleep(self.bell)
+                    else:
+                        guest.run()
+                    continue
+                if link is not None and link.busy:
+                    driver.summon_standby()
+                link = call.callee.session.link
+                call.variables.run(self.run_piece, call)
+                if self._has_work() and (now := monotonic()) > turn_end:
+                    turn_end = now + _TURN_SECONDS
+                    driver.glance()
+                    if guest.loop is not None or guest.callbacks:
+                        guest.run()
+        finally:
+            here.worker = outer
+            guest.close()
+
+    def _has_work(self) -> bool:
+        return bool(self.offers or self._ready or self._is_done)

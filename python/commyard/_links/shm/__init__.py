@@ -1,0 +1,1 @@
+"""shm://, as docs/shared-memory.md gives its wire."""

@@ -1,0 +1,124 @@
+"""A stream of bytes through two rings in shared memory. The socket only wakes a sleeper."""
+
+from __future__ import annotations
+
+import platform
+import socket
+import threading
+from collections import deque
+
+from ..._core.link import HostFrame
+from ..._errors import violation
+from ..pipe import PEER_GONE
+from .region import HEADER_BYTES, RING_BYTES, Region
+
+# Python has no atomics. On x86-64 aligned words are read and written whole, and the only reordering
+# is of a load before an earlier store, which any locked instruction prevents.
+CAN_USE_RINGS = platform.machine() == "x86_64"
+
+_WRITTEN, _READ, _READER_ASLEEP, _WRITER_ASLEEP = (offset // 4 for offset in (128, 256, 384, 512))
+_MASK = 2**32 - 1
+
+
+class RingPipe:
+    def __init__(self, connection: socket.socket, own: Region, theirs: Region) -> None:
+        if len(theirs.view) < HEADER_BYTES + RING_BYTES:
+            raise violation("its memory has no room for a ring")
+        self.may_have_more = False
+        # The socket is readable. Emptying it can wait until the answer has left.
+        self.was_woken = False
+        self._socket = connection
+        self._own, self._theirs = (each.view[:HEADER_BYTES].cast("I") for each in (own, theirs))
+        self._out, self._in = own.mapping, theirs.mapping
+        self._written = self._read = 0
+        self._ended = False
+        # Taking a lock is a locked instruction, so a store before it is seen before a load after.
+        self._fence = threading.Lock()
+
+    def readable(self) -> bool:
+        return self._theirs[_WRITTEN] != self._read
+
+    def receive(self, most: int = RING_BYTES) -> bytes:
+        words, read = self._theirs, self._read
+        count = (words[_WRITTEN] - read) & _MASK
+        if not count:
+            return self._receive_at_rest(most)
+        if count > RING_BYTES:
+            raise violation("its ring holds more than fits")
+        at = read % RING_BYTES
+        self.may_have_more = count > most or at + count > RING_BYTES
+        if self.may_have_more:
+            count = min(most, RING_BYTES - at)
+        at += HEADER_BYTES
+        data = self._in[at : at + count]
+        words[_READ] = self._read = (read + count) & _MASK
+        with self._fence:
+            if words[_WRITER_ASLEEP]:
+                self._wake(words, _WRITER_ASLEEP)
+        return data
+
+    def receive_into(self, target: memoryview) -> int:
+        data = self.receive(len(target))
+        target[: len(data)] = data
+        return len(data)
+
+    def send(self, data: HostFrame) -> int:
+        words, written = self._own, self._written
+        used = (written - words[_READ]) & _MASK
+        if used > RING_BYTES:
+            raise violation("it has read more than was written")
+        at = written % RING_BYTES
+        count, room = len(data), RING_BYTES - (used if used > at else at)
+        if count > room:
+            count, data = room, memoryview(data)[:room]
+        at += HEADER_BYTES
+        self._out[at : at + count] = data
+        words[_WRITTEN] = self._written = (written + count) & _MASK
+        with self._fence:
+            if words[_READER_ASLEEP] and count:
+                self._wake(words, _READER_ASLEEP)
+        return count
+
+    def send_parts(self, parts: deque[HostFrame]) -> int:
+        return self.send(parts[0])
+
+    def stay_awake(self) -> None:
+        self._theirs[_READER_ASLEEP] = 0
+
+    def may_sleep(self, has_output: bool) -> bool:
+        """Asks the peer to wake this end. False if there is already something to do."""
+        if self.was_woken:
+            self._empty_socket()
+        words = self._theirs
+        words[_READER_ASLEEP] = 1
+        if has_output:
+            self._own[_WRITER_ASLEEP] = 1
+        with self._fence:
+            if self._ended or words[_WRITTEN] != self._read:
+                return False
+            return not has_output or (self._written - self._own[_READ]) & _MASK == RING_BYTES
+
+    def _receive_at_rest(self, most: int) -> bytes:
+        if self.was_woken:
+            self._empty_socket()
+        if self.readable():
+            return self.receive(most)
+        if self._ended:
+            raise ConnectionError(PEER_GONE)
+        return b""
+
+    def _empty_socket(self) -> None:
+        self.was_woken = False
+        try:
+            self._ended = not self._socket.recv(256)
+        except BlockingIOError:
+            pass
+        except OSError:
+            self._ended = True
+
+    def _wake(self, words: memoryview, flag: int) -> None:
+        words[flag] = 0
+        try:  # noqa: SIM105
+            self._socket.send(b"\0")
+        except (BlockingIOError, ConnectionError):
+            pass

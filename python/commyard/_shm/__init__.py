@@ -1,1 +1,0 @@
-"""shm://, as docs/shared-memory.md describes it."""
