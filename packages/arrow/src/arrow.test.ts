@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { toPlainJson } from "@commyard/core";
 import * as arrow from "apache-arrow";
 import { describe, expect, test } from "vitest";
 import { types, typesFor } from "../dist/index.js";
@@ -205,4 +206,24 @@ test("columns of different types under one name are refused, and not read as one
   );
   stream.write("same1", stream.indexOf("same2"));
   for (const type of types) expect(() => type.decode([stream])).toThrow("named same1");
+});
+
+test("toPlainJson gives a table's rows, with what each type of column means", () => {
+  const [row] = toPlainJson(across(sample().slice(1, 2))) as object[];
+  expect(row).toMatchObject({
+    int: 1,
+    big: 2 ** 40,
+    text: null,
+    bytes: "AQ==",
+    time: "2023-11-14T22:13:20.001Z",
+    day: "1970-01-02T00:00:00.000Z",
+    list: [null, -1],
+    pair: [1, 1.5],
+    struct: { n: 1, tag: "värde x" },
+    map: { "värde x": 1 },
+  });
+  const minusFive = Uint32Array.of(2 ** 32 - 5, 2 ** 32 - 1, 2 ** 32 - 1, 2 ** 32 - 1);
+  const price = arrow.vectorFromArray([minusFive], new arrow.Decimal(2, 9));
+  const took = arrow.vectorFromArray([1500n], new arrow.DurationMicrosecond());
+  expect(toPlainJson(new arrow.Table({ price, took }))).toEqual([{ price: "-0.05", took: 1.5 }]);
 });

@@ -16,6 +16,7 @@ export type {
 } from "./comm/types.ts";
 export type { Config, ConfigOptions } from "./config/index.ts";
 export { CommError, type CommErrorCode } from "./errors.ts";
+export { type PlainJson, toPlainJson } from "./json/plain-json.ts";
 export { release } from "./memory/release.ts";
 export {
   connect,

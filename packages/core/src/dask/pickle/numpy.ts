@@ -1,3 +1,5 @@
+import { arrayItems } from "../../codec/array-items.ts";
+import type { NDArray } from "../../codec/ndarray.ts";
 import type { Reading } from "./host.ts";
 import { isNode, itemsOf, narrowInteger, type PickleNode } from "./node.ts";
 
@@ -9,21 +11,6 @@ export interface Layout {
 }
 
 const OBJECT_BYTES = 256;
-const MS_PER_UNIT: Readonly<Record<string, number>> = {
-  W: 604_800_000,
-  D: 86_400_000,
-  h: 3_600_000,
-  m: 60_000,
-  s: 1000,
-  ms: 1,
-};
-const UNITS_PER_MS: Readonly<Record<string, number>> = {
-  us: 1e3,
-  ns: 1e6,
-  ps: 1e9,
-  fs: 1e12,
-  as: 1e15,
-};
 
 function countOf(shape: readonly number[]): number {
   return shape.includes(0) ? 0 : shape.reduce((count, length) => count * length, 1);
@@ -58,7 +45,7 @@ function dtypeParts(dtype: unknown, reading: Reading) {
     unitName === "generic" ? "" : `[${multiple === 1 ? "" : Number(multiple)}${unitName}]`;
   const size = Number(itemBytes) >= 0 ? Number(itemBytes) : Number(code.slice(1));
   const kind = code.charAt(0);
-  return { kind, text: order + code + span, size, subarray, names, fields, unitName, multiple };
+  return { kind, text: order + code + span, size, subarray, names, fields };
 }
 
 /** An array of numbers, or for a structured dtype an object with such an array for each field. */
@@ -181,7 +168,7 @@ export function scalarName({ args: [dtype] }: PickleNode): string {
 
 export function readScalar(node: PickleNode, reading: Reading): unknown {
   const [dtype, bytes] = node.args;
-  const { kind, size, subarray, names, unitName, multiple } = dtypeParts(dtype, reading);
+  const { kind, size, subarray, names } = dtypeParts(dtype, reading);
   const name = scalarName(node);
   // These three are also a Python float, str and bytes.
   const isBuiltIn = /^numpy\.(float64|str_|bytes_)$/.test(name);
@@ -194,39 +181,9 @@ export function readScalar(node: PickleNode, reading: Reading): unknown {
   ) {
     throw reading.undecodable(`it holds a ${name}`);
   }
-  const array = readItems(bytes, dtype, contiguous([], false), reading);
-  const { data } = array as { data: ArrayLike<number | bigint> };
-  const item = data[0] ?? 0;
-  if (kind === "b") return item !== 0;
-  if (kind === "c") return { real: item, imag: data[1] };
-  if (kind === "S") return reading.value(bytes);
-  if (kind === "U") {
-    reading.takeHeap(16 * size);
-    return Array.from(data, (point) => String.fromCodePoint(Number(point))).join("");
-  }
-  if (kind === "f" && size === 2) return fromHalf(Number(item));
-  if (kind !== "M" && kind !== "m") return typeof item === "bigint" ? narrowInteger(item) : item;
-
-  if (item === -(2n ** 63n)) return null;
-  const units = BigInt(item) * BigInt(Number(multiple ?? 1));
-  const perMs = UNITS_PER_MS[unitName];
-  if (kind === "M" && (unitName === "Y" || unitName === "M")) {
-    return new Date(Date.UTC(1970, Number(units) * (unitName === "Y" ? 12 : 1)));
-  }
-  if (kind === "M" && perMs !== undefined) {
-    const divisor = BigInt(perMs);
-    return new Date(Number(units / divisor) - (units % divisor < 0n ? 1 : 0));
-  }
-  const ms = (Number(units) * (MS_PER_UNIT[unitName] ?? 1)) / (perMs ?? 1);
-  if (perMs !== undefined || Object.hasOwn(MS_PER_UNIT, unitName))
-    return kind === "M" ? new Date(ms) : ms;
-  throw reading.undecodable(`it holds a ${name} whose unit has no fixed length`);
-}
-
-function fromHalf(bits: number): number {
-  const sign = bits & 0x8000 ? -1 : 1;
-  const exponent = (bits >> 10) & 0x1f;
-  const fraction = (bits & 0x3ff) / 1024;
-  if (exponent === 0x1f) return fraction === 0 ? sign * Infinity : Number.NaN;
-  return sign * (exponent === 0 ? fraction * 2 ** -14 : (1 + fraction) * 2 ** (exponent - 15));
+  if (kind === "S" && bytes instanceof Uint8Array) return reading.value(bytes);
+  if (kind === "U") reading.takeHeap(16 * size);
+  const items = arrayItems(readItems(bytes, dtype, contiguous([], false), reading) as NDArray);
+  if (items === undefined) throw reading.undecodable(`it holds a ${name} that JavaScript cannot`);
+  return typeof items[0] === "bigint" ? narrowInteger(items[0]) : items[0];
 }
