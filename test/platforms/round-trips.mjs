@@ -8,7 +8,7 @@ const STALL_MS = 30_000;
 const [address, count] = process.argv.slice(2);
 await initialize({
   protocol: "ucx",
-  config: { heartbeat: { interval: 0 }, ucx: { infiniband: true }, require: ["infiniband"] },
+  config: { heartbeat: { interval: 0 }, require: ["infiniband"] },
 });
 
 async function echo(comm) {

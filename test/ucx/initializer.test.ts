@@ -77,7 +77,7 @@ test("ucx.environment reaches UCX, stays out of children, and a misspelt name wa
     await initialize({ protocol: "ucx", config: { ucx: { environment } } });
     report({ info: ${selfTest("ucx")}, leaked: process.env.UCX_TLS ?? null });
   `);
-  expect(info.transports).toEqual(["posix", "tcp"]);
+  expect(info.transports).toEqual(["posix"]);
   expect(leaked).toBeNull();
   expect(warnings).toEqual([
     { code: "COMMYARD_UCX_NOTICE", message: expect.stringContaining("UCX_NO_SUCH_THING") },
@@ -86,7 +86,7 @@ test("ucx.environment reaches UCX, stays out of children, and a misspelt name wa
 
 test("a setting for shared-memory queues is not called unused", async () => {
   const info = await runProgram(`report(${selfTest("ucx")});`, { UCX_SYSV_FIFO_SIZE: "16" });
-  expect(info).toMatchObject({ transports: ["sysv", "tcp"], warnings: [] });
+  expect(info).toMatchObject({ transports: ["sysv"], warnings: [] });
 });
 
 test("the interface setting limits the devices that UCX uses for data", async () => {

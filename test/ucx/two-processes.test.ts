@@ -19,7 +19,7 @@ const exchange = (address, floats = 1 << 18) => `
 test.each([
   ["tcp://127.0.0.1:0", "tcp", ["tcp"]],
   ["tcp://[::1]:0", "tcp", ["tcp"]],
-  ["ucx://127.0.0.1:0", "ucxx", ["sysv", "tcp"]],
+  ["ucx://127.0.0.1:0", "ucxx", ["sysv"]],
 ])("%s moves a small object and 256 MiB", async (address, backend, transports) => {
   const info = await runProgram(exchange(await startEcho(address), 1 << 26));
   expect(info).toMatchObject({ backend, transports, peer: "commyard", warnings: [] });
@@ -29,7 +29,7 @@ test.each(everyUcx())("UCX $version upgrades to shared memory", async ({ version
   const env = { COMMYARD_UCX__LIBRARY: library };
   const info = await runProgram(exchange(await startEcho("ucx://127.0.0.1:0", env)), env);
   expect(info).toMatchObject({
-    transports: ["sysv", "tcp"],
+    transports: ["sysv"],
     details: { ucx: expect.stringContaining(version), wire: "fast", sharedMemory: "on" },
     warnings: [],
   });
@@ -49,6 +49,7 @@ test.each([
   [{ COMMYARD_UCX__MAX_PRIVATE_WORKERS: "0" }, "fast"],
   [{ COMMYARD_UCX__TCP: "true" }, "fast"],
   [{ UCX_TLS: "tcp" }, "fast"],
+  [{ COMMYARD_REQUIRE: "tcp" }, "fast"],
   [{ UCX_SYSV_FIFO_SIZE: "64" }, "fast"],
   [{ COMMYARD_UCX__FAST_WIRE: "false" }, "dask"],
 ])("a listener with %o keeps the comm on TCP lanes, and the dialer can tell", async (env, wire) => {

@@ -174,7 +174,7 @@ export interface LinkDescription {
   /** Both without the scheme. */
   readonly localLocation: string;
   readonly peerLocation: string;
-  /** What really carries the bytes, such as `["sysv", "tcp"]`. */
+  /** What really carries the bytes, such as `["sysv", "cuda_ipc"]`. */
   readonly transports: readonly string[];
   /** The link takes GPU frames but copies them through host memory. Core counts them as staged. */
   readonly stagesDevice?: boolean;

@@ -119,13 +119,13 @@ export class UcxLink implements Link, WireHost {
       const failure = primary.failure ?? privateEndpoint?.failure;
       if (failure !== undefined) this.#onFailure(failure);
     }
-    const privateTransports = privateEndpoint?.transports() ?? [];
-    const transports = [...new Set([...privateTransports, ...primaryTransports])];
-    const carriers = privateTransports.length > 0 ? privateTransports : primaryTransports;
+    const transports = [
+      ...new Set(privateEndpoint === undefined ? primaryTransports : privateEndpoint.transports()),
+    ];
     this.#description = {
       ...this.#description,
       transports,
-      stagesDevice: !carriers.some((name) => DEVICE_TO_DEVICE.test(name)),
+      stagesDevice: !transports.some((name) => DEVICE_TO_DEVICE.test(name)),
       details: {
         ucx: engine.version,
         dialect: this.#dialect!,

@@ -10,6 +10,8 @@ import { badFraming, type WireHost } from "./wire/wire.ts";
 const MAX_NOTE_BYTES = 64 * 1024;
 /** Too long for a place in the peer's queue, so that sending it maps the peer's buffers. */
 const PROBE = new Uint8Array(1024);
+/** What `require` may name that a comm in shared memory does not run on. */
+const NETWORK_TRANSPORT = /^(infiniband|tcp|srd|rc|ud|dc)($|[-_])/;
 
 /** The `link` value of the handshake's `commyard` key. */
 export interface Offer {
@@ -35,10 +37,12 @@ export class Upgrade {
   #obstacle: string | undefined;
   #closed = false;
 
-  constructor(engine: Engine, primary: Endpoint, { ucx }: Config) {
+  constructor(engine: Engine, primary: Endpoint, { ucx, require }: Config) {
     this.#engine = engine;
     this.#primary = primary;
     this.#obstacle = engine.privateWorkers.refusal;
+    const network = require.find((name) => NETWORK_TRANSPORT.test(name));
+    if (network !== undefined) this.#obstacle = `"require" asks for ${network}`;
     if (!ucx.sharedMemory) this.#obstacle = "ucx.shared-memory is false";
     if (!ucx.fastWire) this.#obstacle = "ucx.fast-wire is false";
     const host = this.#attempt(() => engine.privateWorkers.identity()) ?? null;

@@ -48,7 +48,7 @@ export interface Comm<In = unknown, Out = unknown> extends AsyncIterable<In>, As
 
 export interface CommInfo {
   readonly backend: string;
-  /** What really carries the bytes, such as `["sysv", "tcp"]`. */
+  /** What really carries the bytes, such as `["sysv", "cuda_ipc"]`. */
   readonly transports: readonly string[];
   /** `dask` is any peer that speaks only Dask's plain protocol. */
   readonly peer: "commyard" | "dask";
