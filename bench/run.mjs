@@ -22,8 +22,8 @@ With no flag but --all, it rewrites the figures in the docs.
   --json            print the tables as JSON
   --runs N          how many times each suite starts its processes (1)
   --rounds N        rounds in each run (5; 3 for slow workloads)
-  --step-ms N       how long a subject runs a workload in a round (70)
-  --warm-up-ms N    how long it does so before the first round (600)`;
+  --step-ms N       how long a subject runs a workload in a round (70; 50 with --baseline)
+  --warm-up-ms N    how long it does so before the first round (800; 500 with --baseline)`;
 
 function readFlags() {
   const typed = (type, names) => names.split(" ").map((name) => [name, { type }]);
@@ -44,8 +44,8 @@ function scheduleOf(flags) {
     runs: count("runs", 1),
     rounds: count("rounds", 5),
     slowRounds: count("rounds", 3),
-    stepMs: count("step-ms", 70),
-    warmUpMs: count("warm-up-ms", 600),
+    stepMs: count("step-ms", flags.baseline ? 50 : 70),
+    warmUpMs: count("warm-up-ms", flags.baseline ? 500 : 800),
   };
 }
 
