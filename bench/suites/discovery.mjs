@@ -2,6 +2,7 @@
 import { execFileSync } from "node:child_process";
 import {
   cpSync,
+  existsSync,
   mkdirSync,
   mkdtempSync,
   realpathSync,
@@ -64,7 +65,9 @@ function writeApplication(folder, count) {
     const from = realpathSync(join(root, "node_modules/@commyard", name));
     const to = join(modules, "@commyard", name);
     cpSync(from, to, { recursive: true, filter: (path) => path !== join(from, "node_modules") });
-    symlinkSync(join(from, "node_modules"), join(to, "node_modules"));
+    // In the bundle for an offline host, a package's dependencies lie beside it.
+    const needs = [join(from, "node_modules"), join(root, "node_modules")].find(existsSync);
+    symlinkSync(needs, join(to, "node_modules"));
   }
   writeFileSync(join(folder, "main.mjs"), MAIN);
 }
