@@ -13,7 +13,7 @@ namespace commyard::shm {
 namespace {
 
 // Raise it, here and in packages/shm/src/addon.ts, whenever a function changes.
-constexpr int kInterfaceVersion = 2;
+constexpr int kInterfaceVersion = 3;
 
 using Call = const Napi::CallbackInfo&;
 
@@ -40,8 +40,9 @@ class Runtime {
         pump_(Napi::Persistent(call[0].As<Napi::Function>())),
         shared_(Napi::Persistent(call[1].As<Napi::Object>())),
         event(shared_.Get("event").As<Napi::Int32Array>().Data()),
-        outbox(ToBytes(shared_.Get("outbox"))),
-        poller(LoopOf(env_), ToBytes(shared_.Get("inbox")), [this] { callFromLoop(env_, pump_); }),
+        gather_buffer(ToBytes(shared_.Get("gatherBuffer"))),
+        poller(LoopOf(env_), ToBytes(shared_.Get("readBuffer")),
+               [this] { callFromLoop(env_, pump_); }),
         buffers(poller) {}
 
   Id AddChannel(Descriptor socket, Napi::Value spin_ns) {
@@ -66,7 +67,7 @@ class Runtime {
 
  public:
   int32_t* const event;
-  const Bytes outbox;
+  const Bytes gather_buffer;
   Poller poller;
   Buffers buffers;
   std::unordered_map<Id, std::unique_ptr<Channel>> channels;
@@ -120,9 +121,9 @@ void DefineChannels(Napi::Object api, Runtime* runtime) {
   Define(api, "start", [runtime](Call call) { runtime->ChannelOf(call[0]).Start(); });
   Define(api, "write",
          [runtime](Call call) { return runtime->ChannelOf(call[0]).Write(ToBytes(call[1])); });
-  Define(api, "writeOutbox", [runtime](Call call) -> uint32_t {
-    const size_t length = std::min<size_t>(ToId(call[1]), runtime->outbox.length);
-    return runtime->ChannelOf(call[0]).Write({runtime->outbox.data, length});
+  Define(api, "writeGathered", [runtime](Call call) -> uint32_t {
+    const size_t length = std::min<size_t>(ToId(call[1]), runtime->gather_buffer.length);
+    return runtime->ChannelOf(call[0]).Write({runtime->gather_buffer.data, length});
   });
   Define(api, "shareRegion", [runtime](Call call) {
     return runtime->AddRegion(runtime->ChannelOf(call[0]).ShareRegion(ToSize(call[1])));

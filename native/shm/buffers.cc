@@ -9,7 +9,7 @@
 namespace commyard::shm {
 namespace {
 
-// The lease whose buffer is being detached. If that drops its hold at once, the hold clears this.
+// The span whose buffer is being detached. If that drops its hold at once, the hold clears this.
 thread_local Id detaching = 0;
 
 }  // namespace
@@ -17,26 +17,26 @@ thread_local Id detaching = 0;
 // V8 frees buffers on its own threads, and possibly after this one has ended.
 struct Buffers::Collected {
   std::mutex mutex;
-  std::vector<Id> leases;
+  std::vector<Id> spans;
   uv_async_t* wake = nullptr;
 };
 
 struct Buffers::Hold {
-  Hold(Id lease, std::shared_ptr<Region> region, std::shared_ptr<Collected> collected)
-      : lease(lease), region(std::move(region)), collected(std::move(collected)) {}
+  Hold(Id span, std::shared_ptr<Region> region, std::shared_ptr<Collected> collected)
+      : span(span), region(std::move(region)), collected(std::move(collected)) {}
 
   ~Hold() {
-    if (lease == detaching) {
+    if (span == detaching) {
       detaching = 0;
       return;
     }
     const std::lock_guard lock(collected->mutex);
     if (collected->wake == nullptr) return;
-    collected->leases.push_back(lease);
+    collected->spans.push_back(span);
     uv_async_send(collected->wake);
   }
 
-  const Id lease;
+  const Id span;
   const std::shared_ptr<Region> region;
   const std::shared_ptr<Collected> collected;
 };
@@ -60,29 +60,29 @@ Buffers::~Buffers() {
   collected_->wake = nullptr;
 }
 
-napi_value Buffers::Make(Napi::Env env, BufferKind kind, Id lease, std::shared_ptr<Region> region,
+napi_value Buffers::Make(Napi::Env env, BufferKind kind, Id span, std::shared_ptr<Region> region,
                          size_t offset, size_t length) {
   uint8_t* data = region->At(offset, length);
-  auto hold = std::make_shared<Hold>(lease, std::move(region), collected_);
+  auto hold = std::make_shared<Hold>(span, std::move(region), collected_);
   if (kind == BufferKind::kNodeApi) {
     return Napi::ArrayBuffer::New(env, data, length, [hold](Napi::Env, void*) {});
   }
   return MakeV8Buffer(data, length, kind == BufferKind::kV8Counted, std::move(hold));
 }
 
-bool Buffers::Detach(Napi::ArrayBuffer buffer, Id lease) {
-  detaching = lease;
+bool Buffers::Detach(Napi::ArrayBuffer buffer, Id span) {
+  detaching = span;
   buffer.Detach();
   return std::exchange(detaching, 0) == 0;
 }
 
-int32_t Buffers::Poll(Bytes inbox) {
+int32_t Buffers::Poll(Bytes read_buffer) {
   const std::lock_guard lock(collected_->mutex);
-  std::vector<Id>& leases = collected_->leases;
-  const size_t count = std::min(leases.size(), inbox.length / sizeof(Id));
+  std::vector<Id>& spans = collected_->spans;
+  const size_t count = std::min(spans.size(), read_buffer.length / sizeof(Id));
   if (count == 0) return kNothing;
-  std::memcpy(inbox.data, &leases[leases.size() - count], count * sizeof(Id));
-  leases.resize(leases.size() - count);
+  std::memcpy(read_buffer.data, &spans[spans.size() - count], count * sizeof(Id));
+  spans.resize(spans.size() - count);
   return count * sizeof(Id);
 }
 

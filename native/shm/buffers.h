@@ -16,23 +16,23 @@ enum class BufferKind : uint32_t { kNodeApi, kV8Counted, kV8Uncounted };
 // Electron, for one, forbids them.
 bool CanMakeExternalBuffers(napi_env env);
 
-// Reports the leases whose buffers are gone, as 32-bit numbers in the inbox.
+// Reports the spans whose buffers are gone, as 32-bit numbers in the read buffer.
 class Buffers : public Source {
  public:
   explicit Buffers(Poller& poller);
   ~Buffers() override;
 
   // The buffer keeps the region mapped, whatever becomes of its comm and its thread.
-  napi_value Make(Napi::Env env, BufferKind kind, Id lease, std::shared_ptr<Region> region,
+  napi_value Make(Napi::Env env, BufferKind kind, Id span, std::shared_ptr<Region> region,
                   size_t offset, size_t length);
-  // True if nothing holds the memory any more, in which case the lease is not reported.
-  bool Detach(Napi::ArrayBuffer buffer, Id lease);
+  // True if nothing holds the memory any more, in which case the span is not reported.
+  bool Detach(Napi::ArrayBuffer buffer, Id span);
 
  private:
   struct Collected;
   struct Hold;
 
-  int32_t Poll(Bytes inbox) override;
+  int32_t Poll(Bytes read_buffer) override;
 
   Handle<uv_async_t> wake_;
   const std::shared_ptr<Collected> collected_;

@@ -86,34 +86,34 @@ uid_t Channel::PeerUser() const {
   return known ? peer.uid : static_cast<uid_t>(-1);
 }
 
-int32_t Channel::Poll(Bytes inbox) {
+int32_t Channel::Poll(Bytes read_buffer) {
   if (finished_) return kNothing;
   if (wants_room_ && (rings_ ? rings_->out.LookForRoom() : std::exchange(writable_, false))) {
     wants_room_ = false;
     if (!rings_) Watch();
     return kReady;
   }
-  return rings_ ? PollRings(inbox) : PollSocket(inbox);
+  return rings_ ? PollRings(read_buffer) : PollSocket(read_buffer);
 }
 
-int32_t Channel::PollRings(Bytes inbox) {
+int32_t Channel::PollRings(Bytes read_buffer) {
   RingReader& ring = rings_->in;
   const uint32_t unread = ring.Unread();
   if (unread > kRingBytes || rings_->out.broken()) return Finish(kBroken);
   if (unread > 0) {
-    const uint32_t count = std::min<size_t>(unread, inbox.length);
-    ring.Read(inbox.data, count);
+    const uint32_t count = std::min<size_t>(unread, read_buffer.length);
+    ring.Read(read_buffer.data, count);
     if (ring.PeerNeedsDoorbell()) RingDoorbell();
     return count;
   }
   if (disconnected_) return Finish(kEnded);
   // Doorbells are cleared last, since a message need not wait for that system call.
-  if (std::exchange(readable_, false)) Receive(inbox);
+  if (std::exchange(readable_, false)) Receive(read_buffer);
   return kNothing;
 }
 
-int32_t Channel::PollSocket(Bytes inbox) {
-  const size_t count = Receive(inbox);
+int32_t Channel::PollSocket(Bytes read_buffer) {
+  const size_t count = Receive(read_buffer);
   return count == 0 && disconnected_ ? Finish(kEnded) : static_cast<int32_t>(count);
 }
 

@@ -38,10 +38,10 @@ class Channel : public Source {
     RingReader in;
   };
 
-  int32_t Poll(Bytes inbox) override;
+  int32_t Poll(Bytes read_buffer) override;
   bool Sleep() override;
-  int32_t PollRings(Bytes inbox);
-  int32_t PollSocket(Bytes inbox);
+  int32_t PollRings(Bytes read_buffer);
+  int32_t PollSocket(Bytes read_buffer);
   int32_t Finish(Event last);
   size_t Send(Bytes bytes);
   size_t Receive(Bytes into);

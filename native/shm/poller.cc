@@ -55,8 +55,8 @@ bool Source::KeepSpinning(uint64_t now) {
   return false;
 }
 
-Poller::Poller(uv_loop_t* loop, Bytes inbox, std::function<void()> pump)
-    : loop_(loop), inbox_(inbox), pump_(std::move(pump)), idle_(this, uv_idle_init, loop) {}
+Poller::Poller(uv_loop_t* loop, Bytes read_buffer, std::function<void()> pump)
+    : loop_(loop), inbox_(read_buffer), pump_(std::move(pump)), idle_(this, uv_idle_init, loop) {}
 
 void Poller::Schedule() {
   uv_idle_start(idle_.get(), [](uv_idle_t* idle) { static_cast<Poller*>(idle->data)->Turn(); });

@@ -12,7 +12,7 @@ namespace commyard::shm {
 
 using Id = uint32_t;
 
-// What a source reports. A positive value counts the bytes that it has put in the inbox.
+// What a source reports. A positive value counts the bytes that it has put in the read buffer.
 // packages/shm/src/addon.ts has the same values.
 enum Event : int32_t { kNothing = 0, kReady = -1, kEnded = -2, kBroken = -3 };
 
@@ -33,7 +33,7 @@ class Source {
 
  protected:
   // Never blocks.
-  virtual int32_t Poll(Bytes inbox) = 0;
+  virtual int32_t Poll(Bytes read_buffer) = 0;
   // Arranges for `Signal` to be called at the next event. False if that event has already come.
   virtual bool Sleep() { return true; }
 
@@ -64,7 +64,7 @@ class Source {
 class Poller {
  public:
   // `pump` runs JavaScript, which calls `Next`.
-  Poller(uv_loop_t* loop, Bytes inbox, std::function<void()> pump);
+  Poller(uv_loop_t* loop, Bytes read_buffer, std::function<void()> pump);
 
   uv_loop_t* loop() const { return loop_; }
   // Makes `pump` run before the event loop next waits.

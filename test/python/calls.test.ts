@@ -25,6 +25,18 @@ describe.each([
     expect(await child.call("imported")).toEqual([]);
   });
 
+  test.each([
+    [Float32Array, "float32", "<f4"],
+    [Uint8Array, "uint8", "|u1"],
+    [Uint8Array, "u1", "|u1"],
+  ])("reads an NDArray of %o whose dtype is spelled %s", async (Class, spelled, dtype) => {
+    const array = { data: Class.of(1, 2), shape: [2, 1] };
+    expect(await child.call("echo", { value: { ...array, dtype: spelled } })).toEqual({
+      ...array,
+      dtype,
+    });
+  });
+
   test("gives values back as they were sent", async () => {
     const value = {
       deep: [{ x: Float32Array.of(1, 2), at: new Date(1_700_000_000_123) }],

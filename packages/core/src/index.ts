@@ -1,5 +1,5 @@
 export type { NDArray, TypedArray } from "./codec/ndarray.ts";
-export { Opaque } from "./codec/opaque.ts";
+export { Opaque } from "./dask/opaque.ts";
 export { registerType, type ValueType } from "./codec/value-types.ts";
 export { toDuplex } from "./comm/duplex.ts";
 export type {

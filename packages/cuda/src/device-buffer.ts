@@ -13,7 +13,7 @@ import { allocate, allocateSync } from "./allocate.ts";
 import { Allocation } from "./allocation.ts";
 import { badArgument, checkHandle, refuseUnknownOptions } from "./arguments.ts";
 import { openContextSync } from "./context.ts";
-import { Lease } from "./lease.ts";
+import { OutgoingFrame } from "./outgoing-frame.ts";
 import { dtypeOf, hostArrayOf, layoutOf, type HostArray } from "./layout.ts";
 
 export interface DeviceBufferLayout {
@@ -190,7 +190,7 @@ export class DeviceBuffer implements Disposable {
     const allocation = this.#live();
     // UCX works in the calling thread's context, and may have started before there was one.
     addon().makeCurrent(false);
-    return new Lease(allocation);
+    return new OutgoingFrame(allocation);
   }
 
   #live(): Allocation {

@@ -3,7 +3,7 @@ import { loadAddon } from "@commyard/core/backend";
 /** Names a channel, a listener or a region in the addon. */
 export type Id = number;
 
-/** What `next` reports, besides a count of bytes in the inbox. */
+/** What `next` reports, besides a count of bytes in the read buffer. */
 export const EVENT = { ready: -1, ended: -2, broken: -3 } as const;
 
 /** How a buffer is made, and whether V8 counts it towards its collections. */
@@ -12,13 +12,13 @@ export const BUFFER = { nodeApi: 0, v8Counted: 1, v8Uncounted: 2 } as const;
 /** Memory that JavaScript and the addon both use, to keep calls between them short. */
 export interface Exchange {
   readonly event: Int32Array;
-  readonly inbox: Uint8Array;
-  readonly outbox: Uint8Array;
+  readonly readBuffer: Uint8Array;
+  readonly gatherBuffer: Uint8Array;
 }
 
 /** One thread's functions of native/shm. A failed system call throws an error with a `code`. */
 export interface Native {
-  /** The source whose events list, as 32-bit numbers, the leases of collected buffers. */
+  /** The source whose events list, as 32-bit numbers, the spans of collected buffers. */
   readonly collectorId: Id;
   readonly externalBuffers: boolean;
   readonly v8Buffers: boolean;
@@ -38,7 +38,7 @@ export interface Native {
   start(channel: Id): void;
   /** Gives how many bytes were taken. After a short write the channel reports `ready`. */
   write(channel: Id, bytes: Uint8Array): number;
-  writeOutbox(channel: Id, byteLength: number): number;
+  writeGathered(channel: Id, byteLength: number): number;
   /** Makes this end's region. Its descriptor travels with the channel's next write. */
   shareRegion(channel: Id, byteLength: number): Id;
   mapPeerRegion(channel: Id): Id;
@@ -57,9 +57,9 @@ export interface Native {
   copyIn(region: Id, offset: number, from: Uint8Array): void;
   copyOut(region: Id, offset: number, to: Uint8Array): void;
 
-  makeBuffer(kind: number, lease: number, region: Id, offset: number, length: number): ArrayBuffer;
-  /** True if the buffer is gone with that. Otherwise the collector reports its lease later. */
-  detach(buffer: ArrayBuffer, lease: number): boolean;
+  makeBuffer(kind: number, span: number, region: Id, offset: number, length: number): ArrayBuffer;
+  /** True if the buffer is gone with that. Otherwise the collector reports its span later. */
+  detach(buffer: ArrayBuffer, span: number): boolean;
   adjustExternalMemory(change: number): void;
 }
 
@@ -72,7 +72,7 @@ export function openAddon(pump: () => void, exchange: Exchange): Native {
     // This file runs from dist/bundle.
     packageDirectory: new URL("../..", import.meta.url),
     name: "commyard_shm",
-    interfaceVersion: 2,
+    interfaceVersion: 3,
     exports: ["open"],
   });
   return addon.open(pump, exchange);

@@ -9,7 +9,7 @@ import {
 } from "@commyard/core/backend";
 import { dialSocketFile, listenAtSocketFile } from "@commyard/tcp/internal/socket-file";
 import type { Id } from "./addon.ts";
-import { Leases } from "./leases.ts";
+import { Spans } from "./spans.ts";
 import { type LinkOptions, ShmLink } from "./link.ts";
 import { Runtime } from "./runtime.ts";
 import { settingsOf } from "./settings.ts";
@@ -17,7 +17,7 @@ import { settingsOf } from "./settings.ts";
 /** How long a listener rests after it could not accept. */
 const ACCEPT_RETRY_MS = 100;
 
-let thread: Pick<LinkOptions, "runtime" | "leases"> | undefined;
+let thread: Pick<LinkOptions, "runtime" | "spans"> | undefined;
 
 export function initialize({ config, warn }: BackendContext): Backend {
   if (process.platform !== "linux") {
@@ -29,12 +29,12 @@ export function initialize({ config, warn }: BackendContext): Backend {
   settingsOf(config);
   if (thread === undefined) {
     const runtime = new Runtime();
-    thread = { runtime, leases: new Leases(runtime) };
+    thread = { runtime, spans: new Spans(runtime) };
   }
-  const { runtime, leases } = thread;
+  const { runtime, spans } = thread;
   const { native } = runtime;
   const optionsOf = (request: LinkRequest): LinkOptions => {
-    return { runtime, leases, warn, settings: settingsOf(request.config) };
+    return { runtime, spans, warn, settings: settingsOf(request.config) };
   };
 
   return {

@@ -5,10 +5,10 @@ import type {
   LinkReceiver,
   LinkUpgrade,
 } from "@commyard/core/backend";
+import { Credits } from "@commyard/core/internal";
 import { EVENT, type Id } from "./addon.ts";
 import { type DeviceEvents, DeviceIntake } from "./device.ts";
-import { Flow } from "./flow.ts";
-import type { Leases } from "./leases.ts";
+import type { Spans } from "./spans.ts";
 import { SharedMemory } from "./memory.ts";
 import { Output } from "./output.ts";
 import { type Arrival, Parser, type ParserEvents } from "./parser.ts";
@@ -17,11 +17,11 @@ import { Sender } from "./sender.ts";
 import type { Settings } from "./settings.ts";
 import { type Agreement, Sharing } from "./sharing.ts";
 import { isOwnUser } from "./users.ts";
-import { RECORD, violation, WIRE_VERSION } from "./wire.ts";
+import { RECORD, violation, WINDOW_COST, WIRE_VERSION } from "./wire.ts";
 
 export interface LinkOptions {
   readonly runtime: Runtime;
-  readonly leases: Leases;
+  readonly spans: Spans;
   readonly settings: Settings;
   readonly warn: BackendContext["warn"];
 }
@@ -36,7 +36,7 @@ export class ShmLink implements Link, ParserEvents, DeviceEvents {
   readonly sendDevice: Link["sendDevice"];
   readonly #options: LinkOptions;
   readonly #channel: Id;
-  readonly #flow = new Flow();
+  readonly #credits = new Credits(WINDOW_COST);
   readonly #output: Output;
   readonly #sharing: Sharing;
   #description: LinkDescription;
@@ -51,14 +51,14 @@ export class ShmLink implements Link, ParserEvents, DeviceEvents {
   #ended = false;
 
   constructor(channel: Id, locations: Locations, options: LinkOptions) {
-    const { runtime, leases, settings } = options;
-    const output = new Output(runtime, channel, this.#flow);
+    const { runtime, spans, settings } = options;
+    const output = new Output(runtime, channel, this.#credits);
     this.#options = options;
     this.#channel = channel;
     this.#output = output;
     this.#sharing = new Sharing(runtime.native, channel, output);
     this.#description = { ...locations, transports: ["unix"] };
-    this.memory = new SharedMemory(runtime.native, leases, settings, (id) => output.release(id));
+    this.memory = new SharedMemory(runtime.native, spans, settings, (id) => output.release(id));
     this.upgrade = { offer: { shm: WIRE_VERSION }, complete: (offer) => this.#share(offer) };
     if (isOwnUser(runtime.native.peerUser(channel))) {
       this.sendDevice = (frames, transfer = false) => this.#sender!.send(frames, transfer);
@@ -71,11 +71,11 @@ export class ShmLink implements Link, ParserEvents, DeviceEvents {
     if (this.#ended) return receiver.fail(new Error("the link was aborted"));
     const { runtime } = this.#options;
     this.#receiver = receiver;
-    this.#sender = new Sender(this.#output, this.#flow, this.memory, receiver);
+    this.#sender = new Sender(this.#output, this.#credits, this.memory, receiver);
     const device = new DeviceIntake(receiver, this.#output, this);
-    const { inbox } = runtime;
+    const { readBuffer } = runtime;
     this.#parser = new Parser(
-      { inbox, receiver, flow: this.#flow, memory: this.memory, device },
+      { readBuffer, receiver, credits: this.#credits, memory: this.memory, device },
       this,
     );
     runtime.handlers.set(this.#channel, (event) => this.#onEvent(event));
@@ -128,7 +128,7 @@ export class ShmLink implements Link, ParserEvents, DeviceEvents {
 
   message(arrival: Arrival): void {
     if (!this.#paused) return this.#deliver(arrival);
-    const { buffer } = this.#options.runtime.inbox;
+    const { buffer } = this.#options.runtime.readBuffer;
     const frames = arrival.frames.map((frame) =>
       ArrayBuffer.isView(frame) && frame.buffer === buffer ? Buffer.from(frame) : frame,
     );
@@ -140,10 +140,10 @@ export class ShmLink implements Link, ParserEvents, DeviceEvents {
       case RECORD.release:
         return this.memory.releasedByPeer(value);
       case RECORD.credit:
-        this.#flow.credited(value);
+        if (!this.#credits.credit(value)) throw violation("it gave credit for more than was sent");
         return this.#sender!.wake();
       case RECORD.ask:
-        this.#flow.asked();
+        this.#credits.notePeerWaits();
         this.#receiver.progress();
         return this.#output.flushSoon();
       case RECORD.region:
@@ -211,8 +211,8 @@ export class ShmLink implements Link, ParserEvents, DeviceEvents {
     const receiver = this.#receiver;
     for (const buffer of lent) receiver.lend(buffer);
     receiver.message(frames);
-    this.#flow.taken(cost);
-    if (this.#flow.creditDue) this.#output.flushSoon();
+    this.#credits.take(cost);
+    if (this.#credits.isGrantDue) this.#output.flushSoon();
   }
 
   #share(peerOffer: unknown): Promise<void> {

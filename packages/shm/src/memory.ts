@@ -1,7 +1,7 @@
 import type { Frame, LinkMemory } from "@commyard/core/backend";
 import type { Id, Native } from "./addon.ts";
 import { Arena, type Block } from "./arena.ts";
-import type { Lease, Leases, Lender } from "./leases.ts";
+import type { Span, Spans, SpanOwner } from "./spans.ts";
 import type { Settings } from "./settings.ts";
 import {
   FRAME_ALIGNMENT,
@@ -20,28 +20,28 @@ export type Part = Frame | Reference;
 const COPY_PIECE_BYTES = 32 * 2 ** 20;
 
 /** One comm's shared memory: who holds which block, and the buffers over them. It may outlive the link. */
-export class SharedMemory implements LinkMemory, Lender {
+export class SharedMemory implements LinkMemory, SpanOwner {
   readonly v8Buffers: boolean;
   readonly #native: Native;
-  readonly #leases: Leases;
+  readonly #spans: Spans;
   readonly #keepIdleMs: number;
   readonly #releaseToPeer: (block: number) => void;
   #arena: Arena | undefined;
   #ownRegion: Id = 0;
   #peerRegion: Id = 0;
   #peerBytes = 0;
-  /** The link's, and one for each lease. The regions are dropped with the last. */
+  /** The link's, and one for each span. The regions are dropped with the last. */
   #users = 1;
   #closed = false;
 
   constructor(
     native: Native,
-    leases: Leases,
+    spans: Spans,
     settings: Settings,
     releaseToPeer: (block: number) => void,
   ) {
     this.#native = native;
-    this.#leases = leases;
+    this.#spans = spans;
     this.v8Buffers = settings.v8Buffers && native.v8Buffers;
     this.#keepIdleMs = settings.keepIdle;
     this.#releaseToPeer = releaseToPeer;
@@ -70,17 +70,17 @@ export class SharedMemory implements LinkMemory, Lender {
   }
 
   recycle(buffer: ArrayBuffer): void {
-    const lease = this.#leases.leaseOf(buffer, this);
-    if (lease === undefined) return;
-    this.#leases.detach(lease, buffer);
-    this.end(lease);
+    const span = this.#spans.spanOf(buffer, this);
+    if (span === undefined) return;
+    this.#spans.detach(span, buffer);
+    this.end(span);
   }
 
   move(buffer: ArrayBuffer): ArrayBuffer {
-    const lease = this.#leases.leaseOf(buffer, this);
-    if (lease === undefined) return buffer;
-    this.#leases.detach(lease, buffer);
-    return this.#leases.open(lease);
+    const span = this.#spans.spanOf(buffer, this);
+    if (span === undefined) return buffer;
+    this.#spans.detach(span, buffer);
+    return this.#spans.open(span);
   }
 
   /** Whether a frame of this size gets a buffer over shared memory. */
@@ -90,25 +90,25 @@ export class SharedMemory implements LinkMemory, Lender {
 
   /**
    * Replaces the parts that lie in this memory with references, and detaches their buffers. The
-   * caller ends the leases after the message is written, since the peer checks that they are held.
+   * caller ends the spans after the message is written, since the peer checks that they are held.
    */
-  giveAway(parts: Part[]): Lease[] {
-    const leases: Lease[] = [];
+  giveAway(parts: Part[]): Span[] {
+    const spans: Span[] = [];
     const buffers: ArrayBuffer[] = [];
     for (let index = 1; index < parts.length; index++) {
       const frame = parts[index];
       if (!ArrayBuffer.isView(frame)) continue;
-      const lease = this.#leases.leaseOf(frame.buffer, this);
-      if (lease === undefined) continue;
-      if (lease.given === undefined) {
-        leases.push(lease);
+      const span = this.#spans.spanOf(frame.buffer, this);
+      if (span === undefined) continue;
+      if (span.given === undefined) {
+        spans.push(span);
         buffers.push(frame.buffer as ArrayBuffer);
       }
       // A view that cannot go by reference must outlast its buffer.
-      parts[index] = referTo(frame, lease) ?? new Uint8Array(frame);
+      parts[index] = referTo(frame, span) ?? new Uint8Array(frame);
     }
-    leases.forEach((lease, index) => this.#leases.detach(lease, buffers[index]!));
-    return leases;
+    spans.forEach((span, index) => this.#spans.detach(span, buffers[index]!));
+    return spans;
   }
 
   /** Copies a frame to a block that the peer then holds, and yields between pieces. */
@@ -150,7 +150,7 @@ export class SharedMemory implements LinkMemory, Lender {
     this.#arena!.drop(block, "peerHolds");
   }
 
-  end({ block, offset, byteLength }: Lease): void {
+  end({ block, offset, byteLength }: Span): void {
     if (typeof block !== "number") this.#arena!.drop(block, "localHolds");
     else if (!this.#closed) this.#releaseToPeer(block);
     // The owner will never hear of this, and so will never free the pages.
@@ -185,8 +185,8 @@ export class SharedMemory implements LinkMemory, Lender {
   }
 
   #lend(region: Id, block: Block | number, offset: number, byteLength: number): ArrayBuffer {
-    const lease = { id: 0, lender: this, region, block, offset, byteLength, given: undefined };
-    const buffer = this.#leases.open(lease);
+    const span = { id: 0, owner: this, region, block, offset, byteLength, given: undefined };
+    const buffer = this.#spans.open(span);
     this.#users += 1;
     return buffer;
   }
@@ -194,7 +194,7 @@ export class SharedMemory implements LinkMemory, Lender {
   /** One kept message must not keep all that a dead process had. */
   #discardDeadPeersPages(): void {
     const region = this.#peerRegion;
-    const kept = this.#leases.heldFrom(this).filter((lease) => lease.region === region);
+    const kept = this.#spans.heldFrom(this).filter((span) => span.region === region);
     kept.sort((first, second) => first.offset - second.offset);
     let start = 0;
     for (const { offset, byteLength } of [...kept, { offset: this.#peerBytes, byteLength: 0 }]) {
@@ -207,15 +207,15 @@ export class SharedMemory implements LinkMemory, Lender {
     if (--this.#users > 0) return;
     this.#native.dropRegion(this.#ownRegion);
     this.#native.dropRegion(this.#peerRegion);
-    this.#leases.resetPressure();
+    this.#spans.resetPressure();
   }
 }
 
 /** Gives nothing unless the frame has its bytes to itself, as it does on every other backend. */
-function referTo({ byteOffset, byteLength }: Uint8Array, lease: Lease): Reference | undefined {
-  const { block } = lease;
-  const given = (lease.given ??= []);
-  const offset = lease.offset + byteOffset;
+function referTo({ byteOffset, byteLength }: Uint8Array, span: Span): Reference | undefined {
+  const { block } = span;
+  const given = (span.given ??= []);
+  const offset = span.offset + byteOffset;
   if (byteLength < LENT_BYTES || offset % FRAME_ALIGNMENT !== 0) return undefined;
   for (const other of given) {
     if (other.offset < offset + byteLength && offset < other.offset + other.byteLength) {

@@ -1,26 +1,26 @@
+import type { Credits } from "@commyard/core/internal";
 import type { Id } from "./addon.ts";
-import type { Flow } from "./flow.ts";
 import type { Runtime } from "./runtime.ts";
 import { HEADER_BYTES, RECORD } from "./wire.ts";
 
 /**
- * Writes a link's records. They gather in the thread's outbox until `flush`, which must follow in
+ * Writes a link's records. They gather in the thread's buffer until `flush`, which must follow in
  * the same call. What the channel has no room for waits in a backlog.
  */
 export class Output {
   readonly #runtime: Runtime;
   readonly #channel: Id;
-  readonly #flow: Flow;
+  readonly #credits: Credits;
   #gathered = 0;
   #backlog: Uint8Array[] = [];
   #released: number[] = [];
   #flushDeferred = false;
   #stopped = false;
 
-  constructor(runtime: Runtime, channel: Id, flow: Flow) {
+  constructor(runtime: Runtime, channel: Id, credits: Credits) {
     this.#runtime = runtime;
     this.#channel = channel;
-    this.#flow = flow;
+    this.#credits = credits;
   }
 
   get drained(): boolean {
@@ -29,10 +29,10 @@ export class Output {
 
   /** Adds two 32-bit words, such as a record's header. */
   words(first: number, second: number): void {
-    const { outbox, outboxWords } = this.#runtime;
-    if (this.#gathered + HEADER_BYTES > outbox.length) this.#writeGathered();
-    outboxWords.setUint32(this.#gathered, first, true);
-    outboxWords.setUint32(this.#gathered + 4, second, true);
+    const { gatherBuffer, gatherWords } = this.#runtime;
+    if (this.#gathered + HEADER_BYTES > gatherBuffer.length) this.#writeGathered();
+    gatherWords.setUint32(this.#gathered, first, true);
+    gatherWords.setUint32(this.#gathered + 4, second, true);
     this.#gathered += HEADER_BYTES;
   }
 
@@ -42,9 +42,9 @@ export class Output {
 
   /** Long bytes are not copied, and must stay as they are until the output is drained. */
   bytes(bytes: Uint8Array): void {
-    const { outbox, native } = this.#runtime;
-    if (this.#gathered + bytes.length <= outbox.length) {
-      if (bytes.length > 0) outbox.set(bytes, this.#gathered);
+    const { gatherBuffer, native } = this.#runtime;
+    if (this.#gathered + bytes.length <= gatherBuffer.length) {
+      if (bytes.length > 0) gatherBuffer.set(bytes, this.#gathered);
       this.#gathered += bytes.length;
       return;
     }
@@ -57,7 +57,7 @@ export class Output {
   /** Writes what has gathered, and with it the releases and the credit that are due. */
   flush(): void {
     while (this.#released.length > 0) this.words(RECORD.release, this.#released.pop()!);
-    if (this.#flow.creditDue) this.words(RECORD.credit, this.#flow.grant());
+    if (this.#credits.isGrantDue) this.words(RECORD.credit, this.#credits.grant());
     this.#writeGathered();
   }
 
@@ -103,12 +103,12 @@ export class Output {
   };
 
   #writeGathered(): void {
-    const { outbox, native } = this.#runtime;
+    const { gatherBuffer, native } = this.#runtime;
     const length = this.#gathered;
     this.#gathered = 0;
     if (length === 0 || this.#stopped) return;
-    const taken = this.drained ? native.writeOutbox(this.#channel, length) : 0;
-    if (taken < length) this.#backlog.push(new Uint8Array(outbox.subarray(taken, length)));
+    const taken = this.drained ? native.writeGathered(this.#channel, length) : 0;
+    if (taken < length) this.#backlog.push(new Uint8Array(gatherBuffer.subarray(taken, length)));
   }
 }
 

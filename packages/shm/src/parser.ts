@@ -1,8 +1,9 @@
 import type { Frame, LinkReceiver } from "@commyard/core/backend";
+import type { Credits } from "@commyard/core/internal";
 import type { DeviceIntake } from "./device.ts";
-import { costOf, type Flow } from "./flow.ts";
 import type { SharedMemory } from "./memory.ts";
 import {
+  costOf,
   DESCRIPTOR_BYTES,
   HEADER_BYTES,
   LENT_BYTES,
@@ -24,16 +25,16 @@ export interface Arrival {
 }
 
 export interface ParserEvents {
-  /** One of its frames may be a view of the inbox, which lasts only for this call. */
+  /** One of its frames may be a view of the read buffer, which lasts only for this call. */
   message(arrival: Arrival): void;
   /** Any record that is only a header. */
   signal(kind: number, value: number): void;
 }
 
 export interface ParserParts {
-  readonly inbox: Buffer;
+  readonly readBuffer: Buffer;
   readonly receiver: LinkReceiver;
-  readonly flow: Flow;
+  readonly credits: Credits;
   readonly memory: SharedMemory;
   readonly device: DeviceIntake;
 }
@@ -46,9 +47,9 @@ const NOTHING_LENT: readonly ArrayBuffer[] = [];
 export class Parser {
   /** Set when the link has ended, which may happen inside `push`. */
   stopped = false;
-  readonly #inbox: Buffer;
+  readonly #readBuffer: Buffer;
   readonly #receiver: LinkReceiver;
-  readonly #flow: Flow;
+  readonly #credits: Credits;
   readonly #memory: SharedMemory;
   readonly #device: DeviceIntake;
   readonly #events: ParserEvents;
@@ -63,10 +64,13 @@ export class Parser {
   #inline: number[] = [];
   #cost = 0;
 
-  constructor({ inbox, receiver, flow, memory, device }: ParserParts, events: ParserEvents) {
-    this.#inbox = inbox;
+  constructor(
+    { readBuffer, receiver, credits, memory, device }: ParserParts,
+    events: ParserEvents,
+  ) {
+    this.#readBuffer = readBuffer;
     this.#receiver = receiver;
-    this.#flow = flow;
+    this.#credits = credits;
     this.#memory = memory;
     this.#device = device;
     this.#events = events;
@@ -76,21 +80,21 @@ export class Parser {
     return this.#expecting === "header" && this.#piece === undefined;
   }
 
-  /** Takes in the first `count` bytes of the inbox. */
+  /** Takes in the first `count` bytes of the read buffer. */
   push(count: number): void {
-    const inbox = this.#inbox;
+    const readBuffer = this.#readBuffer;
     let at = 0;
     while (at < count && !this.stopped) {
       const wanted = this.#wanted;
-      // Only a message's last piece may stay in the inbox, which is refilled for later ones.
+      // Only a message's last piece may stay in the read buffer, which is refilled for later ones.
       if (this.#piece === undefined && count - at >= wanted && this.#inline.length <= 1) {
-        this.#take(inbox, at);
+        this.#take(readBuffer, at);
         at += wanted;
         continue;
       }
       const piece = (this.#piece ??= this.#allocatePiece());
       const end = Math.min(count, at + wanted - this.#filled);
-      piece.set(inbox.subarray(at, end), this.#filled);
+      piece.set(readBuffer.subarray(at, end), this.#filled);
       this.#filled += end - at;
       at = end;
       if (this.#filled < wanted) break;
@@ -110,7 +114,7 @@ export class Parser {
     const expecting = this.#expecting;
     if (expecting === "header") return this.#onHeader(uint32(bytes, at), uint32(bytes, at + 4));
     if (expecting === "table") return this.#onTable(bytes, at);
-    const frame = bytes === this.#inbox ? bytes.subarray(at, at + this.#wanted) : bytes;
+    const frame = bytes === this.#readBuffer ? bytes.subarray(at, at + this.#wanted) : bytes;
     if (expecting === "frame") return this.#finish([frame], NOTHING_LENT);
     if (expecting === "tickets") {
       this.#expect("header", HEADER_BYTES);
@@ -164,7 +168,8 @@ export class Parser {
 
   #admit(frameCount: number, byteLength: number): void {
     this.#receiver.admit(frameCount, byteLength);
-    this.#flow.arriving((this.#cost = costOf(byteLength)));
+    this.#cost = costOf(byteLength);
+    if (!this.#credits.admit(this.#cost)) throw violation("it sent more than it had credit for");
   }
 
   #expectInline(): void {

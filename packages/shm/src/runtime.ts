@@ -7,10 +7,10 @@ const NOW = Promise.resolve();
 export class Runtime {
   readonly native: Native;
   /** The bytes of the latest event. The peer cannot reach them, so they are safe to parse. */
-  readonly inbox = Buffer.allocUnsafeSlow(BOX_BYTES);
+  readonly readBuffer = Buffer.allocUnsafeSlow(BOX_BYTES);
   /** Where records are put together. Each user empties it before it returns. */
-  readonly outbox = Buffer.allocUnsafeSlow(BOX_BYTES);
-  readonly outboxWords = new DataView(this.outbox.buffer);
+  readonly gatherBuffer = Buffer.allocUnsafeSlow(BOX_BYTES);
+  readonly gatherWords = new DataView(this.gatherBuffer.buffer);
   /** A handler must not throw. */
   readonly handlers = new Map<Id, (event: number) => void>();
   readonly #event = new Int32Array(1);
@@ -18,11 +18,11 @@ export class Runtime {
   #pumping = false;
 
   constructor() {
-    const { inbox, outbox } = this;
+    const { readBuffer, gatherBuffer } = this;
     // The wait runs in a microtask, so that a message pays neither for entering JavaScript nor for
     // starting the microtasks in which the program reads it.
     const pump = (): void => void NOW.then(this.#takeEvent);
-    this.native = openAddon(pump, { event: this.#event, inbox, outbox });
+    this.native = openAddon(pump, { event: this.#event, readBuffer, gatherBuffer });
   }
 
   /** Runs `task` once the program's code has paused, and before this thread waits for anything. */

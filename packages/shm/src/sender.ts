@@ -1,10 +1,10 @@
 import { setImmediate } from "node:timers/promises";
 import type { DeviceFrame, Frame, LinkReceiver } from "@commyard/core/backend";
-import { costOf, type Flow } from "./flow.ts";
-import type { Lease } from "./leases.ts";
+import type { Credits } from "@commyard/core/internal";
+import type { Span } from "./spans.ts";
 import type { Part, SharedMemory } from "./memory.ts";
 import { detachedError, type Output } from "./output.ts";
-import { LENT_BYTES, PLACE, RECORD, type Reference, violation } from "./wire.ts";
+import { costOf, LENT_BYTES, PLACE, RECORD, type Reference, violation } from "./wire.ts";
 
 /** Work that yields whatever it must wait for, and so needs no promise when it never waits. */
 type Steps = Generator<Promise<unknown>, void>;
@@ -14,7 +14,7 @@ const MAX_RECORD_VALUE = 2 ** 32 - 1;
 /** Turns a link's messages into records, one message at a time. */
 export class Sender {
   readonly #output: Output;
-  readonly #flow: Flow;
+  readonly #credits: Credits;
   readonly #memory: SharedMemory;
   readonly #receiver: LinkReceiver;
   #wake: (() => void) | undefined;
@@ -22,9 +22,9 @@ export class Sender {
   /** What became of the latest `device` record. */
   #gpuFrames: "offered" | "copied" | "refused" = "refused";
 
-  constructor(output: Output, flow: Flow, memory: SharedMemory, receiver: LinkReceiver) {
+  constructor(output: Output, credits: Credits, memory: SharedMemory, receiver: LinkReceiver) {
     this.#output = output;
-    this.#flow = flow;
+    this.#credits = credits;
     this.#memory = memory;
     this.#receiver = receiver;
   }
@@ -33,10 +33,10 @@ export class Sender {
     if (this.#failure !== undefined) return Promise.reject(this.#failure);
     const byteLength = totalBytes(frames);
     const cost = costOf(byteLength);
-    if (frames.length > 1 || !this.#flow.allows(cost)) {
+    if (frames.length > 1 || cost > this.#credits.available) {
       return this.#run(this.#sendParts([...frames], transfer, byteLength));
     }
-    this.#flow.spend(cost);
+    this.#credits.spend(cost);
     this.#write(frames);
     this.#output.flush();
     return this.drain();
@@ -67,7 +67,7 @@ export class Sender {
 
   *#sendParts(parts: Part[], transfer: boolean, byteLength: number): Steps {
     const cost = costOf(byteLength);
-    const given: Lease[] = transfer ? this.#memory.giveAway(parts) : [];
+    const given: Span[] = transfer ? this.#memory.giveAway(parts) : [];
     try {
       // The first frame is parsed, so it stays in the stream, where the peer gets a private copy.
       for (let index = 1; index < parts.length; index++) {
@@ -76,16 +76,16 @@ export class Sender {
           parts[index] = yield* this.#copyIn(part);
         }
       }
-      if (!this.#flow.allows(cost)) {
+      if (cost > this.#credits.available) {
         this.#output.signal(RECORD.ask, 0);
-        yield* this.#until(() => this.#flow.allows(cost));
+        yield* this.#until(() => cost <= this.#credits.available);
       }
       if (parts.some(isOnDevice)) yield* this.#offerDeviceFrames(parts);
       if (totalBytes(parts) !== byteLength) throw detachedError();
-      this.#flow.spend(cost);
+      this.#credits.spend(cost);
       this.#write(parts);
     } finally {
-      for (const lease of given) this.#memory.end(lease);
+      for (const span of given) this.#memory.end(span);
     }
     this.#output.flush();
     if (!this.#output.drained) yield* this.#until(() => this.#output.drained);

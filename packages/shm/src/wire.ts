@@ -62,3 +62,13 @@ export function violation(reason: string): CommError {
       "nothing else writes to their shared memory.",
   );
 }
+
+/** Credits bound what can arrive, so a paused link goes on reading, and still hears of the peer's death. */
+export const WINDOW_COST = 4 * 2 ** 20;
+/** Added for each message, so that tiny ones cannot pile up either. */
+const MESSAGE_COST = 256;
+
+/** A message that is larger than the window takes all of it, and so travels alone. */
+export function costOf(byteLength: number): number {
+  return Math.min(byteLength + MESSAGE_COST, WINDOW_COST);
+}

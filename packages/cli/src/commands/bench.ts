@@ -78,7 +78,7 @@ async function bench(flags: BenchFlags): Promise<void> {
   const addresses = new Map<string, string>();
   for (const protocol of protocols) {
     const verdict = await registry.judge(protocol);
-    const opaque = !("error" in verdict) && verdict.terms.addressing === "opaque";
+    const opaque = !("error" in verdict) && verdict.terms.addressing !== "host-port";
     addresses.set(protocol, `${protocol}://${opaque ? "" : "127.0.0.1:0"}`);
   }
   const rounds = flags.rounds ?? preset.rounds;

@@ -1,5 +1,5 @@
 import type { Link, LinkDescription, LinkReceiver, LinkUpgrade } from "../contract.ts";
-import { Ballot, STAY } from "./ballot.ts";
+import { TransportChoice, STAY } from "./transport-choice.ts";
 import type { Candidates } from "./candidates.ts";
 import { Channel } from "./channel.ts";
 import { Probe, type Winner } from "./probe.ts";
@@ -11,7 +11,7 @@ import { Probe, type Winner } from "./probe.ts";
 export class AutoLink implements Link {
   readonly upgrade: LinkUpgrade;
   readonly #candidates: Candidates;
-  readonly #ballot: Ballot;
+  readonly #choice: TransportChoice;
   readonly #dialled: boolean;
   /** The two ends keep the meeting's locations, whatever carries the messages. */
   readonly #meeting: Link;
@@ -27,11 +27,11 @@ export class AutoLink implements Link {
     this.#backend = candidates.meeting.context.backendName;
     this.#candidates = candidates;
     this.#dialled = dialled;
-    this.#ballot = new Ballot(
+    this.#choice = new TransportChoice(
       candidates.objections(meeting),
       candidates.config.auto.order.length > 0,
     );
-    this.upgrade = { offer: this.#ballot.offer, complete: (offer) => this.#negotiate(offer) };
+    this.upgrade = { offer: this.#choice.offer, complete: (offer) => this.#negotiate(offer) };
   }
 
   get memory(): Link["memory"] {
@@ -84,8 +84,8 @@ export class AutoLink implements Link {
   async #negotiate(peerOffer: unknown): Promise<void> {
     const { signal } = (this.#negotiation = new AbortController());
     const channel = this.#channel;
-    const ballot = this.#ballot;
-    const schemes = ballot.agree(peerOffer, this.#dialled);
+    const choice = this.#choice;
+    const schemes = choice.agree(peerOffer, this.#dialled);
     channel.borrow();
     // The peer never saw the meeting's own offer, so it must stay on the plain wire.
     await this.#meeting.upgrade?.complete(undefined);
@@ -96,15 +96,15 @@ export class AutoLink implements Link {
           : await new Probe(scheme, {
               channel,
               dialled: this.#dialled,
-              sameHost: ballot.sameHost,
+              sameHost: choice.sameHost,
               candidates: this.#candidates,
               core: this.#core,
               signal,
             }).run();
       if (typeof outcome !== "string") return this.#adopt(scheme, outcome, signal);
-      ballot.lose(scheme, outcome);
+      choice.lose(scheme, outcome);
     }
-    throw ballot.noWinner(this.#meeting.describe().peerLocation);
+    throw choice.noWinner(this.#meeting.describe().peerLocation);
   }
 
   #adopt(scheme: string, { channel, backend }: Winner, signal: AbortSignal): void {
@@ -114,7 +114,7 @@ export class AutoLink implements Link {
     this.#channel = channel;
     this.#link = channel.link;
     this.#backend = backend;
-    this.#details = this.#ballot.declare(scheme);
+    this.#details = this.#choice.declare(scheme);
     channel.giveBack();
   }
 }

@@ -4,7 +4,7 @@ import { CommError, messageOf } from "../errors.ts";
 import type { ProtocolTerms } from "../registry/manifest.ts";
 import { knownShortfall, type Route } from "../route.ts";
 import { missingTransports, shortfall } from "../transports.ts";
-import { STAY } from "./ballot.ts";
+import { STAY } from "./transport-choice.ts";
 
 /** What auto:// needs of its registry, under the settings of one `connect` or `listen`. */
 export interface Protocols {

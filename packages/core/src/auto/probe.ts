@@ -155,7 +155,7 @@ export class Probe {
     const bind = (location: string): Promise<LinkListener> =>
       backend.listen({ scheme: this.#scheme, location, config, signal }, accept, () => {});
     const host = this.#hostOf("localLocation");
-    const door = await (terms.addressing === "opaque"
+    const door = await (terms.addressing !== "host-port"
       ? bind("")
       : bindFreePort(host, { ports: config.portRange ?? ANY_PORT, hostname: host }, bind));
     onAbort(this.#over.signal, () => void door.close().catch(() => {}));
@@ -166,7 +166,7 @@ export class Probe {
   async #dialDoor({ backend, terms }: Route, door: string, signal: AbortSignal): Promise<Link> {
     const { config, hostname } = this.#meeting.candidates;
     const place =
-      terms.addressing === "opaque"
+      terms.addressing !== "host-port"
         ? { location: door }
         : {
             location: formatHostPort(this.#hostOf("peerLocation"), parseHostPort(door).port),

@@ -60,13 +60,6 @@ export function addFrame(encoding: Encoding, frame: Frame): number {
   return encoding.frames.push(frame) - 1;
 }
 
-/** A serialized Python value: a header and its data frames. */
-export interface Payload {
-  readonly marker: "__Serialized__" | "__Pickled__";
-  readonly header: Readonly<Record<string, unknown>>;
-  readonly frames: readonly Frame[];
-}
-
 /** One message on its way in. */
 export interface Decoding extends Reading {
   readonly context: CodecContext;

@@ -10,7 +10,7 @@ import {
 import { isHostFrame } from "../memory/frames.ts";
 import { lend, type Lender, returnLease } from "../memory/lease.ts";
 import { type CodecContext, type Encoding, holdsOf } from "./context.ts";
-import { malformed, Unsendable } from "./errors.ts";
+import { malformed } from "./errors.ts";
 import { isShape, itemCount, itemSize, viewNDArray } from "./ndarray.ts";
 import { admitStaging, countStaged, isStagedByLink, type StagingCause } from "./staging.ts";
 
@@ -22,67 +22,54 @@ export function isDeviceArray(value: unknown): value is DeviceArray {
 export function deviceFrameOf(array: DeviceArray, out: Encoding): Frame {
   const { context } = out;
   const holds = holdsOf(out);
-  const lease = array[LEASE_DEVICE_ARRAY]();
-  holds.onRelease(() => lease.release());
+  const frame = array[LEASE_DEVICE_ARRAY]();
+  holds.onRelease(() => frame.release());
   holds.noteDeviceArray(array);
-  const obstacle = obstacleToDirectSend(lease, context);
-  if (obstacle !== undefined) return stage(lease, obstacle, out);
-  const ready = lease.ready();
+  const obstacle = obstacleToDirectSend(frame, context);
+  if (obstacle !== undefined) return stage(frame, obstacle, out);
+  const ready = frame.ready();
   if (ready !== undefined) {
     // The write may be cancelled before its turn.
     ready.catch(() => {});
     (out.preparations ??= []).push(() => ready);
   }
-  lease.stage = () => fillStaging(lease, allocateStaging(lease, "noDeviceRoute", out), context);
-  return lease;
+  frame.stage = () => fillStaging(frame, allocateStaging(frame, "noDeviceRoute", out), context);
+  return frame;
 }
 
-function obstacleToDirectSend(lease: DeviceLease, context: CodecContext): StagingCause | undefined {
+function obstacleToDirectSend(frame: DeviceLease, context: CodecContext): StagingCause | undefined {
   const { link } = context;
   if (!("sendDevice" in link)) return "hostOnlyLink";
   // Left to the link, staging fails toward a peer whose own library has no CUDA.
   if (link.sendDevice === undefined || isStagedByLink(context)) return "noDeviceRoute";
-  return lease.shareable ? undefined : "unshareable";
+  return frame.shareable ? undefined : "unshareable";
 }
 
 /** A host frame that is filled when the message's turn comes. */
-function stage(lease: DeviceLease, cause: StagingCause, out: Encoding): Uint8Array {
-  if (lease.byteLength === 0) return new Uint8Array(0);
-  const host = allocateStaging(lease, cause, out);
+function stage(frame: DeviceLease, cause: StagingCause, out: Encoding): Uint8Array {
+  if (frame.byteLength === 0) return new Uint8Array(0);
+  const host = allocateStaging(frame, cause, out);
   (out.preparations ??= []).push(async () => {
-    await fillStaging(lease, host, out.context);
+    await fillStaging(frame, host, out.context);
   });
   return host;
 }
 
-function allocateStaging(lease: DeviceLease, cause: StagingCause, out: Encoding): Uint8Array {
+function allocateStaging(frame: DeviceLease, cause: StagingCause, out: Encoding): Uint8Array {
   admitStaging(out.context, cause);
-  const host = out.context.pool.allocate(lease.byteLength);
+  const host = out.context.pool.allocate(frame.byteLength);
   holdsOf(out).onRelease(() => returnLease(host.buffer));
   return host;
 }
 
 async function fillStaging(
-  lease: DeviceLease,
+  frame: DeviceLease,
   host: Uint8Array,
   context: CodecContext,
 ): Promise<Uint8Array> {
-  await lease.copyTo(host);
+  await frame.copyTo(host);
   context.stagedBytes += host.length;
   return host;
-}
-
-/** For a value that only Python can open, such as a cuDF table, whose frames are on the GPU. */
-export function admitForwarding(frames: readonly Frame[], context: CodecContext): void {
-  for (const frame of frames) {
-    if (isHostFrame(frame)) continue;
-    if (context.link.sendDevice === undefined) {
-      throw new Unsendable(
-        "it holds a Python object's GPU memory, which only ucx:// and shm:// can forward",
-      );
-    }
-    if (isStagedByLink(context)) countStaged(context, frame, "noDeviceRoute");
-  }
 }
 
 /** Once GPU support has loaded, a direct frame needs no promise, and its message no second reading. */

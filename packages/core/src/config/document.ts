@@ -41,30 +41,6 @@ function adviceFor(text: string, isJson: boolean): string {
   return `Correct the ${isJson ? "JSON" : "YAML"}`;
 }
 
-/** The booleans and numbers of YAML 1.1, as PyYAML reads them: `on`, `010`, `1_000`, `1:30`. */
-function daskSchema({ DEFAULT_SCHEMA, Type }: ReturnType<typeof loadYaml>): Yaml.Schema {
-  const scalar = (name: string, pattern: RegExp, construct: (text: string) => unknown) =>
-    new Type(`tag:yaml.org,2002:${name}`, {
-      kind: "scalar",
-      resolve: (text: string) => pattern.test(text),
-      construct,
-    });
-  const magnitude = (digits: string): number =>
-    digits.split(":").reduce((sum, part) => sum * 60 + Number(part), 0);
-  return DEFAULT_SCHEMA.extend({
-    implicit: [
-      scalar("bool", /^(true|yes|on|false|no|off)$/i, (text) => /^(true|yes|on)$/i.test(text)),
-      scalar(
-        "int",
-        /^[-+]?(0b[01_]+|0x[\da-fA-F_]+|0[0-7_]*|[1-9][\d_]*((:[0-5]?\d)+(\.\d*)?)?)$/,
-        (text) =>
-          (text.startsWith("-") ? -1 : 1) *
-          magnitude(text.replace(/[-+_]/g, "").replace(/^0(?=\d)/, "0o")),
-      ),
-    ],
-  });
-}
-
 /** Follows the parser, and notes the line of each key of each map. */
 class KeyLines {
   /** The first line with a scalar that was not UTF-8. */
@@ -92,12 +68,23 @@ class KeyLines {
   }
 }
 
-/** Dask's files are YAML 1.1, where a repeated key wins; ours are YAML 1.2, where it is an error. */
-export function parseDocument(
-  file: string,
-  written: string,
-  dialect: "commyard" | "dask",
-): Document {
+export interface YamlFlavour {
+  schema(yaml: Pick<typeof Yaml, "CORE_SCHEMA" | "DEFAULT_SCHEMA" | "Type">): Yaml.Schema;
+  /** Takes a repeated key, and text that is not UTF-8. */
+  readonly isLenient: boolean;
+}
+
+/** YAML 1.2, with merge keys. */
+const OWN_YAML: YamlFlavour = {
+  schema({ CORE_SCHEMA, Type }) {
+    const resolve = (key: unknown) => key === "<<";
+    const merge = new Type("tag:yaml.org,2002:merge", { kind: "scalar", resolve });
+    return CORE_SCHEMA.extend({ implicit: [merge] });
+  },
+  isLenient: false,
+};
+
+export function parseDocument(file: string, written: string, flavour = OWN_YAML): Document {
   const yaml = loadYaml();
   const isJson = /\.jsonc?$/i.test(file);
   const text = isJson ? blankJsonComments(written) : written;
@@ -108,16 +95,11 @@ export function parseDocument(
   };
 
   const lines = new KeyLines();
-  const merge = new yaml.Type("tag:yaml.org,2002:merge", {
-    kind: "scalar",
-    resolve: (key) => key === "<<",
-  });
   let documents: unknown[];
   try {
     documents = yaml.loadAll(text, null, {
-      schema:
-        dialect === "dask" ? daskSchema(yaml) : yaml.CORE_SCHEMA.extend({ implicit: [merge] }),
-      json: dialect === "dask",
+      schema: flavour.schema(yaml),
+      json: flavour.isLenient,
       listener: lines.listener,
     });
   } catch (error) {
@@ -131,7 +113,7 @@ export function parseDocument(
     return refuse(mark?.line, `${why}. ${adviceFor(text, isJson)}`);
   }
 
-  if (dialect === "commyard" && lines.garbled !== undefined) {
+  if (!flavour.isLenient && lines.garbled !== undefined) {
     refuse(lines.garbled, "the text there is not UTF-8. Save the file as UTF-8");
   }
   const [tree = {}, ...others] = documents.filter((document) => document !== null);

@@ -81,7 +81,7 @@ function readWithBases(
     const circle = [...chain.slice(chain.indexOf(real)), real].map(plain).join(" extends ");
     throw badConfig(`The settings files extend each other in a circle: ${circle}. Remove one.`);
   }
-  const { tree: whole, sourceOf } = parseDocument(file, text, "commyard");
+  const { tree: whole, sourceOf } = parseDocument(file, text);
   const layer: Layer = { dialect: "commyard", folder: dirname(file), env, sourceOf };
   const key = Object.keys(whole).find((name) => kebabCase(name) === "extends") ?? "extends";
   const source = sourceOf([key]);

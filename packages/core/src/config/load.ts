@@ -3,7 +3,6 @@ import { daskReaders, hasDaskSettings } from "../dask/load-readers.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError } from "../errors.ts";
 import {
-  type Assignment,
   badConfig,
   optionsLayer,
   plain,
@@ -67,7 +66,8 @@ export function loadSettings(request: SettingsRequest): Settings {
   const assigned = layers.map((trees) => trees.flatMap((one) => readTree(keys, one, report)));
   if (problems.length > 0) throw together(problems);
   for (const [index, { isInherited }] of files.entries()) {
-    if (isInherited) assigned[index] = keepingEncryption(assigned[index] ?? [], dask.assignments);
+    if (!isInherited || dask === NO_DASK) continue;
+    assigned[index] = daskReaders().keepingEncryption(assigned[index] ?? [], dask.assignments);
   }
 
   const records = files.map(({ file, status, reason }) => ({ file, status, reason }));
@@ -109,24 +109,6 @@ function together(problems: readonly CommError[]): CommError {
     `The settings have ${problems.length} mistakes.${lines}`,
     new AggregateError(problems),
   );
-}
-
-/** A file that the application never named must not undo the encryption that Dask's settings ask for. */
-function keepingEncryption(file: Assignment[], dask: readonly Assignment[]): Assignment[] {
-  const encrypts = ({ name, value }: Assignment) =>
-    name === "protocol"
-      ? /^(tls|wss)$/.test(String(value))
-      : /^(require-encryption|tls\.(.*\.)?(ca-file|cert))$/.test(name) && Boolean(value);
-  return file.filter((own) => {
-    const asked = dask.find((other) => other.name === own.name && encrypts(other));
-    if (asked === undefined || encrypts(own)) return true;
-    warn({
-      code: "COMMYARD_SETTING_UNUSED",
-      subject: own.source,
-      message: `${own.name} (from ${own.source}) has no effect: it would undo the encryption that ${asked.source} asks for. If that is meant, set it in the application's own file.`,
-    });
-    return false;
-  });
 }
 
 /** Warns unless each value in the file is in force anyway. */

@@ -1,7 +1,8 @@
 // Dask sends a pyarrow table as one frame that holds an Arrow IPC stream.
-import type { CodecContext, Payload } from "../codec/context.ts";
+import type { CodecContext } from "../codec/context.ts";
 import { typeNamed, type ValueType } from "../codec/value-types.ts";
 import { CommError } from "../errors.ts";
+import type { Payload } from "./payload.ts";
 
 /** The value types of `@commyard/arrow`, which encode as a list of chunks of such a stream. */
 const ARROW_TYPES = ["arrow.Table", "arrow.RecordBatch"];

@@ -1,5 +1,5 @@
-import type { Payload } from "../codec/context.ts";
 import { malformed } from "../codec/errors.ts";
+import type { Payload } from "./payload.ts";
 
 /** Decodes a list, tuple, set or dict whose items Python serialized one by one. */
 export function decodeCollection(

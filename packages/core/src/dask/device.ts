@@ -1,5 +1,5 @@
 import { bytesOf } from "../codec/buffers.ts";
-import type { CodecContext, Encoding, Payload } from "../codec/context.ts";
+import type { CodecContext, Encoding } from "../codec/context.ts";
 import {
   checkLayout,
   deviceFrameOf,
@@ -14,6 +14,7 @@ import type { DeviceArray, DeviceFrame, DeviceLayout } from "../device/types.ts"
 import { isHostFrame } from "../memory/frames.ts";
 import { returnLease } from "../memory/lease.ts";
 import { cStrides, decodeNDArray } from "./ndarray.ts";
+import type { Payload } from "./payload.ts";
 import { isCOrder } from "./strided.ts";
 
 const CUPY_CLASS = Buffer.from("ccupy\nndarray\n.");

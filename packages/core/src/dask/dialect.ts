@@ -17,11 +17,11 @@ import {
   writeValue,
 } from "../codec/msgpack/writer.ts";
 import { looksLikeNDArray } from "../codec/ndarray.ts";
-import { addPayload, Opaque } from "../codec/opaque.ts";
 import type { ValueType } from "../codec/value-types.ts";
 import { threadState } from "../thread-state.ts";
 import { encodeArrow } from "./arrow.ts";
-import { payloadFor, readPayload } from "./payload.ts";
+import { addPayload, Opaque } from "./opaque.ts";
+import { payloadFor, readPayload } from "./serialize.ts";
 
 /** Keys that make a peer take a map for something else. Dask has no way to escape them. */
 const DASK_MARKERS: readonly unknown[] = ["__Set__", "__Enum__", "__Serialized__", "__Pickled__"];

@@ -1,9 +1,9 @@
 import { type Allowance, claimBytes } from "../codec/claims.ts";
-import type { Payload } from "../codec/context.ts";
 import { malformed, Unsendable } from "../codec/errors.ts";
 import { classOf, isShape, itemCount, itemSize, viewNDArray } from "../codec/ndarray.ts";
 import { asBuffer } from "../memory/frames.ts";
 import { returnLease } from "../memory/lease.ts";
+import type { Payload } from "./payload.ts";
 import { copyToCOrder, isCOrder } from "./strided.ts";
 
 const NDARRAY_CLASS = Buffer.from("cnumpy\nndarray\n.");

@@ -1,94 +1,116 @@
-// Reads an Opaque's payload, for a program that asks.
-import { type Allowance, claimBytes } from "../codec/claims.ts";
-import type { CodecContext, Payload } from "../codec/context.ts";
-import { charge, newHeapBudget } from "../codec/heap-budget.ts";
-import { CommError, quote } from "../errors.ts";
+// A Python value that passes through unread. This file is always loaded, since the class is public.
+import { borrow } from "../codec/buffers.ts";
+import { claimFrames, claimHostFrame } from "../codec/claims.ts";
+import { addFrame, type CodecContext, type Decoding, type Encoding } from "../codec/context.ts";
+import { malformed, Unsendable } from "../codec/errors.ts";
+import { wireDepth } from "../codec/message.ts";
+import { packMsgpack, unpackMsgpack } from "../codec/msgpack/plain.ts";
+import { countStaged, isStagedByLink } from "../codec/staging.ts";
+import type { Frame } from "../contract.ts";
 import { asBuffer, isHostFrame } from "../memory/frames.ts";
-import { decodeArrow } from "./arrow.ts";
-import { decodeNDArray } from "./ndarray.ts";
-import type { Budget, Host } from "./pickle/host.ts";
-import { classNameOf, parsePayload, readPayload } from "./pickle/index.ts";
-import type { PickleOptions } from "./pickle/values.ts";
+import { lendThrough } from "../memory/release.ts";
+import { isRecord } from "../options.ts";
+import { daskReaders, type PickleOptions } from "./load-readers.ts";
+import type { Payload } from "./payload.ts";
 
-type Contents = Pick<Payload, "header" | "frames">;
+const PAYLOAD = Symbol.for("commyard.opaque-payload.v1");
+/** The comm that it came from, whose limits hold for its contents too. */
+const CONTEXT = Symbol.for("commyard.opaque-context.v1");
+const MAX_ERROR_BYTES = 64 * 1024;
 
-export function decodePayload(
-  payload: Payload,
-  context: CodecContext,
-  options: PickleOptions,
-): unknown {
-  const frames = readableFrames(payload);
-  try {
-    return readPayload(payload.header, frames, hostOf({ context, byteLength: 0 }), options);
-  } catch (cause) {
-    if (cause instanceof CommError && cause.code !== "ERR_PROTOCOL") throw cause;
-    throw undecodable("its parts do not fit together", { cause });
+/** A Python value as it came, such as a pickle. It can be sent on, and is never evaluated. */
+export class Opaque {
+  /** Dask's name for how it is encoded, such as `pickle`. */
+  readonly serializer: string;
+  /** Only where Python could not serialize the value at all: its reason. */
+  declare readonly error?: string;
+  #typeName: string | undefined;
+
+  /** Only the codec makes these, and `context` is its own. */
+  constructor(payload: Payload, context?: object) {
+    const { serializer } = payload.header;
+    this.serializer = typeof serializer === "string" ? serializer : "pickle";
+    const [text] = payload.frames;
+    if (serializer === "error" && text !== undefined && isHostFrame(text)) {
+      this.error = asBuffer(text).toString("utf8", 0, MAX_ERROR_BYTES);
+    }
+    Object.defineProperty(this, PAYLOAD, { value: payload });
+    Object.defineProperty(this, CONTEXT, { value: context });
+    lendThrough(this, payload.frames);
+  }
+
+  /** Holds for values made by any installed copy of core. */
+  static [Symbol.hasInstance](value: unknown): value is Opaque {
+    return typeof value === "object" && value !== null && PAYLOAD in value;
+  }
+
+  /** Its Python class, such as `numpy.int64` or `fractions.Fraction`, or else `unknown`. */
+  get typeName(): string {
+    return (this.#typeName ??= daskReaders().typeNameOf(payloadOf(this)));
+  }
+
+  /**
+   * Reads it as data, into a copy. Nothing that it names is imported or called. Throws
+   * `ERR_UNDECODABLE` if it holds a type that only Python can read.
+   */
+  decode<Value = unknown>(): Value {
+    return decodeOpaque(this) as Value;
   }
 }
 
-export function parseNodes(payload: Contents): unknown {
-  return parsePayload(payload.header, readableFrames(payload), newBudget());
+function payloadOf(value: Opaque): Payload {
+  return (value as unknown as { [PAYLOAD]: Payload })[PAYLOAD];
 }
 
-export function typeNameOf(payload: Payload): string {
-  const { type, serializer = "pickle" } = payload.header;
-  if (typeof type === "string") return type;
-  try {
-    return serializer === "pickle" ? classNameOf(parseNodes(payload)) : "unknown";
-  } catch {
-    return "unknown";
+export function decodeOpaque(value: Opaque, options: PickleOptions = {}): unknown {
+  const context = (value as unknown as { [CONTEXT]: CodecContext })[CONTEXT];
+  return daskReaders().decodePayload(payloadOf(value), context, options);
+}
+
+/** What a pickle says, as `PickleNode`s and plain values. */
+export function parsePickle(pickle: Opaque | Uint8Array): unknown {
+  const payload = pickle instanceof Opaque ? payloadOf(pickle) : { header: {}, frames: [pickle] };
+  return daskReaders().parseNodes(payload);
+}
+
+/** An Opaque's payload, with frames that the write may send. */
+export function forwardedPayload(value: Opaque, out: Encoding): Payload {
+  const payload = payloadOf(value);
+  admitForwarding(payload.frames, out.context);
+  const frames = payload.frames.map((frame) => (isHostFrame(frame) ? borrow(frame, out) : frame));
+  return { ...payload, frames };
+}
+
+/** Adds a frame for the header, and then the payload's frames. Gives the header's index. */
+export function addPayload({ header, frames }: Payload, out: Encoding): number {
+  const index = addFrame(out, packMsgpack({ ...header, "num-sub-frames": frames.length }));
+  for (const frame of frames) addFrame(out, frame);
+  return index;
+}
+
+/** The reverse of `addPayload`. */
+export function claimPayload(marker: unknown, index: unknown, decoding: Decoding): Payload {
+  if (marker !== "__Serialized__" && marker !== "__Pickled__") {
+    throw malformed("a payload has no marker");
   }
-}
-
-function readableFrames({ header, frames }: Contents): readonly Uint8Array[] {
-  if (!frames.every(isHostFrame)) throw undecodable("it is in GPU memory");
-  if (header.serializer === "error" && frames[0] !== undefined) {
-    throw undecodable(`Python sent only ${quote(asBuffer(frames[0]).toString("utf8", 0, 1024))}`);
+  const options = { maxDepth: wireDepth(decoding.context), heap: decoding.heap };
+  const header = unpackMsgpack(claimHostFrame(index, decoding), options);
+  const count = isRecord(header) ? header["num-sub-frames"] : undefined;
+  if (!isRecord(header) || typeof count !== "number" || !Number.isInteger(count) || count < 0) {
+    throw malformed("a payload's header does not count its frames");
   }
-  if (isCompressed({ header })) throw undecodable("its compression is unknown here");
-  return frames;
+  return { marker, header, frames: claimFrames((index as number) + 1, count, decoding) };
 }
 
-/** Whether the frames are still as they were on the wire, in a compression unknown here. */
-export function isCompressed({ header }: Pick<Payload, "header">): boolean {
-  return Array.isArray(header.compression) && header.compression.some(Boolean);
-}
-
-function undecodable(why: string, options?: ErrorOptions): CommError {
-  const message = `Cannot decode the Python value: ${why}. It can still be sent on as it is.`;
-  return new CommError("ERR_UNDECODABLE", message, options);
-}
-
-function newBudget(): Budget {
-  const heap = newHeapBudget();
-  return {
-    takeHeap: (bytes) => charge(heap, bytes),
-    undecodable,
-    tooLarge: (what) =>
-      new CommError(
-        "ERR_MESSAGE_TOO_LARGE",
-        `The Python value has ${what}. Have it use arrays, or send it in parts.`,
-      ),
-  };
-}
-
-function hostOf(decoding: Allowance): Host {
-  function allocate(byteLength: number): Buffer {
-    claimBytes(byteLength, decoding);
-    return Buffer.allocUnsafeSlow(byteLength);
+/** For a value that only Python can open, such as a cuDF table, whose frames are on the GPU. */
+function admitForwarding(frames: readonly Frame[], context: CodecContext): void {
+  for (const frame of frames) {
+    if (isHostFrame(frame)) continue;
+    if (context.link.sendDevice === undefined) {
+      throw new Unsendable(
+        "it holds a Python object's GPU memory, which only ucx:// and shm:// can forward",
+      );
+    }
+    if (isStagedByLink(context)) countStaged(context, frame, "noDeviceRoute");
   }
-  return {
-    ...newBudget(),
-    maxDepth: decoding.context.config.limits.depth,
-    allocate,
-    array(subHeader, bytes) {
-      // The copy is aligned, and is not the Opaque's own memory, which `release` may take.
-      const copy = allocate(bytes.length);
-      copy.set(bytes);
-      const array = decodeNDArray(subHeader, copy, decoding);
-      if (array !== undefined) return array;
-      throw undecodable("an array has a dtype that only Python can read");
-    },
-    arrow: (typeName, stream) => decodeArrow(typeName, stream, decoding.context),
-  };
 }

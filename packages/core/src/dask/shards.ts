@@ -1,10 +1,11 @@
 import { agreedCompression, compressorNamed } from "../codec/compression.ts";
-import type { CodecContext, Decoding, Payload } from "../codec/context.ts";
+import type { CodecContext, Decoding } from "../codec/context.ts";
 import { malformed, Unsendable } from "../codec/errors.ts";
 import { cutIntoShards, joinShards } from "../codec/shards.ts";
 import { quote } from "../errors.ts";
 import { isHostFrame, totalBytes } from "../memory/frames.ts";
-import { isCompressed } from "./opaque.ts";
+import type { Payload } from "./payload.ts";
+import { isCompressed } from "./read-opaque.ts";
 
 /** Cuts a payload's frames to the shard size. `filled` says that they can be compressed now. */
 export function toShards(payload: Payload, context: CodecContext, filled: boolean): Payload {

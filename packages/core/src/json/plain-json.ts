@@ -3,7 +3,7 @@ import { arrayItems } from "../codec/array-items.ts";
 import { isDeviceArray } from "../codec/device.ts";
 import { fieldsOf, isError } from "../codec/dialects/built-in-types.ts";
 import { itemCount, looksLikeNDArray, type NDArray, type TypedArray } from "../codec/ndarray.ts";
-import { Opaque } from "../codec/opaque.ts";
+import { Opaque } from "../dask/opaque.ts";
 import { CommError } from "../errors.ts";
 import { arrowRows, isArrowTable } from "./arrow-rows.ts";
 

@@ -3,7 +3,8 @@ import { isArrayBuffer, isUint8Array } from "node:util/types";
 import type { Link, LinkDescription } from "../contract.ts";
 import { CommError } from "../errors.ts";
 import { streamLink } from "../stream/stream-link.ts";
-import { deferred, type Deferred } from "../waits.ts";
+import { type Deferred, deferred } from "../waits.ts";
+import { Credits } from "./credits.ts";
 
 /** One connection of a transport that delivers packets of bytes whole, in order and once each. */
 export interface MessageTransport {
@@ -57,11 +58,8 @@ type Callback = (error?: Error | null) => void;
 class PacketStream extends Duplex {
   readonly #transport: MessageTransport;
   readonly #payloadBytes: number;
-  /** How many more bytes the peer has room for. */
-  #credit = WINDOW_BYTES;
+  readonly #credits = new Credits(WINDOW_BYTES);
   #creditCame: Deferred<void> | undefined;
-  /** Bytes that were received, and for which the peer has no new credit yet. */
-  #owed = 0;
   #peerEnded = false;
   #onEndReceived: Callback | undefined;
 
@@ -76,11 +74,12 @@ class PacketStream extends Duplex {
     const bytes = bytesOf(packet);
     const kind = bytes?.[0];
     if (kind === KIND.data && !this.#peerEnded) {
-      this.#owed += bytes!.length - 1;
-      if (this.#owed > WINDOW_BYTES) this.#refuse("data for which it has no credit");
-      else if (this.push(bytes!.subarray(1))) this.#grantCredit();
+      const data = bytes!.subarray(1);
+      if (!this.#credits.admit(data.length)) return this.#refuse("data for which it has no credit");
+      this.#credits.take(data.length);
+      if (this.push(data)) this.#grantCredit();
     } else if (kind === KIND.credit && bytes!.length === 5) {
-      this.#credit += bytes!.readUInt32LE(1);
+      this.#credits.credit(bytes!.readUInt32LE(1));
       this.#creditCame?.resolve();
     } else if (kind === KIND.end && !this.#peerEnded) {
       this.#peerEnded = true;
@@ -127,7 +126,7 @@ class PacketStream extends Duplex {
 
   async #sendData(chunk: Uint8Array): Promise<void> {
     for (let sent = 0; sent < chunk.length && !this.destroyed;) {
-      const length = Math.min(chunk.length - sent, this.#payloadBytes, this.#credit);
+      const length = Math.min(chunk.length - sent, this.#payloadBytes, this.#credits.available);
       if (length === 0) {
         await (this.#creditCame = deferred()).promise;
         continue;
@@ -135,16 +134,15 @@ class PacketStream extends Duplex {
       const packet = new Uint8Array(1 + length);
       packet[0] = KIND.data;
       packet.set(chunk.subarray(sent, (sent += length)), 1);
-      this.#credit -= length;
+      this.#credits.spend(length);
       this.#send(packet);
     }
   }
 
   #grantCredit(): void {
-    if (this.#owed < WINDOW_BYTES / 4) return;
+    if (!this.#credits.isGrantDue) return;
     const packet = Uint8Array.of(KIND.credit, 0, 0, 0, 0);
-    new DataView(packet.buffer).setUint32(1, this.#owed, true);
-    this.#owed = 0;
+    new DataView(packet.buffer).setUint32(1, this.#credits.grant(), true);
     this.#send(packet);
   }
 

@@ -42,7 +42,7 @@ export function bind(
       return route.backend.listen(request, acceptor.accept, acceptor.drop);
     };
 
-    if (route.terms.addressing === "opaque") {
+    if (route.terms.addressing !== "host-port") {
       refusePlacementSettings(scheme, call);
       const bound = await bindAt(location);
       return acceptor.open(bound, `${scheme}://${bound.location}`, `${scheme}://${bound.location}`);

@@ -1,6 +1,14 @@
 import type { Frame } from "../contract.ts";
-import { leaseOf, pinLease, returnLease } from "./lease.ts";
-import { takeOver } from "./transfer.ts";
+import { isHostFrame } from "./frames.ts";
+import {
+  detach,
+  leaseOf,
+  type Lender,
+  moveLease,
+  pinLease,
+  PROGRAM,
+  returnLease,
+} from "./lease.ts";
 
 /** The memory that one write reads, from when it is encoded until the link is done with it. */
 export class Holds {
@@ -54,4 +62,34 @@ export class Holds {
     this.#releases = undefined;
     if (releases !== undefined) for (const release of releases) release();
   }
+}
+
+const DETACHING: Lender<ArrayBuffer> = { recycle: detach };
+
+/**
+ * Detaches a buffer that a write gives away, points `frames` at its new handle, and gives that. It
+ * leaves this to `sender` for the memory that `sender` lent. Gives nothing if the link must copy.
+ */
+function takeOver(
+  buffer: ArrayBuffer,
+  frames: Frame[],
+  sender: object | undefined,
+): ArrayBuffer | undefined {
+  const lease = leaseOf(buffer);
+  if (lease !== undefined && lease.pins > 0) {
+    // An earlier write still reads it, so it is detached only when both are done.
+    if (lease.pool === PROGRAM) lease.pool = DETACHING;
+    return undefined;
+  }
+  if (lease !== undefined && lease.pool === sender) return buffer;
+  const views = frames.flatMap((frame, index) =>
+    isHostFrame(frame) && frame.buffer === buffer
+      ? [{ index, offset: frame.byteOffset, length: frame.length }]
+      : [],
+  );
+  const moved = moveLease(buffer);
+  for (const { index, offset, length } of views) {
+    frames[index] = new Uint8Array(moved, offset, length);
+  }
+  return moved;
 }

@@ -58,14 +58,10 @@ export interface ProtocolManifest {
 }
 
 /** One protocol of a manifest, with the defaults filled in. */
-export interface ProtocolTerms {
+export interface ProtocolTerms extends ProtocolManifest {
   readonly priority: number;
-  readonly addressing: "host-port" | "opaque";
-  readonly takesPaths: boolean;
-  readonly runsOn?: readonly string[] | undefined;
+  readonly addressing: NonNullable<ProtocolManifest["addressing"]>;
   readonly encrypted: boolean;
-  readonly auto?: ProtocolManifest["auto"];
-  readonly deprecation?: ProtocolManifest["deprecation"];
   readonly config: Readonly<Record<string, "initialize" | "request">>;
 }
 
@@ -164,17 +160,20 @@ export function parseManifest(raw: unknown, fallbackName: string): ParsedManifes
   const entries: [unknown, unknown][] = Array.isArray(listed)
     ? listed.map((scheme) => [scheme, {}])
     : Object.entries(listed);
+  const shared = validFields<ProtocolManifest>(manifest, PROTOCOL_RULES, "", []);
   const protocols = new Map<string, ProtocolTerms>();
   for (const [scheme, own] of entries) {
     if (typeof scheme !== "string" || !isScheme(scheme)) {
       problems.push(`${quote(String(scheme))} is not a scheme; write it as "tcp", without "://"`);
       continue;
     }
-    const terms = {
-      ...manifest,
-      ...validFields<ProtocolManifest>(own, PROTOCOL_RULES, `protocol "${scheme}"`, problems),
-    };
-    protocols.set(scheme.toLowerCase(), withDefaults(terms, ownSection));
+    const terms = validFields<ProtocolManifest>(
+      own,
+      PROTOCOL_RULES,
+      `protocol "${scheme}"`,
+      problems,
+    );
+    protocols.set(scheme.toLowerCase(), withDefaults({ ...shared, ...terms }, ownSection));
   }
 
   const contributed = { protocols, settings, types, memory, transports };
@@ -182,31 +181,14 @@ export function parseManifest(raw: unknown, fallbackName: string): ParsedManifes
 }
 
 function withDefaults(
-  terms: ProtocolManifest,
+  { config = {}, ...terms }: ProtocolManifest,
   ownSection?: ProtocolTerms["config"],
 ): ProtocolTerms {
-  const {
-    priority = 0,
-    addressing,
-    runsOn,
-    encrypted = false,
-    auto,
-    deprecation,
-    config = {},
-  } = terms;
   const readAt = isList(config)
     ? Object.fromEntries(config.map((section) => [section, "initialize" as const]))
     : config;
-  return {
-    priority,
-    addressing: addressing === "host-port" ? addressing : "opaque",
-    takesPaths: addressing === "path",
-    runsOn,
-    encrypted,
-    auto,
-    deprecation,
-    config: { ...ownSection, ...readAt },
-  };
+  const defaults = { priority: 0, addressing: "opaque", encrypted: false } as const;
+  return { ...defaults, ...terms, config: { ...ownSection, ...readAt } };
 }
 
 function validFields<Shape>(

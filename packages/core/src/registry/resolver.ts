@@ -174,7 +174,7 @@ export async function judge(
   const resolution: Resolution = {
     protocol,
     backend: winner.declaration.name,
-    addressing: winner.terms.addressing,
+    addressing: winner.terms.addressing === "host-port" ? "host-port" : "opaque",
     reason,
     candidates: standings("chosen", reason),
     ...(deprecation && { deprecation }),

@@ -76,7 +76,7 @@ const HOST_AND_PORT = /^(?:[\w.-]*|\[[^\]/]*\]):\d+$|^(?:localhost|\d+(?:\.\d+){
 
 /** A socket file named `127.0.0.1:8786` would listen where no peer dials. */
 export function checkLocation({ terms, resolution }: Choice, location: string): void {
-  if (!terms.takesPaths || !HOST_AND_PORT.test(location)) return;
+  if (terms.addressing !== "path" || !HOST_AND_PORT.test(location)) return;
   throw new CommError(
     "ERR_BAD_ADDRESS",
     `Cannot use ${resolution.protocol}://: it takes a path, and ${quote(location)} is a host or a port. ` +

@@ -40,7 +40,7 @@ export class Handshake implements Consumer {
     return waiter.promise;
   }
 
-  /** Call `receive` first, and await one send before the next. A failure shows as the link's. */
+  /** Call `receive` first, and await one send before the next. Send errors are reported through `fail()`. */
   async send(frame: Uint8Array): Promise<void> {
     if (this.#outcome !== undefined) return;
     try {

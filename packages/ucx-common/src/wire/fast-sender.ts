@@ -1,4 +1,5 @@
 import { BurstFlusher, type Frame } from "@commyard/core/backend";
+import { Credits } from "@commyard/core/internal";
 import { type Endpoint, LANE } from "../native/endpoint.ts";
 import { BulkSender } from "./bulk-sender.ts";
 import {
@@ -30,18 +31,13 @@ export class FastSender {
   readonly #endpoint: Endpoint;
   readonly #onError: (error: unknown) => void;
   readonly #bulk: BulkSender;
+  readonly #credits = new Credits(WINDOW_COST, WINDOW_COST / 2);
   readonly #changed = new Bell();
   #batch = newBatch();
   #spare: Bytes | undefined;
   #used = BATCH_HEADER_BYTES;
   #batchesSent = 0;
   #inFlight = false;
-  /** The cost of all that was sent, and of what the peer has taken in. */
-  #spent = 0;
-  #peerTook = 0;
-  /** The same for the other direction: what this side has taken in, and has said so. */
-  #took = 0;
-  #reported = 0;
   #failure: Error | undefined;
 
   constructor(endpoint: Endpoint, options: FastWireOptions, onError: (error: unknown) => void) {
@@ -74,15 +70,16 @@ export class FastSender {
 
   /** A batch from the peer says how much it has taken in. */
   credit(peerTook: number): void {
-    if (!(peerTook > this.#peerTook)) return;
-    this.#peerTook = peerTook;
+    const amount = peerTook - this.#credits.credited;
+    if (!(amount > 0)) return;
+    this.#credits.credit(amount);
     this.#changed.ring();
   }
 
   /** This side has taken in more. The next batch says so; a batch is made for it only when due. */
   took(cost: number): void {
-    this.#took += cost;
-    if (this.#reportDue()) this.#flush();
+    this.#credits.take(cost);
+    if (this.#credits.isGrantDue) this.#flush();
   }
 
   stop(error: Error): void {
@@ -90,12 +87,8 @@ export class FastSender {
     this.#changed.ring();
   }
 
-  #reportDue(): boolean {
-    return this.#took - this.#reported >= WINDOW_COST / 2;
-  }
-
   #hasRoom(bytes: number): boolean {
-    return this.#spent - this.#peerTook < WINDOW_COST && bytes <= RECORD_SPACE && this.#fits(bytes);
+    return this.#credits.available > 0 && bytes <= RECORD_SPACE && this.#fits(bytes);
   }
 
   #fits(bytes: number): boolean {
@@ -127,7 +120,7 @@ export class FastSender {
       this.burst.sent();
       return undefined;
     }
-    this.#spent += bulkCost(plannedBytes(bulk));
+    this.#credits.spend(bulkCost(plannedBytes(bulk)));
     this.#flush();
     const sent = this.#bulk.send(bulk);
     if (!record.needsCommit) return sent;
@@ -146,11 +139,13 @@ export class FastSender {
   #flush(): void {
     const used = this.#used;
     const hasRecords = used > BATCH_HEADER_BYTES;
-    if (this.#inFlight || this.#failure !== undefined || !(hasRecords || this.#reportDue())) return;
+    if (this.#inFlight || this.#failure !== undefined || !(hasRecords || this.#credits.isGrantDue))
+      return;
     const batch = this.#batch;
-    batch.view.setFloat64(0, (this.#reported = this.#took), true);
+    this.#credits.grant();
+    batch.view.setFloat64(0, this.#credits.granted, true);
     batch.view.setUint32(BATCH_NUMBER_AT, this.#batchesSent++, true);
-    if (hasRecords) this.#spent += used + BATCH_COST;
+    if (hasRecords) this.#credits.spend(used + BATCH_COST);
     this.#used = BATCH_HEADER_BYTES;
     const sending = this.#endpoint.send(LANE.batch, batch.array, used);
     if (sending === undefined) return;

@@ -1,5 +1,6 @@
 // Values that travel as a name and data: the built-in types, and those that a program registers.
 import { types } from "node:util";
+import { addPayload, claimPayload, forwardedPayload, Opaque } from "../../dask/opaque.ts";
 import { messageOf, quote } from "../../errors.ts";
 import { lendThrough } from "../../memory/release.ts";
 import { restoreBuffer } from "../buffers.ts";
@@ -19,7 +20,6 @@ import {
   writeValue,
 } from "../msgpack/writer.ts";
 import { checkDataType, looksLikeNDArray } from "../ndarray.ts";
-import { addPayload, claimPayload, forwardedPayload, Opaque } from "../opaque.ts";
 import { cutIntoShards, joinShards } from "../shards.ts";
 import { typeNamed, type ValueType } from "../value-types.ts";
 import {

@@ -164,3 +164,21 @@ export function readDaskSettings(root: SchemaNode, env: Environment, report: Rep
   const records = files.map(({ file, status, reason }) => ({ file, status, reason }));
   return { assignments, unusable, files: records };
 }
+
+/** A file that the application never named must not undo the encryption that Dask's settings ask for. */
+export function keepingEncryption(file: Assignment[], dask: readonly Assignment[]): Assignment[] {
+  const encrypts = ({ name, value }: Assignment) =>
+    name === "protocol"
+      ? /^(tls|wss)$/.test(String(value))
+      : /^(require-encryption|tls\.(.*\.)?(ca-file|cert))$/.test(name) && Boolean(value);
+  return file.filter((own) => {
+    const asked = dask.find((other) => other.name === own.name && encrypts(other));
+    if (asked === undefined || encrypts(own)) return true;
+    warn({
+      code: "COMMYARD_SETTING_UNUSED",
+      subject: own.source,
+      message: `${own.name} (from ${own.source}) has no effect: it would undo the encryption that ${asked.source} asks for. If that is meant, set it in the application's own file.`,
+    });
+    return false;
+  });
+}

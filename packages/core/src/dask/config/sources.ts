@@ -1,13 +1,14 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
+import { badConfig, isTree, plain } from "../../config/assignments.ts";
 import { type Document, parseDocument, readText } from "../../config/document.ts";
 import type { Environment } from "../../config/environment.ts";
 import type { FileRecord } from "../../config/file.ts";
 import { parsePythonLiteral } from "../../config/python-literal.ts";
 import { warn } from "../../diagnostics.ts";
-import { badConfig, isTree, plain } from "../../config/assignments.ts";
 import { codeOf } from "../../errors.ts";
 import { searchPaths } from "./places.ts";
+import { DASK_YAML } from "./yaml.ts";
 
 const INHERITED = "DASK_INTERNAL_INHERIT_CONFIG";
 
@@ -54,7 +55,7 @@ export function readDaskFiles(env: Environment, topNames: readonly string[]): Da
         .replaceAll("_", "-")
         .toLowerCase();
       if (text !== undefined && topNames.some((name) => words.includes(name))) {
-        const document = parseDocument(file, text, "dask");
+        const document = parseDocument(file, text, DASK_YAML);
         return { file, status: "read", reason: "Dask's", document };
       }
       const why = text === undefined ? "it cannot be read" : "it says nothing about comms";

@@ -15,16 +15,16 @@ const { isMarkedAsUntransferable } = threads as {
   isMarkedAsUntransferable?: (it: object) => boolean;
 };
 
-export interface Lender {
+export interface SpanOwner {
   readonly v8Buffers: boolean;
-  /** Ends the hold of a lease whose buffer is gone. */
-  end(lease: Lease): void;
+  /** Frees a span whose buffer is gone. */
+  end(span: Span): void;
 }
 
-/** One ArrayBuffer's hold on a range of shared memory. */
-export interface Lease {
+/** The range of shared memory that one ArrayBuffer shows, and keeps from being reused. */
+export interface Span {
   id: number;
-  readonly lender: Lender;
+  readonly owner: SpanOwner;
   readonly region: Id;
   /** A block of this end's arena, or the number of one of the peer's. */
   readonly block: Block | number;
@@ -41,43 +41,43 @@ class Stampable {
   }
 }
 
-/** Leads from a buffer to its lease, at a small part of the cost of a WeakMap. */
+/** Leads from a buffer to its span, at a small part of the cost of a WeakMap. */
 class Stamp extends Stampable {
-  readonly #lease: Lease;
+  readonly #span: Span;
 
-  constructor(buffer: ArrayBuffer, lease: Lease) {
+  constructor(buffer: ArrayBuffer, span: Span) {
     super(buffer);
-    this.#lease = lease;
+    this.#span = span;
   }
 
-  static read(buffer: object): Lease | undefined {
-    return #lease in buffer ? buffer.#lease : undefined;
+  static read(buffer: object): Span | undefined {
+    return #span in buffer ? buffer.#span : undefined;
   }
 }
 
 /** Makes and detaches a thread's buffers, and notices those that the program has forgotten. */
-export class Leases {
+export class Spans {
   readonly #native: Native;
   /** Null keeps the id of a detached buffer until the addon has reported that it is gone. */
-  readonly #open = new Slots<Lease | null>();
+  readonly #open = new Slots<Span | null>();
   #uncountedBytes = 0;
   #reportedBytes = 0;
 
-  constructor({ native, handlers, inbox }: Runtime) {
+  constructor({ native, handlers, readBuffer }: Runtime) {
     this.#native = native;
     handlers.set(native.collectorId, (byteLength) => {
-      for (const id of new Uint32Array(inbox.buffer, 0, byteLength / 4)) this.#onCollected(id);
+      for (const id of new Uint32Array(readBuffer.buffer, 0, byteLength / 4)) this.#onCollected(id);
     });
   }
 
-  /** Gives the lease a new id, and its buffer. */
-  open(lease: Lease): ArrayBuffer {
-    const { region, offset, byteLength } = lease;
-    const kind = kindOf(lease);
-    lease.id = this.#open.nextId;
-    const buffer = this.#native.makeBuffer(kind, lease.id, region, offset, byteLength);
-    this.#open.add(lease);
-    new Stamp(buffer, lease);
+  /** Gives the span a new id, and its buffer. */
+  open(span: Span): ArrayBuffer {
+    const { region, offset, byteLength } = span;
+    const kind = kindOf(span);
+    span.id = this.#open.nextId;
+    const buffer = this.#native.makeBuffer(kind, span.id, region, offset, byteLength);
+    this.#open.add(span);
+    new Stamp(buffer, span);
     // V8 hears only of growth beyond the earlier peak. So a program that releases its messages
     // causes no collection, and one that forgets them still does.
     if (kind === BUFFER.v8Uncounted && (this.#uncountedBytes += byteLength) > this.#reportedBytes) {
@@ -86,23 +86,23 @@ export class Leases {
     return buffer;
   }
 
-  /** If the program has transferred a buffer, or forbidden that, its lease ends at a collection. */
-  leaseOf(buffer: ArrayBufferLike, lender: Lender): Lease | undefined {
-    const lease = Stamp.read(buffer);
-    if (lease?.lender !== lender || buffer.byteLength === 0) return undefined;
+  /** If the program has transferred a buffer, or forbidden that, its span ends at a collection. */
+  spanOf(buffer: ArrayBufferLike, owner: SpanOwner): Span | undefined {
+    const span = Stamp.read(buffer);
+    if (span?.owner !== owner || buffer.byteLength === 0) return undefined;
     // Node-API puts the mark on all its own buffers, in a way that lets them be detached.
-    return lender.v8Buffers && isMarkedAsUntransferable?.(buffer) ? undefined : lease;
+    return owner.v8Buffers && isMarkedAsUntransferable?.(buffer) ? undefined : span;
   }
 
-  detach(lease: Lease, buffer: ArrayBuffer): void {
-    const isGone = this.#native.detach(buffer, lease.id);
-    this.#forget(lease);
+  detach(span: Span, buffer: ArrayBuffer): void {
+    const isGone = this.#native.detach(buffer, span.id);
+    this.#forget(span);
     // The id that was just freed is the next to be given.
     if (!isGone) this.#open.add(null);
   }
 
-  heldFrom(lender: Lender): Lease[] {
-    return this.#open.values().filter((lease): lease is Lease => lease?.lender === lender);
+  heldFrom(owner: SpanOwner): Span[] {
+    return this.#open.values().filter((span): span is Span => span?.owner === owner);
   }
 
   /** Tells V8 exactly how much is held now. */
@@ -113,20 +113,20 @@ export class Leases {
   }
 
   #onCollected(id: number): void {
-    const lease = this.#open.get(id);
-    if (!lease) return this.#open.remove(id);
-    this.#forget(lease);
-    lease.lender.end(lease);
+    const span = this.#open.get(id);
+    if (!span) return this.#open.remove(id);
+    this.#forget(span);
+    span.owner.end(span);
     this.resetPressure();
   }
 
-  #forget(lease: Lease): void {
-    this.#open.remove(lease.id);
-    if (kindOf(lease) === BUFFER.v8Uncounted) this.#uncountedBytes -= lease.byteLength;
+  #forget(span: Span): void {
+    this.#open.remove(span.id);
+    if (kindOf(span) === BUFFER.v8Uncounted) this.#uncountedBytes -= span.byteLength;
   }
 }
 
-function kindOf({ lender, byteLength }: Lease): number {
-  if (!lender.v8Buffers) return BUFFER.nodeApi;
+function kindOf({ owner, byteLength }: Span): number {
+  if (!owner.v8Buffers) return BUFFER.nodeApi;
   return byteLength < UNCOUNTED_BYTES ? BUFFER.v8Counted : BUFFER.v8Uncounted;
 }

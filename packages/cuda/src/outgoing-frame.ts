@@ -2,7 +2,7 @@ import type { DeviceLease } from "@commyard/core/backend";
 import type { Allocation } from "./allocation.ts";
 
 /** One transfer's hold on a buffer's memory. Releasing it also ends its waits. */
-export class Lease implements DeviceLease {
+export class OutgoingFrame implements DeviceLease {
   readonly pointer: bigint;
   readonly byteLength: number;
   readonly shareable: boolean;

@@ -19,7 +19,7 @@ export interface Offer {
 }
 
 /** One connection's candidates: which of them to try, in what order, and why each one lost. */
-export class Ballot {
+export class TransportChoice {
   readonly offer: Offer;
   /** Whether the peer's offer shows that it runs on this host. */
   sameHost = false;
@@ -55,7 +55,7 @@ export class Ballot {
     if (!this.#reasons.has(scheme)) this.#reasons.set(scheme, reason);
   }
 
-  /** Ends the vote, and gives the entries for `comm.info.details`. */
+  /** Gives the entries for `comm.info.details`. */
   declare(winner: string): Record<string, string> {
     for (const scheme of this.offer.schemes) this.lose(scheme, `${winner} comes first`);
     this.#reasons.delete(winner);
