@@ -153,15 +153,12 @@ class Session:
 
     def message(self, frames: list[Frame]) -> None:
         first: Any = frames[0]
-        if type(first) is DeviceArray or len(first) < ENVELOPE_BYTES or first[0] != MARK:
+        if len(first) < ENVELOPE_BYTES:
             raise violation("a message has no envelope")
-        _, kind, number, confirmed = _unpack_envelope(first)
-        if number != self.received & COUNT_MASK:
-            raise violation(f"what follows message {number} came after {self.received}")
-        unconfirmed = (self.sent - confirmed) & COUNT_MASK
-        if unconfirmed > self.sent or unconfirmed > COUNT_MASK // 2:
-            raise violation("it confirms more than was sent")
-        self.confirmed = self.sent - unconfirmed
+        mark, kind, number, confirmed = _unpack_envelope(first)
+        if mark != MARK or number != self.received or confirmed != self.sent:
+            confirmed = self._check_counts(mark, number, confirmed)
+        self.confirmed = confirmed
         if kind != MESSAGE:
             return self._on_control(kind, first[ENVELOPE_BYTES:], frames)
         if self._assembly is not None and len(first) == ENVELOPE_BYTES:
@@ -223,6 +220,17 @@ class Session:
             self.clock.call_soon(functools.partial(self.link.close, error))
             if not isinstance(error, Exception):
                 raise
+
+    def _check_counts(self, mark: int, number: int, confirmed: int) -> int:
+        """Gives how many messages are confirmed. The envelope has only the low bits."""
+        if mark != MARK:
+            raise violation("a message has no envelope")
+        if number != self.received & COUNT_MASK:
+            raise violation(f"what follows message {number} came after {self.received}")
+        unconfirmed = (self.sent - confirmed) & COUNT_MASK
+        if unconfirmed > self.sent or unconfirmed > COUNT_MASK // 2:
+            raise violation("it confirms more than was sent")
+        return self.sent - unconfirmed
 
     def _on_control(self, kind: int, rest: HostFrame, frames: list[Any]) -> None:
         if kind == GOODBYE:

@@ -31,27 +31,33 @@ class BlockingDriver(Driver):
         threading.Thread(target=self._stand_by, name="commyard", daemon=True).start()
 
     def sleep(self, bell: Bell) -> None:
+        reactor = self.reactor
         try:
-            while True:
-                with self.lock:
-                    if bell.rung:
-                        return
-                    if self._leader is None:
-                        self._leader, bell.is_leading = bell, True
-                        break
-                    if self._leader is self._standby:
-                        self._standby.ring()
-                    self._followers[bell], bell.is_listening = None, True
-                bell.nudges.get()
-            self._lead(bell)
+            with self.lock:
+                if self._leader is None:
+                    self._leader = bell
+            if self._leader is not bell:
+                self._follow(bell)
+            bell.is_leading = True
+            while not bell.rung:
+                if not (reactor.spin() and reactor.poll()):
+                    with self.lock:
+                        seconds = 0 if bell.rung else reactor.prepare()
+                    reactor.look(seconds)
+                elif monotonic() > reactor.look_by:
+                    reactor.look(0)
         finally:
-            self._leave(bell)
+            bell.is_leading = False
+            if self._leader is bell:
+                self._leader = None
+            if self._followers or self._standby_is_parked:
+                self._pass_on(bell)
 
     def glance(self) -> None:
         """Does the I/O that is due, for a thread that has more to do."""
         with self.lock:
             if self._leader is None:
-                self.reactor.poll(False)
+                self.reactor.poll()
                 self.reactor.look(0)
 
     def summon_standby(self) -> None:
@@ -59,25 +65,28 @@ class BlockingDriver(Driver):
         if self._leader is None:
             self._summons.put(True)
 
-    def _lead(self, bell: Bell) -> None:
-        reactor = self.reactor
-        while not bell.rung:
-            if not reactor.poll(True):
-                with self.lock:
-                    seconds = 0 if bell.rung else reactor.prepare()
-                reactor.look(seconds)
-            elif monotonic() > reactor.look_by:
-                reactor.look(0)
+    def _follow(self, bell: Bell) -> None:
+        """Returns when the bell has rung, or this thread leads."""
+        while True:
+            with self.lock:
+                # First, since a leader leaves without the lock and then looks for followers.
+                self._followers[bell] = None
+                if bell.rung or self._leader is None:
+                    if self._leader is None:
+                        self._leader = bell
+                    del self._followers[bell]
+                    bell.is_listening = False
+                    return
+                if self._leader is self._standby:
+                    self._standby.ring()
+                bell.is_listening = True
+            bell.nudges.get()
 
-    def _leave(self, bell: Bell) -> None:
+    def _pass_on(self, bell: Bell) -> None:
         with self.lock:
-            bell.is_leading = bell.is_listening = False
-            if self._leader is bell:
-                self._leader = None
-            if self._followers:
-                self._followers.pop(bell, None)
-                if self._leader is None and self._followers:
-                    next(iter(self._followers)).nudge()
+            self._followers.pop(bell, None)
+            if self._leader is None and self._followers:
+                next(iter(self._followers)).nudge()
             if self._standby_is_parked:
                 self._standby_is_parked = False
                 self._summons.put(False)
@@ -93,17 +102,13 @@ class BlockingDriver(Driver):
             if reactor.look_by != before and not is_summoned:
                 idle_ticks = 0
                 continue
+            idle_ticks += 1
             with self.lock:
-                if self._leader is not None:
-                    idle_ticks += 1
-                    self._standby_is_parked = idle_ticks >= _IDLE_TICKS
+                self._standby_is_parked = idle_ticks >= _IDLE_TICKS
+                if self._leader is not None or self._followers:
                     continue
-                self._leader, bell.is_leading = bell, True
-                bell.rung = bool(self._followers)
-            try:
-                self._lead(bell)
-            finally:
-                self._leave(bell)
+                self._leader, bell.rung, self._standby_is_parked = bell, False, False
+            self.sleep(bell)
 
 
 _drivers: list[BlockingDriver] = []

@@ -62,7 +62,7 @@ class CoroutineRunner:
         assert task is not None
         with self._driver.lock:
             while call is None and self.offers:
-                offered = next(iter(self.offers))
+                offered, _ = self.offers.popitem(False)
                 call = offered if offered.callee.queue.begin(offered) else None
             if call is None:
                 return

@@ -26,12 +26,13 @@ class Bell:
         self.nudges: SimpleQueue[None] = SimpleQueue()
         self._reactor = reactor
 
-    def ring(self) -> None:
+    def ring(self) -> bool:
         self.rung = True
         if self.is_listening:
             self.nudge()
         elif self.is_leading and self._reactor.is_asleep:
             self._reactor.interrupt()
+        return True
 
     def nudge(self) -> None:
         self.is_listening = False
@@ -41,9 +42,9 @@ class Bell:
         """Waits while others drive the reactor."""
         while True:
             with self._reactor.lock:
+                self.is_listening = not self.rung
                 if self.rung:
                     return
-                self.is_listening = True
             self.nudges.get()
 
 

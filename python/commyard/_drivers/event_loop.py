@@ -24,8 +24,8 @@ class EventLoopDriver(Driver):
         self._timer: asyncio.TimerHandle | None = None
         self._timer_due = math.inf
         self.reactor.resume_driver = self._resume
-        self.reactor.is_asleep = True
-        loop.add_reader(self.reactor.selector.fileno(), self._look)
+        loop.add_reader(self.reactor.poller.fileno(), self._look)
+        self._resume()
 
     def get_loop(self) -> asyncio.AbstractEventLoop:
         return self.loop
@@ -58,7 +58,7 @@ class EventLoopDriver(Driver):
         reactor = self.reactor
         if reactor.is_inherited:
             return
-        worked = reactor.poll(not self._outside)
+        worked = not self._outside and reactor.spin() and reactor.poll()
         if monotonic() > reactor.look_by:
             reactor.look(0)
         self._go_on(worked)

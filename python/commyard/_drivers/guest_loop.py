@@ -15,25 +15,28 @@ from typing import Any
 
 from .blocking import BlockingDriver
 from .driver import Bell
+from .poller import READ
 
 
 class GuestLoop:
     def __init__(self, driver: BlockingDriver, bell: Bell, must_yield: Callable[[], bool]) -> None:
-        self.loop: asyncio.AbstractEventLoop | None = None
-        self.callbacks: deque[Callable[[], object]] = deque()
+        self.is_needed = False
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._callbacks: deque[Callable[[], object]] = deque()
         self._driver = driver
         self._bell = bell
         self._must_yield = must_yield
         self._is_watched = False
 
     def get_loop(self) -> asyncio.AbstractEventLoop:
-        if self.loop is None:
+        if self._loop is None:
             self._selector = _Selector(self._wait)
-            self.loop = asyncio.SelectorEventLoop(self._selector)
-        return self.loop
+            self._loop = asyncio.SelectorEventLoop(self._selector)
+        return self._loop
 
     def run_on_loop(self, callback: Callable[[], object]) -> None:
-        self.callbacks.append(callback)
+        self._callbacks.append(callback)
+        self.is_needed = True
         self._bell.ring()
 
     def run(self) -> None:
@@ -41,7 +44,7 @@ class GuestLoop:
         self.get_loop().run_forever()
 
     def close(self) -> None:
-        loop, self._must_yield = self.loop, bool
+        loop, self._must_yield = self._loop, bool
         if loop is None or self._driver.reactor.is_inherited:
             return
         try:
@@ -61,10 +64,10 @@ class GuestLoop:
         driver, bell, reactor = self._driver, self._bell, self._driver.reactor
         timer = None
         with driver.lock:
-            bell.rung = is_busy = timeout == 0 or bool(self.callbacks) or self._must_yield()
+            bell.rung = is_busy = timeout == 0 or bool(self._callbacks) or self._must_yield()
             if not is_busy and not self._is_watched:
                 self._is_watched = True
-                reactor.watch(self._selector, selectors.EVENT_READ, self._on_ready)
+                reactor.watch(self._selector, READ, self._on_ready)
             if not is_busy and timeout is not None:
                 timer = reactor.call_later(timeout, bell.ring)
         if not is_busy:
@@ -73,8 +76,8 @@ class GuestLoop:
             driver.glance()
         if timer is not None:
             timer.cancel()
-        for _ in range(len(self.callbacks)):
-            self.callbacks.popleft()()
+        for _ in range(len(self._callbacks)):
+            self._callbacks.popleft()()
         if self._must_yield():
             self.get_loop().stop()
         return not self._is_watched

@@ -1,14 +1,14 @@
-"""Sockets, rings and timers. It has no thread and no loop: a driver calls its three steps.
+"""Sockets, rings and timers. It has no thread and no loop: a driver calls its four steps.
 
-`poll` does what needs no system call, `prepare` gets ready to sleep, and `look` sleeps and does
-what woke it. One thread at a time takes these steps, but any may use the rest with `lock` held.
+`spin` waits briefly for a ring, `poll` does what needs no system call, `prepare` gets ready to
+sleep, and `look` sleeps and does what woke it. One thread at a time takes these steps, but any may
+use the rest with `lock` held.
 """
 
 from __future__ import annotations
 
 import contextlib
 import os
-import selectors
 import socket
 import threading
 import weakref
@@ -20,14 +20,15 @@ from typing import Any, Protocol, TypeVar
 from .._core.promise import Promise
 from .._errors import CommError, log
 from . import forks
+from .poller import READ, new_poller
 from .timers import Timer, Timers
 
 _Socket = TypeVar("_Socket", bound=socket.socket)
 _Result = TypeVar("_Result")
 
 # Under traffic on a ring, sockets and timers get a look this often.
-_TURN_SECONDS = 0.001
-_LONGEST_SLEEP_SECONDS = 3600
+_TURN_SECONDS = 0.00025
+_MOST_EVENTS = 16
 _MOST_MISSES = 7
 
 
@@ -54,63 +55,82 @@ class Reactor:
         self.look_by = 0.0
         # Has the driver go on without a system call, if it can, and gives whether it will.
         self.resume_driver: Callable[[], bool] = bool
-        self.selector = selectors.DefaultSelector()
+        self.poller = new_poller()
+        self._callbacks: dict[int, Any] = {}
         self._watched: dict[object, int] = {}
         self._sockets: weakref.WeakSet[socket.socket] = weakref.WeakSet()
         self._soon: deque[Callable[[], object]] = deque()
-        self._timers = Timers()
+        self._timers = Timers(monotonic())
         self._expected: Ring | None = None
         self._can_spin = _processors() > 1
         self._misses = self._spins_to_skip = 0
         self._alarm, self._alarm_button = pair = socket.socketpair()
         for end in pair:
             self.own(end)
-        self.watch(self._alarm, selectors.EVENT_READ, lambda _: self._alarm.recv(4096))
+        self.watch(self._alarm, READ, lambda _: self._alarm.recv(4096))
         forks.guard(self)
 
     def __del__(self) -> None:
         self._alarm.close()
         self._alarm_button.close()
 
-    def poll(self, may_spin: bool) -> bool:
+    def spin(self) -> bool:
+        """Waking from sleep takes longer than a small call. Gives whether to `poll` next."""
+        ring, self._expected = self._expected, None
+        if self._soon:
+            self._expected = ring
+            return True
+        if self._spins_to_skip or ring is None:
+            self._spins_to_skip -= ring is not None
+            return len(self.awake) > 1
+        readable, deadline = ring.readable, monotonic() + ring.spin * self._can_spin
+        while not readable():
+            if monotonic() > deadline:
+                # Spinning that does not pay is tried less and less often.
+                self._spins_to_skip = 2**self._misses - 1
+                self._misses = min(self._misses + 1, _MOST_MISSES)
+                return True
+        self._misses = 0
+        return True
+
+    def poll(self) -> bool:
         """Gives whether it did anything."""
-        ring = self._expected
-        if ring is not None and may_spin and not self._soon:
-            self._expected = None
-            self._spin(ring)
+        worked = False
         with self.lock:
-            worked = False
-            for ring in tuple(self.awake):
+            for ring in [*self.awake]:
                 if ring.readable():
                     ring.serve()
                     worked = True
-            if self._soon:
-                for _ in range(len(self._soon)):
-                    _run(self._soon.popleft())
-                return True
-            return worked
+            if not self._soon:
+                return worked
+            for _ in range(len(self._soon)):
+                _run(self._soon.popleft())
+        return True
 
     def prepare(self) -> float:
         """Gives how long `look` may sleep. The lock must be held."""
-        for ring in tuple(self.awake):
+        for ring in [*self.awake]:
             if not ring.may_sleep():
                 ring.serve()
                 return 0
             del self.awake[ring]
         self.is_asleep = True
-        if self._soon:
-            return 0
-        return max(0, min(self._timers.due - monotonic(), _LONGEST_SLEEP_SECONDS))
+        seconds = self._timers.due - monotonic()
+        return 0 if self._soon or seconds < 0 else seconds
 
     def look(self, seconds: float) -> None:
-        self.refuse_if_inherited()
         try:
-            events = self.selector.select(seconds)
+            events = self.poller.poll(seconds, _MOST_EVENTS)
+        except ValueError:
+            self.refuse_if_inherited()
+            raise
         finally:
             self.is_asleep = False
         with self.lock:
-            for key, mask in events:
-                key.data(mask)
+            for number, mask in events:
+                # An earlier callback may have closed it.
+                if number in self._callbacks:
+                    self._callbacks[number](mask)
             now = monotonic()
             self.look_by = now + _TURN_SECONDS
             while self._timers.due <= now and (callback := self._timers.take(now)):
@@ -156,12 +176,13 @@ class Reactor:
         before = self._watched.get(file, 0)
         if events == before or self.is_inherited:
             return
-        if not events:
-            del self._watched[file]
-            self.selector.unregister(file)
+        number = file.fileno()
+        if events:
+            (self.poller.modify if before else self.poller.register)(number, events)
+            self._watched[file], self._callbacks[number] = events, callback
         else:
-            (self.selector.modify if before else self.selector.register)(file, events, callback)
-            self._watched[file] = events
+            del self._watched[file], self._callbacks[number]
+            self.poller.unregister(number)
 
     def close_socket(self, connection: socket.socket) -> None:
         self.watch(connection, 0, None)
@@ -193,11 +214,11 @@ class Reactor:
         return promise
 
     def disown(self) -> None:
-        """In a forked child. The selector is the parent's too, so nothing is unregistered."""
+        """In a forked child. The poller is the parent's too, so nothing is unregistered."""
         self.is_inherited, self.is_asleep = True, False
         self.awake.clear()
         self._soon.clear()
-        files: list[Any] = [*self._sockets, self.selector]
+        files: list[Any] = [*self._sockets, self.poller]
         for file in files:
             with contextlib.suppress(OSError):
                 file.close()
@@ -206,20 +227,6 @@ class Reactor:
         if self.is_inherited:
             message = "This belongs to the process that this one was forked from. Connect again."
             raise CommError("ERR_COMM_CLOSED", message)
-
-    def _spin(self, ring: Ring) -> None:
-        """Polls briefly for an answer, since waking from sleep takes longer than a small call."""
-        if self._spins_to_skip:
-            self._spins_to_skip -= 1
-        elif self._can_spin:
-            readable, deadline = ring.readable, monotonic() + ring.spin
-            while not readable():
-                if monotonic() > deadline:
-                    # Polling that does not pay is tried less and less often.
-                    self._spins_to_skip = 2**self._misses - 1
-                    self._misses = min(self._misses + 1, _MOST_MISSES)
-                    return
-            self._misses = 0
 
 
 def _run(callback: Callable[[], object]) -> None:

@@ -2,10 +2,10 @@ from __future__ import annotations
 
 import heapq
 import itertools
-import math
 from collections.abc import Callable
 
 _LEAST_TO_SWEEP = 1024
+_LONGEST_WAIT_SECONDS = 3600
 
 
 class Timer:
@@ -19,9 +19,9 @@ class Timer:
 
 
 class Timers:
-    def __init__(self) -> None:
-        # When the first one is due, by `time.monotonic`.
-        self.due = math.inf
+    def __init__(self, now: float) -> None:
+        # When `take` should be called next, by `time.monotonic`.
+        self.due = now
         self._heap: list[tuple[float, int, Timer]] = []
         self._order = itertools.count()
         self._sweep_at = _LEAST_TO_SWEEP
@@ -33,7 +33,7 @@ class Timers:
             self._sweep_at = max(_LEAST_TO_SWEEP, 2 * len(self._heap))
         timer = Timer(callback)
         heapq.heappush(self._heap, (due, next(self._order), timer))
-        self.due = self._heap[0][0]
+        self.due = min(self.due, due)
         return timer
 
     def take(self, now: float) -> Callable[[], object] | None:
@@ -41,5 +41,6 @@ class Timers:
         heap, callback = self._heap, None
         while heap and (heap[0][2].callback is None or (callback is None and heap[0][0] <= now)):
             callback = heapq.heappop(heap)[2].callback or callback
-        self.due = heap[0][0] if heap else math.inf
+        latest = now + _LONGEST_WAIT_SECONDS
+        self.due = min(heap[0][0], latest) if heap else latest
         return callback

@@ -44,9 +44,9 @@ class Worker:
     def take(self, may_start: bool = True) -> IncomingCall | None:
         """The call to run a piece of next."""
         self.bell.rung = False
-        if may_start and not (self._is_streams_turn and self._ready):
+        if may_start and not (self._ready and self._is_streams_turn):
             while self.offers:
-                call = next(iter(self.offers))
+                call, _ = self.offers.popitem(False)
                 if call.callee.queue.begin(call):
                     self._is_streams_turn = True
                     return call
@@ -96,6 +96,7 @@ class Worker:
             call = next(iter(self.offers))
             if call.inputs or not call.handler.is_generator:
                 break
+            del self.offers[call]
             if call.callee.queue.begin(call):
                 return call
         source = next((call for call in self._ready if not call.inputs), None)
@@ -134,10 +135,10 @@ class MainWorker(Worker):
         self.guest = GuestLoop(driver, self.bell, self._has_work)
         self._blocking = driver
         self._is_done = False
+        self._turn_end = 0.0
 
     def poke(self) -> bool:
-        self.bell.ring()
-        return True
+        return self.bell.ring()
 
     def stop(self) -> None:
         self._is_done = True
@@ -145,34 +146,34 @@ class MainWorker(Worker):
 
     def run(self) -> None:
         driver, guest = self._blocking, self.guest
-        lock = driver.lock
         outer, here.worker = getattr(here, "worker", None), self
-        link, turn_end = None, 0.0
         try:
             while True:
-                with lock:
+                with driver.lock:
                     call = self.take()
-                if call is None:
-                    if self._is_done:
-                        return
-                    link = None
-                    if guest.loop is None and not guest.callbacks:
-                        driver.sleep(self.bell)
-                    else:
-                        guest.run()
-                    continue
-                if link is not None and link.busy:
-                    driver.summon_standby()
-                link = call.callee.session.link
-                call.variables.run(self.run_piece, call)
-                if self._has_work() and (now := monotonic()) > turn_end:
-                    turn_end = now + _TURN_SECONDS
-                    driver.glance()
-                    if guest.loop is not None or guest.callbacks:
-                        guest.run()
+                if call is not None:
+                    call.variables.run(self.run_piece, call)
+                    if self.offers or self._ready or self._is_done:
+                        self._between_pieces(call)
+                        continue
+                elif self._is_done:
+                    return
+                if guest.is_needed:
+                    guest.run()
+                else:
+                    driver.sleep(self.bell)
         finally:
             here.worker = outer
             guest.close()
+
+    def _between_pieces(self, last: IncomingCall) -> None:
+        if (now := monotonic()) > self._turn_end:
+            self._turn_end = now + _TURN_SECONDS
+            self._blocking.glance()
+            if self.guest.is_needed:
+                self.guest.run()
+        if last.callee.session.link.busy:
+            self._blocking.summon_standby()
 
     def _has_work(self) -> bool:
         return bool(self.offers or self._ready or self._is_done)

@@ -5,11 +5,11 @@ from __future__ import annotations
 import socket
 from abc import abstractmethod
 from collections import deque
-from selectors import EVENT_READ, EVENT_WRITE
 from typing import Any, Protocol
 
 from .._buffers import INLINE_BYTES, fresh_memory
 from .._core.link import Frame, HostFrame, Link, Placed, own_copy
+from .._drivers.poller import READ, WRITE
 from .._drivers.reactor import Reactor
 from .._errors import CommError
 from .._gpu.memory import DeviceArray
@@ -114,15 +114,16 @@ class SocketLink(Link):
             self.receiver.drained()
 
     def _on_event(self, events: int) -> None:
-        if events & EVENT_WRITE and self.alive:
+        # A hang-up is reported as neither, and both must find out.
+        if events != READ and self.alive:
             self._step()
-        if events & EVENT_READ:
+        if events != WRITE:
             self.read()
 
     def _watch(self) -> None:
         if self.alive:
             writes = bool(self._output) and type(self._pipe) is SocketPipe
-            events = EVENT_READ * (not self._halted) | EVENT_WRITE * writes
+            events = READ * (not self._halted) | WRITE * writes
             self._reactor.watch(self._socket, events, self._on_event)
 
     def _resume(self) -> None:

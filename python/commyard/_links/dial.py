@@ -7,11 +7,11 @@ import os
 import socket
 import ssl
 import sys
-from selectors import EVENT_READ, EVENT_WRITE
 from typing import Any
 
 from .._address import Address
 from .._core.notes import Notes
+from .._drivers.poller import READ, WRITE
 from .._drivers.reactor import Reactor
 from .._errors import CommError
 from .._options import Options
@@ -95,7 +95,7 @@ async def _connect_to(reactor: Reactor, family: int, name: Any) -> socket.socket
     try:
         code = connection.connect_ex(name)
         if code == errno.EINPROGRESS:
-            await reactor.ready(connection, EVENT_WRITE)
+            await reactor.ready(connection, WRITE)
             code = connection.getsockopt(socket.SOL_SOCKET, socket.SO_ERROR)
         if code:
             raise OSError(code, os.strerror(code))
@@ -110,7 +110,7 @@ async def _start_tls(reactor: Reactor, connection: ssl.SSLSocket) -> None:
         try:
             return connection.do_handshake()
         except ssl.SSLWantReadError:
-            events = EVENT_READ
+            events = READ
         except ssl.SSLWantWriteError:
-            events = EVENT_WRITE
+            events = WRITE
         await reactor.ready(connection, events)

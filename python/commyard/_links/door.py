@@ -6,9 +6,9 @@ import os
 import socket
 import weakref
 from collections.abc import Callable
-from selectors import EVENT_READ
 
 from .._address import Address, format_host_port
+from .._drivers.poller import READ
 from .._drivers.reactor import Reactor
 from .._errors import CommError, log
 from .dial import unix_socket
@@ -36,7 +36,7 @@ class Door:
             code = "ERR_ADDRESS_IN_USE" if cause.errno == errno.EADDRINUSE else "ERR_LISTEN_FAILED"
             raise CommError(code, f"Cannot listen on {address}: {cause}.") from cause
         self.address = Address(address.scheme, location)
-        self._watch(EVENT_READ)
+        self._watch(READ)
 
     def close(self) -> None:
         if self._socket is not None:
@@ -59,7 +59,7 @@ class Door:
             # The connection stays in the backlog, so watching on would spin.
             log.warning("%s accepts no connections for a second: %s", self.address, error)
             self._watch(0)
-            self._reactor.call_later(1, lambda: self._watch(EVENT_READ))
+            self._reactor.call_later(1, lambda: self._watch(READ))
             return
         self._accept(connection)
 

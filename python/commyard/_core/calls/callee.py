@@ -21,6 +21,7 @@ from .protocol import (
     FAILURE,
     ITEM,
     ITEM_PARTS,
+    REPORT_BYTES,
     STOP,
     integer_at,
     tell,
@@ -38,38 +39,31 @@ class Callee:
         self.service = service
         # The calls that have not ended, in order.
         self.calls: dict[int, IncomingCall] = {}
+        self._handlers = service.handlers
         self._last_id = 0
         session.start(self)
         self.queue = CallQueue(session, service)
 
     def message(self, message: Any, size: int) -> None:
-        if type(message) is not list or len(message) < 2:
-            raise violation("it sent what is not a message of the call protocol")
-        if message[0] != CALL or len(message) < 4:
+        if type(message) is not list or len(message) < 4 or message[0] != CALL:
             return self._on_other(message)
-        call_id, op, args = message[1], message[2], message[3]
+        _, call_id, op, args = message[:4]
         if type(op) is not str or type(args) is not dict:
             raise violation("a call has no name or no arguments")
-        self._check_id(call_id)
-        service, cost = self.service, size + CALL_OVERHEAD
-        handler = service.handlers.get(op)
+        handler, cost = self._handlers.get(op), size + CALL_OVERHEAD
+        if type(call_id) is int and call_id > self._last_id:
+            self._last_id = call_id
+        else:
+            self._check_id(call_id)
         if handler is None:
             error = CommError("ERR_UNKNOWN_OPERATION", f"There is no operation {quote(op)}.")
             return self._turn_down(call_id, error, cost)
-        call = IncomingCall(self, call_id, op, handler, args, cost, handler.limits + service.limits)
-        if len(message) > 4:
-            self._read_header(call, message[4])
-        if not call_id:
-            notifications = self.queue.notifications
-            notifications.unfinished[call] = None
-            call.limits = (notifications.limit, *call.limits)
-        elif service.calls >= service.capacity:
-            call.end()
-            tell(self.session, [CANCEL, call_id, "busy", False], call_id)
-            return None
-        else:
-            self.calls[call_id] = call
-        self.queue.add(call)
+        is_plain = len(message) == 4 and not handler.limits and call_id > 0 and cost < REPORT_BYTES
+        call = IncomingCall(self, call_id, op, handler, args, cost, is_plain)
+        if is_plain or self._admit(call, message):
+            if call_id:
+                self.calls[call_id] = call
+            self.queue.add(call)
 
     def undecodable(self, error: Undecodable, size: int) -> None:
         head = error.head
@@ -93,6 +87,18 @@ class Callee:
 
     def refuse(self, call_id: int, error: CommError, *, started: bool = False) -> None:
         tell(self.session, [FAILURE, call_id, to_failure(error, False), started], call_id)
+
+    def _admit(self, call: IncomingCall, message: list[Any]) -> bool:
+        if len(message) > 4:
+            self._read_header(call, message[4])
+        if not call.id:
+            notifications = self.queue.notifications
+            notifications.unfinished[call] = None
+            call.limits = (notifications.limit, *call.limits)
+        elif self.service.calls >= self.service.capacity:
+            call.end()
+            tell(self.session, [CANCEL, call.id, "busy", False], call.id)
+        return not call.ended
 
     def _turn_down(self, call_id: int, error: CommError, cost: int) -> None:
         if call_id:
@@ -126,7 +132,9 @@ class Callee:
             expire = functools.partial(call.cancel, "timeout")
             call.timer = session.clock.call_later(call.timeout / 1000, expire)
 
-    def _on_other(self, message: list[Any]) -> None:
+    def _on_other(self, message: Any) -> None:
+        if type(message) is not list or len(message) < 2:
+            raise violation("it sent what is not a message of the call protocol")
         kind = message[0]
         if kind == CLOCK and isinstance(message[1], int | float):
             self.queue.deadlines.answer(message[1], self._last_id)

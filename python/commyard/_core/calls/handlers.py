@@ -78,7 +78,7 @@ class Handler:
         self.runner = runner_for(_is_async(function), threads)
         self.has_own_threads = threads is not None
         self.is_generator = inspect.isgeneratorfunction(function)
-        self.limits = () if max_concurrent is None else (Limit(max_concurrent),)
+        self.limits: tuple[Limit, ...] = () if max_concurrent is None else (Limit(max_concurrent),)
 
 
 def read_handlers(

@@ -32,11 +32,12 @@ class Service:
         self.read_input = read_input
         self.expose_stacks = settings.expose_stacks
         self.max_running_bytes = settings.max_running_bytes
-        self.limits: tuple[Limit, ...] = ()
         if settings.max_concurrent < math.inf:
-            self.limits = (Limit(settings.max_concurrent, holds_up_others=True),)
+            limit = Limit(settings.max_concurrent, holds_up_others=True)
+            for handler in set(handlers.values()):
+                handler.limits += (limit,)
         self.capacity = settings.max_concurrent + settings.max_queued
-        # How many calls wait or run.
+        # How many calls that have a limit wait or run.
         self.calls = 0
         # Each call gets a copy, so it sees what the program had set.
         self.variables = contextvars.copy_context()

@@ -11,7 +11,7 @@ from ..._errors import CommError, log, quote, to_failure
 from ..._transfer import Transfer
 from ..clock import Timer
 from ..promise import Promise
-from .handlers import Handler, Limit, Line
+from .handlers import Handler, Line
 from .protocol import CANCEL, FAILURE, RESULT, RESULT_PARTS, tell
 from .streams import Receiver, Sender
 
@@ -25,14 +25,10 @@ current: ContextVar[IncomingCall] = ContextVar("commyard.call")
 
 
 class IncomingCall:
-    # Most calls change few of these, so they cost nothing to set up.
-    started = False
-    # Whether the caller needs no more of it. Its handler may still be running.
-    ended = False
+    # Most calls change none of these, so they cost nothing to set up.
     cancelled = False
     metadata = _NOTHING
     inputs: Mapping[str, Receiver] = _NOTHING
-    output: Sender | None = None
     # When the caller made it, by the caller's clock. None if it cannot be given up.
     sent: float | None = None
     # The line that it waits in, and how many of its limits have let it through.
@@ -41,12 +37,7 @@ class IncomingCall:
     is_aside = False
     is_parked = False
     timer: Timer | None = None
-    # What its handler gave, if that has to be iterated or awaited.
-    source: Any = None
-    # What `reply` has marked for the next result or item.
-    given: tuple[Any, ...] = ()
     on_cancel: Callable[[], object] | None = None
-    variables: Context
     timeout: float
     arrived: float
     lag: float
@@ -63,7 +54,7 @@ class IncomingCall:
         handler: Handler,
         args: dict[str, Any],
         cost: int,
-        limits: tuple[Limit, ...],
+        is_plain: bool,
     ) -> None:
         self.callee = callee
         self.id = call_id
@@ -71,7 +62,18 @@ class IncomingCall:
         self.handler = handler
         self.args: Any = args
         self.cost = cost
-        self.limits = limits
+        self.limits = handler.limits
+        # A call with no header and no limit, and small enough to need no STARTED.
+        self.is_plain = is_plain
+        self.started = False
+        # Whether the caller needs no more of it. Its handler may still be running.
+        self.ended = False
+        # What its handler gave, if that has to be iterated or awaited.
+        self.source: Any = None
+        self.output: Sender | None = None
+        # What `reply` has marked for the next result or item.
+        self.given: tuple[Any, ...] = ()
+        self.variables: Context = callee.service.variables.copy()
 
     def invoke(self) -> Any:
         current.set(self)
@@ -81,23 +83,22 @@ class IncomingCall:
             self._fits = False
             args = handler.convert(args)
             self._fits = True
-        if self.inputs:
+        if not self.is_plain and self.inputs:
             read = self.callee.service.read_input
             args.update({name: read(stream) for name, stream in self.inputs.items()})
         return handler.function(**args)
 
     def reply(self, value: Any) -> None:
         """Takes the lock."""
-        callee = self.callee
-        session, frames = callee.session, None
-        if self.id and not self.ended:
-            frames = session.encode([RESULT, self.id, value], RESULT_PARTS)
+        session, queue = self.callee.session, self.callee.queue
+        is_wanted = self.id and not self.ended
+        frames = session.encode([RESULT, self.id, value], RESULT_PARTS) if is_wanted else None
         transfer = self._transfer() if self.given else None
         with session.clock.lock:
             if frames is not None and not self.ended:
-                callee.queue.answered(self, session.send(frames, self.id, transfer))
+                return queue.answered(self, session.send(frames, self.id, transfer))
             self.end()
-            callee.queue.finish(self)
+            queue.finish(self)
 
     def send_item(self, item: Any) -> Promise[None] | None:
         """Takes the lock. Gives what to wait for before the next item, if anything."""

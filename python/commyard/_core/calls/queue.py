@@ -54,14 +54,19 @@ class CallQueue:
             tell(session, [STARTED, 0])
 
     def add(self, call: IncomingCall) -> None:
+        self._read_at = monotonic()
+        if not (self.unfinished or call.limits):
+            # It is alone, which is the usual case and needs no checks.
+            self.unfinished, self._head = 1, call
+            self._waiting_bytes = self._largest_waiting = call.cost
+            return self._offer_to_runner(call)
         if self._waiting_bytes - self._largest_waiting >= 2 * WINDOW_BYTES:
             raise violation("it made more calls than its window holds")
-        self._read_at = monotonic()
         if not self._waiting_bytes or call.cost > self._largest_waiting:
             self._largest_waiting = call.cost
         self._waiting_bytes += call.cost
         self.unfinished += 1
-        if call.id:
+        if call.id and call.limits:
             self._service.calls += 1
         if self._head or self._waiting or self._held or self._aside_bytes >= REPORT_BYTES:
             return call.wait_in(self._waiting)
@@ -76,20 +81,25 @@ class CallQueue:
                 return None if limit.holds_up_others else self._set_aside(call)
             limit.running += 1
             call.slots += 1
-        runner, head = call.handler.runner, self._head
-        call.wait_in(runner.offers)
-        if head is not call and head is not None and head.line is runner.offers:
-            runner.offers.move_to_end(head)
-        if not runner.poke() and call.handler.has_own_threads:
-            self._set_aside(call)
+        call.wait_in(None)
+        self._offer_to_runner(call)
+        head = self._head
+        if head is not call and head is not None and call.line and head.line is call.line:
+            # One that had stepped aside is the older.
+            call.line.move_to_end(head)
 
     def begin(self, call: IncomingCall) -> bool:
-        """A runner is about to start a call that it was offered. Gives whether it may."""
-        call.wait_in(None)
+        """A runner has taken a call out of its offers. Gives whether it may start it."""
+        call.line = None
         now = monotonic()
         if now - self._read_at > _FRESH_SECONDS:
             self._read_at = now
             self._session.link.read()
+        elif call.is_plain and self.unfinished == 1 and not self._running_bytes:
+            if call.id <= self._horizon and call is self._head and not self.deadlines.is_asking:
+                call.started, self._head, self._waiting_bytes = True, None, 0
+                self._running_bytes = self._largest_running = call.cost
+                return True
         if call.sent is not None and not call.ended:
             self.deadlines.vet(call)
         if call.ended:
@@ -98,7 +108,6 @@ class CallQueue:
             self._hold(call)
             return False
         call.started = True
-        call.variables = self._service.variables.copy()
         self._waiting_bytes -= call.cost
         if not self._running_bytes or call.cost > self._largest_running:
             self._largest_running = call.cost
@@ -113,20 +122,20 @@ class CallQueue:
         return True
 
     def answered(self, call: IncomingCall, write: Write | None) -> None:
+        """Ends and finishes a call whose RESULT has been sent, or is in this write."""
+        if write is None and call.id >= self._horizon:
+            self._horizon = call.id + 1
         if call.id >= self._left_id:
             self._untold_bytes = 0
-        if write is None:
-            if call.id >= self._horizon:
-                self._horizon = call.id + 1
+        if write is None and call.is_plain and self.unfinished == 1:
+            call.ended, self.unfinished = True, 0
+            self._running_bytes -= call.cost
+            del call.callee.calls[call.id]
             return
-
-        def sent() -> None:
-            self._running_bytes -= write.size
-            self.resume()
-
-        self._running_bytes += write.size
-        self._largest_running = max(self._largest_running, write.size)
-        write.on_done(sent)
+        if write is not None:
+            self._count_until_sent(write)
+        call.end()
+        self.finish(call)
 
     def finish(self, call: IncomingCall) -> None:
         """Its handler has returned, or will never start."""
@@ -138,7 +147,7 @@ class CallQueue:
             del self.notifications.unfinished[call]
             if call.started:
                 self.notifications.count(call.cost)
-        elif not call.is_parked:
+        elif call.limits and not call.is_parked:
             self._service.calls -= 1
         if call.slots:
             self._release_slots(call)
@@ -184,6 +193,13 @@ class CallQueue:
         finally:
             self._is_advancing = False
 
+    def _offer_to_runner(self, call: IncomingCall) -> None:
+        runner = call.handler.runner
+        call.line = runner.offers
+        call.line[call] = None
+        if not runner.poke() and call.handler.has_own_threads:
+            self._set_aside(call)
+
     def _may_start(self, call: IncomingCall) -> bool:
         if self._held or self.deadlines.is_asking or self._moving_horizon is not None:
             return False
@@ -205,6 +221,15 @@ class CallQueue:
         self._moving_horizon = write
         write.on_done(moved)
         return False
+
+    def _count_until_sent(self, write: Write) -> None:
+        def sent() -> None:
+            self._running_bytes -= write.size
+            self.resume()
+
+        self._running_bytes += write.size
+        self._largest_running = max(self._largest_running, write.size)
+        write.on_done(sent)
 
     def _hold(self, call: IncomingCall) -> None:
         call.wait_in(self._held)

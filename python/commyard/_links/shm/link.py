@@ -14,7 +14,7 @@ from ..._core.clock import Timer
 from ..._core.link import Frame, HostFrame, Outgoing, Placed, own_copy, total_size
 from ..._core.promise import Promise, Signal, Task
 from ..._drivers.reactor import Reactor
-from ..._errors import log, violation
+from ..._errors import CommError, log, violation
 from ..._gpu.ipc import TICKET
 from ..._gpu.memory import DeviceArray
 from ..._options import Options
@@ -54,6 +54,7 @@ class ShmLink(SocketLink):
         self._socket_pipe.files = []
         self._ring: RingPipe | None = None
         self._arena_size = options.arena_size
+        self._small_bytes = min(INLINE_BYTES, options.max_message_size)
         self._memory: SharedMemory | None = None
         self._devices = DeviceExchange(reactor, self._signal)
         self._trim_timer: Timer | None = None
@@ -138,12 +139,29 @@ class ShmLink(SocketLink):
 
     def serve(self) -> None:
         """Reads what has come, and sends what that allows."""
-        self.read()
-        if self.busy or self._output:
+        ring = self._ring
+        if ring is None or self._halted or self._unparsed or self._target or self.busy:
+            self.read()
+            return self._step()
+        try:
+            data = ring.receive()
+            size = len(data) - _RECORD_BYTES
+            if 0 < size <= self._small_bytes and _unpack_record(data) == (_FRAME, size):
+                # One small message and nothing else is the usual case.
+                self._owed += size + _OVERHEAD
+                self.receiver.message([data[_RECORD_BYTES:]])
+            else:
+                self._consume(data)
+        except BaseException as error:
+            return self._fail(error)
+        self.reads += size > -_RECORD_BYTES
+        if self._owed > _WINDOW:
+            self.close(_beyond_credit())
+        elif self._owed >= self._credit_at or self._output:
             self._step()
 
     def may_sleep(self) -> bool:
-        return self._halted or self._ring is None or self._ring.may_sleep(bool(self._output))
+        return self._ring is None or self._halted or self._ring.may_sleep(self._output)
 
     def _on_event(self, events: int) -> None:
         if self._ring is None:
@@ -305,7 +323,7 @@ class ShmLink(SocketLink):
         self.receiver.admit(frame_count, size)
         cost = size + _OVERHEAD if size < _WINDOW - _OVERHEAD else _WINDOW
         if self._owed + cost > _WINDOW:
-            raise violation("it sent more than it had credit for")
+            raise _beyond_credit()
         return cost
 
     def _open(self, place: int, block: int, offset: int, size: int) -> Frame | int:
@@ -359,6 +377,10 @@ class ShmLink(SocketLink):
             memory.on_drop = lambda: None
             memory.collect()
             memory.arena.trim()
+
+
+def _beyond_credit() -> CommError:
+    return violation("it sent more than it had credit for")
 
 
 def _ended_early() -> ConnectionError:

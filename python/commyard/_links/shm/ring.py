@@ -24,7 +24,7 @@ class RingPipe:
     def __init__(self, connection: socket.socket, own: Region, theirs: Region) -> None:
         if len(theirs.view) < HEADER_BYTES + RING_BYTES:
             raise violation("its memory has no room for a ring")
-        self.may_have_more = False
+        self.may_have_more = True
         # The socket is readable. Emptying it can wait until the answer has left.
         self.was_woken = False
         self._socket = connection
@@ -43,12 +43,11 @@ class RingPipe:
         count = (words[_WRITTEN] - read) & _MASK
         if not count:
             return self._receive_at_rest(most)
-        if count > RING_BYTES:
-            raise violation("its ring holds more than fits")
         at = read % RING_BYTES
-        self.may_have_more = count > most or at + count > RING_BYTES
-        if self.may_have_more:
-            count = min(most, RING_BYTES - at)
+        if at + count > most:
+            if count > RING_BYTES:
+                raise violation("its ring holds more than fits")
+            count = min(count, most, RING_BYTES - at)
         at += HEADER_BYTES
         data = self._in[at : at + count]
         words[_READ] = self._read = (read + count) & _MASK
@@ -58,7 +57,7 @@ class RingPipe:
         return data
 
     def receive_into(self, target: memoryview) -> int:
-        data = self.receive(len(target))
+        data = self.receive(min(len(target), RING_BYTES))
         target[: len(data)] = data
         return len(data)
 
@@ -85,7 +84,7 @@ class RingPipe:
     def stay_awake(self) -> None:
         self._theirs[_READER_ASLEEP] = 0
 
-    def may_sleep(self, has_output: bool) -> bool:
+    def may_sleep(self, has_output: object) -> bool:
         """Asks the peer to wake this end. False if there is already something to do."""
         if self.was_woken:
             self._empty_socket()
