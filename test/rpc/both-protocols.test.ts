@@ -1,27 +1,22 @@
-// What must hold toward a current server and toward a released one, which speaks Dask's protocol.
+// What must hold in the native protocol and in Dask's.
 import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { once } from "node:events";
 import { connect } from "@commyard/core";
-import { rpc, type RpcOptions } from "@commyard/rpc";
-import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { rpc, type RpcOptions, serve } from "@commyard/rpc";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { startPython } from "../support/python.ts";
-import { applicationOn, type NodeSession, startNode } from "../support/release.ts";
 import { collect, failureOf, gate, LOOPBACK, start, until } from "./support.ts";
 
-const SERVER = `
-  const { serve } = await import("@commyard/dask");
-  const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-  globalThis.server = await serve(at, {
-    echo: ({ value }) => value,
-    port: (_args, { comm }) => comm.peerAddress,
-    never: () => new Promise(() => {}),
-    async twice({ ms }, { comm }) {
-      await comm.write("first");
-      if (ms > 0) await pause(ms);
-      return "second";
-    },
-  });
-  return server.contactAddress;`;
+const handlers = {
+  echo: ({ value }) => value,
+  port: (_args, { comm }) => comm.peerAddress,
+  never: () => new Promise(() => {}),
+};
+
+/** A caller that does not offer the native protocol is answered in Dask's. */
+const withoutOffer = {
+  connect: (address, { features: _features, ...options }) => connect(address, options),
+};
 
 function peerOf(address: string, options: RpcOptions = {}) {
   const peer = rpc(address, options);
@@ -29,30 +24,21 @@ function peerOf(address: string, options: RpcOptions = {}) {
   return peer;
 }
 
-describe.each(["current", "released"] as const)("toward a %s server", (version) => {
-  let node: NodeSession;
-  let address: string;
-  beforeAll(async () => {
-    node = startNode(applicationOn(version));
-    address = await node.run(SERVER, { at: LOOPBACK });
-  });
-  afterAll(() => node.stop());
-
-  test.each([0, 30])("a second message after %i ms is never another call's reply", async (ms) => {
-    const peer = peerOf(address);
-    for (let value = 0; value < 5; value++) {
-      await peer.call("twice", { ms }).catch(() => {});
-      expect(await peer.call("echo", { value })).toBe(value);
-    }
-  });
+describe.each(["native", "Dask's"] as const)("in the %s protocol", (protocol) => {
+  async function open(options: RpcOptions = {}) {
+    const server = await serve(LOOPBACK, handlers);
+    const registry = protocol === "native" ? undefined : withoutOffer;
+    onTestFinished(() => server.close().catch(() => {}));
+    return { server, peer: peerOf(server.contactAddress, { ...options, registry }) };
+  }
 
   test("a connection is used again", async () => {
-    const peer = peerOf(address);
+    const { peer } = await open();
     await until(async () => (await peer.call("port")) === (await peer.call("port")));
   });
 
   test("arguments are read when the call is made", async () => {
-    const peer = peerOf(address, { maxConnections: 2 });
+    const { peer } = await open({ maxConnections: 2 });
     const value = { step: 0 };
     for (let round = 0; round < 2; round++) {
       const calls = [0, 1, 2, 3].map((step) => ((value.step = step), peer.call("echo", { value })));
@@ -61,23 +47,23 @@ describe.each(["current", "released"] as const)("toward a %s server", (version) 
   });
 
   test("a call does not wait for notifications", async () => {
-    const peer = rpc(address);
+    const { peer } = await open();
     for (let n = 0; n < 5; n++) await peer.notify("never");
     expect(await peer.call("echo", { value: 1 })).toBe(1);
     await peer.close();
   });
 
   test("a call that times out names its operation and the address", async () => {
-    const peer = peerOf(address);
+    const { peer } = await open();
     for (const options of [{ timeoutMs: 30 }, { signal: AbortSignal.timeout(60) }]) {
       const { message } = await failureOf(peer.call("never", {}, options));
-      expect(message).toContain(`"never" to ${address}`);
+      expect(message).toContain(`"never" to ${peer.address}`);
     }
   });
 
-  test("streams and metadata need a current server, and say so", async () => {
-    const peer = peerOf(address);
-    if (version === "current") {
+  test("streams and metadata need the native protocol, and say so", async () => {
+    const { peer } = await open();
+    if (protocol === "native") {
       return expect(await collect(peer.stream("echo", { value: [1] }))).toEqual([1]);
     }
     await expect(collect(peer.stream("echo"))).rejects.toThrow("speaks only Dask's protocol");
@@ -87,15 +73,31 @@ describe.each(["current", "released"] as const)("toward a %s server", (version) 
   });
 
   test("once the server is dead, all waiting calls fail with the same dial", async () => {
-    const peer = peerOf(address, { maxConnections: 4, timeoutMs: 300 });
+    const { peer, server } = await open({ maxConnections: 4, timeoutMs: 300 });
     await until(() => peer.call("port").catch(() => false));
     const calls = () => Array.from({ length: 80 }, () => failureOf(peer.call("never")));
     const inProgress = calls();
-    await node.stop();
-    // Four were in flight, and at most four dials fail all the others.
-    expect(new Set(await Promise.all(inProgress)).size).toBeLessThanOrEqual(8);
+    await server.close();
+    const sent = (await Promise.all(inProgress)).filter(({ mayHaveRun }) => mayHaveRun);
+    expect(sent.length).toBeLessThanOrEqual(4);
     const failures = new Set(await Promise.all(calls()));
     expect([...failures].map(({ code }) => code)).toEqual(["ERR_CONNECT_TIMEOUT"]);
+  });
+
+  test("large arguments are taken when the call is made", async () => {
+    const { peer } = await open({ maxConnections: 2 });
+    const value = new Uint8Array(3 * 2 ** 20);
+    for (let round = 0; round < 2; round++) {
+      const calls = [1, 2, 3, 4].map((n) => peer.call("echo", { value: value.fill(n) }));
+      expect((await Promise.all(calls)).map((got) => got.at(-1))).toEqual([1, 2, 3, 4]);
+    }
+  });
+
+  test("only Dask's reserves three names", async () => {
+    const { peer } = await open();
+    const call = peer.call("echo", { value: 1, close: 2 });
+    if (protocol === "native") return expect(await call).toBe(1);
+    expect(await failureOf(call)).toMatchObject({ code: "ERR_BAD_ARGUMENT", mayHaveRun: false });
   });
 });
 

@@ -110,7 +110,6 @@ test("the server follows Dask's reserved keys, and drops a peer that sends no op
 test("bad arguments are refused before anything is sent", async () => {
   const { peer } = await start({ run: (args) => args });
   const refused = { code: "ERR_BAD_ARGUMENT" };
-  await expect(peer.call("run", { op: "other" })).rejects.toMatchObject(refused);
   await expect(peer.call("run", [1])).rejects.toMatchObject(refused);
   await expect(serve("tcp://127.0.0.1:0", { close() {} })).rejects.toMatchObject(refused);
   expect(() => rpc(peer.address, { maxConnections: 0 })).toThrow("maxConnections");
@@ -173,7 +172,11 @@ test("an argument that cannot be sent costs only its call, before and after the 
     controller.abort();
     expect(await peer.call("echo", { value: 1 })).toBe(1);
     const codes = (await Promise.all(bad)).map(({ code }) => code);
-    expect(codes).toEqual(["ERR_UNSENDABLE", "ERR_UNSENDABLE", "ERR_ABORTED"]);
+    expect(codes).toEqual([
+      "ERR_UNSENDABLE",
+      "ERR_UNSENDABLE",
+      round ? "ERR_UNSENDABLE" : "ERR_ABORTED",
+    ]);
   }
 });
 
@@ -295,8 +298,13 @@ test("options that are unknown or of the wrong kind are refused", async () => {
   expect(await peer.call("run")).toBe(1);
 });
 
-test("a handler's context and a peer can be spread", async () => {
-  const { peer } = await start({ keys: (_args, context) => Object.keys({ ...context }).sort() });
-  const copy = { ...peer };
-  expect(await copy.call("keys", {})).toEqual(["allocate", "comm", "metadata", "reply", "signal"]);
+test("a peer's methods work when they are taken off it", async () => {
+  const { peer } = await start({ one: () => 1 });
+  expect(await { ...peer }.call("one")).toBe(1);
+});
+
+test("arguments may have the names that Dask reserves", async () => {
+  const { peer } = await start({ echo: (args) => args });
+  const args = { op: "add", reply: false, open: 1, close: 2 };
+  expect(await peer.call("echo", args)).toEqual(args);
 });

@@ -1,7 +1,6 @@
 // Deadlines, a server's limits, and draining.
 import { AsyncLocalStorage } from "node:async_hooks";
-import { once } from "node:events";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { blocking, collect, failureOf, gate, rawCaller, start, until } from "./support.ts";
 
 const blockEventLoop = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
@@ -59,7 +58,7 @@ test("a call that expired, was cancelled or lost its caller in the queue is neve
   await comm.write([3, 1, "cancelled"]);
   await comm.write([0, 2, "work", { name: "gone" }]);
   await comm.write([0, 3, "work", { name: "expired" }, { timeout: 1 }]);
-  expect(await comm.read()).toEqual([3, 3, "timeout"]);
+  expect(await comm.read()).toEqual([3, 3, "timeout", false]);
   await comm.close();
   open();
   await Promise.all([first, peer.call("work", { name: "last" })]);
@@ -115,14 +114,20 @@ test("notifications run one at a time, and a call does not wait for them", async
   expect(log).toEqual(["start 1", "end 1", "start 2", "end 2"]);
 });
 
-test("a notification that is refused is warned of", async () => {
-  const { block, entered } = blocking();
-  const { peer } = await start({ block, note() {} }, {}, { maxConcurrent: 1, maxQueued: 0 });
-  void failureOf(peer.call("block", {}));
-  await entered();
-  const warning = once(process, "warning");
+test("a notification waits where a call would be refused", async () => {
+  const { open, opened } = gate();
+  const note = vi.fn();
+  const { peer } = await start(
+    { block: () => opened, note },
+    {},
+    { maxConcurrent: 1, maxQueued: 0 },
+  );
+  const blocked = peer.call("block");
   await peer.notify("note");
-  expect((await warning)[0].message).toContain("was refused");
+  expect((await failureOf(peer.call("note"))).code).toBe("ERR_RESOURCE_EXHAUSTED");
+  open();
+  await Promise.all([blocked, peer.close({ drainMs: 60_000 })]);
+  expect(note).toHaveBeenCalledOnce();
 });
 
 test("a draining server finishes its calls and streams, while new ones reach its successor", async () => {

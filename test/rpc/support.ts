@@ -4,7 +4,7 @@ import { type Handler, rpc, type RpcOptions, serve, type ServeOptions } from "@c
 import { onTestFinished, vi } from "vitest";
 
 export const LOOPBACK = "tcp://127.0.0.1:0";
-export const features = { rpc: 1 };
+export const features = { rpc: 2 };
 
 export const until = (condition: () => unknown) =>
   vi.waitUntil(condition, { timeout: 20_000, interval: 5 });
@@ -29,17 +29,17 @@ export function blocking() {
 }
 
 /** A comm on which the test plays the caller. */
-export async function rawCaller(address: string): Promise<Comm> {
-  const comm = await connect(address, { features });
+export async function rawCaller(address: string, offer = features): Promise<Comm> {
+  const comm = await connect(address, { features: offer });
   onTestFinished(() => comm.abort());
   return comm;
 }
 
-/** A peer whose server the test plays. With one connection, its streams come on the same comm. */
+/** A peer whose server the test plays. */
 export async function rawServer() {
   const comms: Comm[] = [];
   const listener = await listen(LOOPBACK, (comm) => comms.push(comm), { features });
-  const peer = rpc(listener.contactAddress, { maxConnections: 1 });
+  const peer = rpc(listener.contactAddress);
   onTestFinished(async () => {
     for (const comm of comms) comm.abort();
     await Promise.all([peer.close(), listener.close()]);

@@ -14,7 +14,7 @@ import {
 const { conversations, violations } = JSON.parse(
   readFileSync(new URL("../vectors/calls.json", import.meta.url), "utf8"),
 );
-const [FAILURE, CREDIT] = [2, 6];
+const [FAILURE, CREDIT, NOTIFIED] = [2, 6, 10];
 
 const named = (name, message, more = {}) => Object.assign(new Error(message), { name }, more);
 const handlers = {
@@ -39,7 +39,7 @@ async function play(comm, side, messages) {
     }
     let got;
     do got = await comm.read();
-    while (got[0] === CREDIT);
+    while (got[0] === CREDIT || got[0] === NOTIFIED);
     if (message[0] === FAILURE) expect(got).toMatchObject(message);
     else expect(got).toEqual(message);
   }

@@ -2,7 +2,7 @@ import type { Comm } from "@commyard/core";
 import type { Member, MemberComm } from "./types.ts";
 import { describeMember } from "./wording.ts";
 
-const SESSION = Symbol.for("commyard.session.v1");
+const SESSION = Symbol.for("commyard.session.v2");
 
 /** The handshake feature in which a dialling member gives its rank. */
 const RANK_FEATURE = "cluster.rank";

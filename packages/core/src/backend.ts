@@ -12,6 +12,7 @@ export type {
   Link,
   LinkDescription,
   LinkListener,
+  Keep,
   LinkMemory,
   LinkReceiver,
   LinkRequest,

@@ -2,7 +2,7 @@ import type { Config } from "./config/types.ts";
 import type { CudaTracker, DeviceFrame } from "./device/types.ts";
 
 /** The version of this file's contract. A backend declares the semver range it needs. */
-export const CONTRACT_VERSION = "1.1.0";
+export const CONTRACT_VERSION = "1.2.0";
 
 /** What a backend package's main module exports. */
 export interface BackendModule {
@@ -135,12 +135,21 @@ export interface Link {
   sendDevice?:
     | ((frames: readonly Frame[], transfer?: boolean) => Promise<void> | undefined)
     | undefined;
+  /**
+   * As `send`, but reads the frames only until it returns (1.2). For bytes that cannot leave by then,
+   * `keep` gives a copy that lasts until the promise settles. Without it, calls copy their large buffers.
+   */
+  sendNow?: ((frames: readonly Uint8Array[], keep: Keep) => Promise<void> | undefined) | undefined;
+  /** A message whose `send` has settled reaches the peer even if this process dies, and `end` follows it (1.2). */
+  readonly durable?: boolean | undefined;
   readonly upgrade?: LinkUpgrade;
   /** Memory that the peer can read in place (1.1). */
   readonly memory?: LinkMemory | undefined;
   /** The largest frame that a buffer is cut into for a Dask peer, in place of the `shard` setting. */
   readonly shardSize?: number;
 }
+
+export type Keep = (bytes: Uint8Array) => Uint8Array;
 
 /** Core calls these at any time, also after the link has ended. None of them throws. */
 export interface LinkMemory {
@@ -189,8 +198,11 @@ export interface LinkReceiver {
    * the size is known. Throws past a limit; hand that error to `fail`. It may pause the link.
    */
   admit(frameCount: number, byteLength: number): void;
-  /** Memory for one frame, to be filled completely. It may hold old bytes. May throw as `admit`. */
-  allocate(byteLength: number): Uint8Array;
+  /**
+   * Memory for one frame, to be filled completely. It may hold old bytes. May throw as `admit`. A link
+   * that has delivered all earlier messages may pass this one's first frame, which can save a copy (1.2).
+   */
+  allocate(byteLength: number, firstFrame?: Uint8Array): Uint8Array;
   /** As `allocate`, for a frame that the peer sends from a GPU. Host memory if there is no GPU, or no `sendDevice`. */
   allocateDevice(byteLength: number): Promise<Frame>;
   /**

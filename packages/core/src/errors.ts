@@ -37,6 +37,8 @@ const BRAND = Symbol.for("commyard.CommError");
 /** The one error class. Its message says what failed, why, and what to do. */
 export class CommError extends Error {
   readonly code: CommErrorCode;
+  /** On every rejection of a call. If false, the handler was not started and never will be. */
+  declare mayHaveRun?: boolean;
 
   constructor(code: CommErrorCode, message: string, options?: { cause?: unknown }) {
     super(message, options);

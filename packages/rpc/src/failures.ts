@@ -1,4 +1,4 @@
-// How what a handler throws crosses to its caller, in both protocols.
+// How what a handler throws crosses to its caller.
 import { types } from "node:util";
 import { CommError } from "@commyard/core";
 import { messageOf, quote } from "@commyard/core/backend";
@@ -65,7 +65,7 @@ function fromFailure({ name, message, code, stack, cause }: Failure): Error {
   return error;
 }
 
-function remoteError(op: string, address: string, cause: RemoteFailure): CommError {
+export function remoteError(op: string, address: string, cause: RemoteFailure): CommError {
   const message = `The call ${quote(op)} failed on ${address}: ${quote(cause.exception)}`;
   return new CommError("ERR_REMOTE", message, { cause });
 }
@@ -76,37 +76,21 @@ export function failedCallError(failure: Failure, op: string, address: string): 
   return remoteError(op, address, Object.assign(fromFailure(failure), { exception, traceback }));
 }
 
-/** The reply that makes a caller in Dask's protocol raise. Such callers show only the text. */
-export function errorReply({ name, message, code, stack }: Failure): Record<string, unknown> {
-  const text = `${name}: ${message}${code === undefined ? "" : ` [${code}]`}`;
-  return {
-    status: "uncaught-error",
-    exception: text,
-    traceback: null,
-    exception_text: text,
-    ...(stack !== undefined && { traceback_text: stack }),
-    ...(code !== undefined && { code }),
-  };
-}
-
-export function throwIfErrorReply(reply: unknown, op: string, address: string): void {
-  if (!isPlainObject(reply) || !("exception_text" in reply)) return;
-  // Some of Dask's handlers catch their own failure and mark it "error".
-  if (reply.status !== "uncaught-error" && reply.status !== "error") return;
-  const { exception_text: text, traceback_text: traceback, code } = reply;
-  throw remoteError(op, address, {
-    exception: typeof text === "string" ? text : "",
-    traceback: typeof traceback === "string" ? traceback : "",
-    ...((typeof code === "string" || typeof code === "number") && { code }),
-  });
-}
-
 /** The error of a call that was ended early, for a reason of the protocol's CANCEL message. */
-export function endedCallError(reason: string, op: string, address: string): CommError {
+export function endedCallError(
+  reason: string,
+  op: string,
+  address: string,
+  obstacle?: unknown,
+): CommError {
   const call = `The call ${quote(op)} to ${address}`;
   switch (reason) {
-    case "timeout":
-      return new CommError("ERR_CALL_TIMEOUT", `${call} did not end within its timeoutMs.`);
+    case "timeout": {
+      if (obstacle === undefined)
+        return new CommError("ERR_CALL_TIMEOUT", `${call} did not end within its timeoutMs.`);
+      const message = `${call} could not connect within its timeoutMs: ${messageOf(obstacle)}`;
+      return new CommError("ERR_CALL_TIMEOUT", message, { cause: obstacle });
+    }
     case "busy":
       return new CommError(
         "ERR_RESOURCE_EXHAUSTED",
@@ -118,4 +102,12 @@ export function endedCallError(reason: string, op: string, address: string): Com
     default:
       return new CommError("ERR_ABORTED", `${call} was cancelled by the peer.`);
   }
+}
+
+/** Several calls may reject with one error, so a true is never taken back. */
+export function withMayHaveRun<Thrown>(error: Thrown, mayHaveRun: boolean): Thrown {
+  if (typeof error === "object" && error !== null) {
+    Reflect.set(error, "mayHaveRun", mayHaveRun || Reflect.get(error, "mayHaveRun") === true);
+  }
+  return error;
 }

@@ -1,3 +1,4 @@
 export { type Exit, ProcessGroup } from "./child/process-group.ts";
 export { dial, type DialOptions } from "./endpoints.ts";
-export { throwIfErrorReply } from "./failures.ts";
+// oxlint-disable-next-line no-restricted-imports -- for @commyard/dask, which speaks that protocol
+export { throwIfErrorReply } from "./dask/errors.ts";

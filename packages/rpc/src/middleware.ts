@@ -36,6 +36,10 @@ export class Pipeline {
     this.#middleware = [...middleware];
   }
 
+  get hasMiddleware(): boolean {
+    return this.#middleware.length > 0;
+  }
+
   /** While this holds, calls skip the pipeline and its promises. */
   get empty(): boolean {
     return this.#middleware.length === 0 && !this.#channel.hasSubscribers;

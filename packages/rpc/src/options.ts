@@ -1,6 +1,11 @@
-import type { WaitOptions } from "@commyard/core";
-import { bounded, checkOptions, type Rule, RULES } from "@commyard/core/internal";
-import { CommError } from "@commyard/core";
+import { CommError, type WaitOptions } from "@commyard/core";
+import {
+  bounded,
+  checkOptions,
+  type Rule,
+  RULES,
+  usableMemoryBytes,
+} from "@commyard/core/internal";
 import { ignore } from "./protocol.ts";
 
 export interface DrainOptions extends WaitOptions {
@@ -21,6 +26,11 @@ export function atLeast(least: number): Rule {
     `a whole number of at least ${least}`,
     (value) => (Number.isInteger(value) || value === Infinity) && (value as number) >= least,
   ];
+}
+
+/** The default of `maxUnsentBytes` and of `maxRunningBytes`. */
+export function defaultByteLimit(): number {
+  return Math.min(2 ** 30, Math.floor(usableMemoryBytes() / 4));
 }
 
 export function checkDrainOptions(options: DrainOptions): void {

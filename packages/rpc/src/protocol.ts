@@ -1,6 +1,16 @@
-// The multiplexed protocol. docs/call-protocol.md specifies it.
-import { type Comm, CommError, type CommStats } from "@commyard/core";
-import { isPlainObject } from "@commyard/core/internal";
+// The native call protocol. docs/call-protocol.md specifies it.
+import { performance } from "node:perf_hooks";
+import { type Comm, CommError } from "@commyard/core";
+import { quote } from "@commyard/core/backend";
+import {
+  isPlainObject,
+  type Port,
+  type RootNames,
+  type Sequence,
+  type Write,
+} from "@commyard/core/internal";
+
+const VERSION = 2;
 
 export const CALL = 0;
 export const RESULT = 1;
@@ -11,12 +21,20 @@ export const END = 5;
 export const CREDIT = 6;
 export const STOP = 7;
 export const CLOSING = 8;
+export const STARTED = 9;
+export const NOTIFIED = 10;
+export const CLOCK = 11;
 
 /** The id of every call that asks for no reply. */
 export const NOTIFICATION_ID = 0;
 
 /** The most items of one stream that may be sent and not yet credited. */
 export const WINDOW_ITEMS = 1024;
+
+/** A caller sends a call only while those that may wait at the server cost less than this. */
+export const WINDOW_BYTES = 64 * 2 ** 20;
+/** A call costs its frames' bytes and these, so that tiny ones cannot pile up either. */
+export const OVERHEAD_BYTES = 512;
 
 /** The argument that a stream stands for, or null for the stream of results. */
 export type StreamName = string | null;
@@ -25,6 +43,7 @@ export type CancelReason = "cancelled" | "timeout" | "busy" | "closing";
 
 export interface CallHeader {
   timeout?: number;
+  sent?: number;
   cancellable?: boolean;
   stream?: boolean;
   inputs?: string[];
@@ -43,23 +62,53 @@ export interface Failure {
 export type Message =
   | [typeof CALL, id: number, op: string, args: Record<string, unknown>, header?: CallHeader]
   | [typeof RESULT, id: number, value: unknown]
-  | [typeof FAILURE, id: number, failure: Failure]
-  | [typeof CANCEL, id: number, reason: string]
+  | [typeof FAILURE, id: number, failure: Failure, started?: boolean]
+  | [typeof CANCEL, id: number, reason: string, started?: boolean]
   | [typeof ITEM, id: number, stream: StreamName, item: unknown]
   | [typeof END, id: number, stream: string]
   | [typeof CREDIT, id: number, stream: StreamName, count: number]
   | [typeof STOP, id: number, stream: string]
-  | [typeof CLOSING];
+  | [typeof CLOSING]
+  | [typeof STARTED, id: number]
+  | [typeof NOTIFIED, count: number]
+  | [typeof CLOCK, now?: number];
+
+const CALL_NAMES = [undefined, undefined, "op", "args", "header"];
+const ITEM_NAMES = [undefined, undefined, undefined, "item"];
+const RESULT_NAMES = [undefined, undefined, "result"];
+
+/** What errors call the parts of a message of this kind. */
+export function namesOf(kind: Message[0]): RootNames {
+  return kind === CALL ? CALL_NAMES : kind === ITEM ? ITEM_NAMES : RESULT_NAMES;
+}
+
+const { timeOrigin } = performance;
+
+/** Milliseconds since 1970, on a clock that never jumps. */
+export function now(): number {
+  return timeOrigin + performance.now();
+}
 
 /** Adds this protocol to what the options of `connect` or `listen` offer in the handshake. */
 export function offering<Options extends { readonly features?: object | undefined }>(
   options: Options,
 ): Options {
-  return { ...options, features: { ...options.features, rpc: 1 } };
+  return { ...options, features: { ...options.features, rpc: VERSION } };
 }
 
-export function isMultiplexed(comm: Comm): boolean {
+/** Whether both ends offered this protocol, in any version. Otherwise they speak Dask's. */
+export function isNative(comm: Comm): boolean {
   return comm.info.features.rpc !== undefined;
+}
+
+export function versionMismatch(comm: Comm): CommError | undefined {
+  const theirs = comm.info.features.rpc;
+  if (theirs === VERSION) return undefined;
+  return new CommError(
+    "ERR_PROTOCOL",
+    `${comm.peerAddress} speaks version ${quote(String(theirs))} of the call protocol, and ` +
+      `${comm.localAddress} version ${VERSION}. Install the same release of commyard at both ends.`,
+  );
 }
 
 export function isFailure(value: unknown): value is Failure {
@@ -72,7 +121,9 @@ export function isMessage(value: unknown): value is Message {
   if (!Array.isArray(value)) return false;
   const fields: readonly unknown[] = value;
   if (fields[0] === CLOSING) return true;
-  if (!isCount(fields[1]) || fields.length < 3) return false;
+  if (fields[0] === CLOCK) return fields.length === 1 || Number.isFinite(fields[1]);
+  if (!isCount(fields[1])) return false;
+  if (fields.length < 3) return fields[0] === STARTED || fields[0] === NOTIFIED;
   const third = fields[2];
   switch (fields[0]) {
     case CALL:
@@ -82,6 +133,8 @@ export function isMessage(value: unknown): value is Message {
         (fields.length === 4 || isHeader(fields[4]))
       );
     case RESULT:
+    case STARTED:
+    case NOTIFIED:
       return true;
     case FAILURE:
       return isFailure(third);
@@ -108,10 +161,11 @@ function isStreamName(value: unknown): boolean {
 
 function isHeader(value: unknown): boolean {
   if (!isPlainObject(value)) return false;
-  const { timeout = 0, inputs = [], metadata = {} } = value;
+  const { timeout = 0, sent = 0, inputs = [], metadata = {} } = value;
   return (
     typeof timeout === "number" &&
     timeout >= 0 &&
+    Number.isFinite(sent) &&
     Array.isArray(inputs) &&
     inputs.every((name) => typeof name === "string") &&
     isPlainObject(metadata)
@@ -119,7 +173,7 @@ function isHeader(value: unknown): boolean {
 }
 
 /** The error that ends a comm whose peer broke the protocol. `what` follows the word "sent". */
-export function violation(comm: Comm, what: string): CommError {
+export function violation({ comm }: Port, what: string): CommError {
   return new CommError(
     "ERR_PROTOCOL",
     `${comm.peerAddress} sent ${what}, so the comm was ended. Only rpc() and serve() may write ` +
@@ -129,15 +183,17 @@ export function violation(comm: Comm, what: string): CommError {
 
 export function ignore(): void {}
 
-/** Writes a message whose failure the read loop will see for itself. */
-export function post(comm: Comm, message: Message): void {
-  comm.write(message).catch(ignore);
+/** Sends a message that can always be encoded, unless the comm has ended. Gives its write. */
+export function post(port: Port, message: Message, sequence?: Sequence): Write | undefined {
+  if (!port.open) return undefined;
+  const write = port.pack(message, false, RESULT_NAMES);
+  port.send(write, sequence);
+  return write;
 }
 
-/** The options of a write that gives its buffers away. */
-export const TRANSFER = { transfer: true } as const;
-
-/** The size of the message that was written since `before`. It is 0 if the write was refused. */
-export function bytesWrittenSince(before: CommStats, { stats }: Comm): number {
-  return Math.max(stats.bytesSent - before.bytesSent, stats.queuedBytes - before.queuedBytes);
+/** Call it before the write is sent. */
+export function whenSent(write: Write): Promise<void> {
+  return new Promise((resolve, reject) => {
+    write.onSettled = (error) => (error === undefined ? resolve() : reject(error));
+  });
 }

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers";
-import { type Comm, release } from "@commyard/core";
-import { holdEventLoop, releaseEventLoop } from "@commyard/core/internal";
+import { release } from "@commyard/core";
+import { holdEventLoop, type Port, releaseEventLoop } from "@commyard/core/internal";
 import { CREDIT, ignore, post, type StreamName, violation, WINDOW_ITEMS } from "./protocol.ts";
 
 const DONE = { done: true, value: undefined } as const;
@@ -8,6 +8,11 @@ const DONE = { done: true, value: undefined } as const;
 const CREDIT_BATCH = WINDOW_ITEMS / 4;
 
 type Step = IteratorResult<unknown, undefined>;
+
+interface Reader {
+  readonly resolve: (step: Step | Promise<never>) => void;
+  readonly owner: object;
+}
 
 /** The reading end of one stream. It gives credit for the items that its reader has taken. */
 export class StreamReceiver implements AsyncIterableIterator<unknown>, AsyncDisposable {
@@ -18,8 +23,8 @@ export class StreamReceiver implements AsyncIterableIterator<unknown>, AsyncDisp
   /** True once an item has arrived. */
   begun = false;
   readonly #items: unknown[] = [];
-  readonly #readers: ((step: Step | Promise<never>) => void)[] = [];
-  #origin: { comm: Comm; id: number; name: StreamName } | undefined;
+  readonly #readers: Reader[] = [];
+  #origin: { port: Port; id: number; name: StreamName } | undefined;
   /** Items that the reader has taken since the last credit. */
   #taken = 0;
   #creditScheduled = false;
@@ -28,18 +33,18 @@ export class StreamReceiver implements AsyncIterableIterator<unknown>, AsyncDisp
   #failure: { error: unknown } | undefined;
 
   /** Says where the items will come from. */
-  attach(comm: Comm, id: number, name: StreamName): void {
-    this.#origin = { comm, id, name };
+  attach(port: Port, id: number, name: StreamName): void {
+    this.#origin = { port, id, name };
   }
 
   push(item: unknown): void {
     if (this.ended) return release(item);
     if (this.#items.length + this.#taken >= WINDOW_ITEMS) {
-      throw violation(this.#origin!.comm, "more items than the stream had credit for");
+      throw violation(this.#origin!.port, "more items than the stream had credit for");
     }
     this.begun = true;
     this.#items.push(item);
-    this.#readers.shift()?.(this.#take());
+    if (this.#readers.length > 0) serve(this.#readers.shift()!, this.#take());
   }
 
   /** The reader gets the items that have arrived, and then the end or the failure. */
@@ -47,7 +52,7 @@ export class StreamReceiver implements AsyncIterableIterator<unknown>, AsyncDisp
     if (this.ended) return;
     this.ended = true;
     this.#failure = failure;
-    for (const reader of this.#readers.splice(0)) reader(this.#ending());
+    for (const reader of this.#readers.splice(0)) serve(reader, this.#ending());
   }
 
   dropUnread(): void {
@@ -62,6 +67,11 @@ export class StreamReceiver implements AsyncIterableIterator<unknown>, AsyncDisp
   }
 
   next(): Promise<Step> {
+    return this.read(this);
+  }
+
+  /** As `next`. While the read waits, `owner` is kept from the garbage collector. */
+  read(owner: object): Promise<Step> {
     if (this.#items.length > 0) {
       try {
         this.check();
@@ -72,12 +82,7 @@ export class StreamReceiver implements AsyncIterableIterator<unknown>, AsyncDisp
     }
     if (this.ended) return Promise.resolve(this.#ending());
     holdEventLoop();
-    return new Promise((resolve) => {
-      this.#readers.push((step) => {
-        releaseEventLoop();
-        resolve(step);
-      });
-    });
+    return new Promise((resolve) => this.#readers.push({ resolve, owner }));
   }
 
   return(): Promise<Step> {
@@ -115,9 +120,14 @@ export class StreamReceiver implements AsyncIterableIterator<unknown>, AsyncDisp
   }
 
   #sendCredit(): void {
-    const { comm, id, name } = this.#origin!;
+    const { port, id, name } = this.#origin!;
     const count = this.#taken;
     this.#taken = 0;
-    if (count > 0 && !this.ended) post(comm, [CREDIT, id, name, count]);
+    if (count > 0 && !this.ended) post(port, [CREDIT, id, name, count]);
   }
+}
+
+function serve({ resolve }: Reader, step: Step | Promise<never>): void {
+  releaseEventLoop();
+  resolve(step);
 }

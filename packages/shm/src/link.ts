@@ -1,5 +1,6 @@
 import type {
   BackendContext,
+  Keep,
   Link,
   LinkDescription,
   LinkReceiver,
@@ -30,6 +31,7 @@ type Locations = Pick<LinkDescription, "localLocation" | "peerLocation">;
 
 /** One shm:// connection. It starts on the socket alone, and shares memory after the handshake. */
 export class ShmLink implements Link, ParserEvents, DeviceEvents {
+  readonly durable = true;
   readonly memory: SharedMemory;
   readonly upgrade: LinkUpgrade;
   /** Only within one user, since CUDA IPC shares a whole piece of the device pool. */
@@ -84,6 +86,10 @@ export class ShmLink implements Link, ParserEvents, DeviceEvents {
 
   send(frames: readonly Uint8Array[], transfer = false): Promise<void> | undefined {
     return this.#sender!.send(frames, transfer);
+  }
+
+  sendNow(frames: readonly Uint8Array[], keep: Keep): Promise<void> | undefined {
+    return this.#sender!.send(frames, false, keep);
   }
 
   pause(): void {

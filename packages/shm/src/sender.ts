@@ -1,5 +1,5 @@
 import { setImmediate } from "node:timers/promises";
-import type { DeviceFrame, Frame, LinkReceiver } from "@commyard/core/backend";
+import type { DeviceFrame, Frame, Keep, LinkReceiver } from "@commyard/core/backend";
 import type { Credits } from "@commyard/core/internal";
 import type { Span } from "./spans.ts";
 import type { Part, SharedMemory } from "./memory.ts";
@@ -29,12 +29,13 @@ export class Sender {
     this.#receiver = receiver;
   }
 
-  send(frames: readonly Frame[], transfer: boolean): Promise<void> | undefined {
+  /** With `keep`, the frames are read only until this returns. */
+  send(frames: readonly Frame[], transfer: boolean, keep?: Keep): Promise<void> | undefined {
     if (this.#failure !== undefined) return Promise.reject(this.#failure);
     const byteLength = totalBytes(frames);
     const cost = costOf(byteLength);
     if (frames.length > 1 || cost > this.#credits.available) {
-      return this.#run(this.#sendParts([...frames], transfer, byteLength));
+      return this.#run(this.#sendParts([...frames], transfer, byteLength, keep));
     }
     this.#credits.spend(cost);
     this.#write(frames);
@@ -65,7 +66,7 @@ export class Sender {
     this.wake();
   }
 
-  *#sendParts(parts: Part[], transfer: boolean, byteLength: number): Steps {
+  *#sendParts(parts: Part[], transfer: boolean, byteLength: number, keep?: Keep): Steps {
     const cost = costOf(byteLength);
     const given: Span[] = transfer ? this.#memory.giveAway(parts) : [];
     try {
@@ -73,8 +74,9 @@ export class Sender {
       for (let index = 1; index < parts.length; index++) {
         const part = parts[index]!;
         if (ArrayBuffer.isView(part) && part.length >= LENT_BYTES) {
-          parts[index] = yield* this.#copyIn(part);
-        }
+          const placed = yield* this.#copyIn(part, keep !== undefined);
+          parts[index] = keep !== undefined && placed === part ? keep(part) : placed;
+        } else if (keep !== undefined) parts[index] = keep(part as Uint8Array);
       }
       if (cost > this.#credits.available) {
         this.#output.signal(RECORD.ask, 0);
@@ -123,7 +125,7 @@ export class Sender {
   }
 
   /** Gives the frame itself, for the stream, when the arena has no room. */
-  *#copyIn(frame: Uint8Array): Generator<Promise<void>, Part> {
+  *#copyIn(frame: Uint8Array, atOnce = false): Generator<Promise<void>, Part> {
     this.#receiver.copied(frame.length);
     const copying = this.#memory.copyIn(frame);
     for (;;) {
@@ -131,7 +133,7 @@ export class Sender {
       if (step.done) return step.value ?? frame;
       // No heartbeat can be sent during a send, so this shows the peer that this end is alive.
       this.#output.signal(RECORD.ask, 0);
-      yield setImmediate();
+      if (!atOnce) yield setImmediate();
     }
   }
 

@@ -49,6 +49,8 @@ export function watchPeerHost(socket: Socket, timeoutMs: number): void {
 
   // Where the table cannot be read, the kernel's own limit stands.
   const timer = setInterval(() => void check().catch(() => {}), periodMs).unref();
+  // Core emits this for bytes that `bytesWritten` does not count.
+  socket.on("directWrite", () => (acknowledgedBytes = -1));
   socket.once("close", () => clearInterval(timer));
 }
 

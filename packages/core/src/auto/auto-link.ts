@@ -46,6 +46,14 @@ export class AutoLink implements Link {
     return this.#link.sendDevice?.bind(this.#link);
   }
 
+  get sendNow(): Link["sendNow"] {
+    return this.#link.sendNow?.bind(this.#link);
+  }
+
+  get durable(): Link["durable"] {
+    return this.#link.durable;
+  }
+
   start(receiver: LinkReceiver): void {
     this.#core = receiver;
     this.#channel = new Channel(this.#link, receiver);

@@ -31,7 +31,9 @@ export function claimHostFrame(index: unknown, decoding: Decoding): Uint8Array {
 export function decodeOnce(decoding: Decoding, decode: () => unknown): unknown {
   if (decoding.settled !== undefined) {
     decoding.claimedCount++;
-    return decoding.settled.next().value;
+    const outcome = decoding.settled.next().value!;
+    if (outcome.status === "rejected") throw outcome.reason;
+    return outcome.value;
   }
   const value = decode();
   if (value instanceof Promise) {

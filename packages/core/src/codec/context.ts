@@ -4,6 +4,7 @@ import type { DeviceMemoryLoader } from "../device/types.ts";
 import { Holds } from "../memory/holds.ts";
 import type { BufferPool } from "../memory/pool.ts";
 import type { ReadDialect, Reading } from "./msgpack/reader.ts";
+import type { ShapeSender } from "./msgpack/shapes.ts";
 import type { PlainObject, WriteDialect, Writing } from "./msgpack/writer.ts";
 import type { TypePackage } from "./value-types.ts";
 
@@ -15,7 +16,7 @@ export interface Dialect extends WriteDialect, ReadDialect {
 }
 
 /** What the codec knows of one comm. */
-export interface CodecContext {
+export interface CodecContext extends ShapeSender {
   readonly dialect: Dialect;
   /** The bytes at the start of the first frame that are the session's. */
   readonly headroom: number;
@@ -32,8 +33,9 @@ export interface CodecContext {
     /** The names of the registered types that it can decode. */
     readonly types: ReadonlySet<string>;
   };
-  /** The shapes that each end has spelled for the other. */
-  readonly sentShapes: Writing["sentShapes"];
+  /** A value that cannot be made gives an `Undecodable`, and the comm goes on. Calls need that. */
+  readonly survivesBadValues: boolean;
+  /** The shapes that the peer has spelled. */
   receivedShapes: Reading["shapes"];
   stagedBytes: number;
 }
@@ -42,6 +44,8 @@ export interface CodecContext {
 export interface Encoding extends Writing {
   readonly context: CodecContext;
   readonly frames: Frame[];
+  /** The program may change its values as soon as the message is encoded. */
+  takesAtOnce: boolean;
   /** The memory that the frames read or that the write gives away. Most messages have none. */
   holds: Holds | undefined;
   /** The size of the frames when they were made. A buffer that is detached later changes it. */
@@ -74,5 +78,5 @@ export interface Decoding extends Reading {
   /** Whether a payload is a promise, so that the message must be read again once it settles. */
   incomplete: boolean;
   /** On that second reading, the settled payloads. */
-  settled: Iterator<unknown> | undefined;
+  settled: Iterator<PromiseSettledResult<unknown>, undefined> | undefined;
 }

@@ -1,11 +1,20 @@
-import { CommError } from "../errors.ts";
+import { CommError, quote } from "../errors.ts";
+
+const reasons = new WeakMap<object, string>();
+
+/** What an error of decoding says, without the advice that is for a broken peer. */
+export function reasonOf(error: CommError): string {
+  return reasons.get(error) ?? error.message.replace(/\.$/, "");
+}
 
 export function malformed(reason: string, cause?: unknown): CommError {
-  return new CommError(
+  const error = new CommError(
     "ERR_PROTOCOL",
     `The peer sent a malformed message: ${reason}. Check that it speaks Dask's wire protocol.`,
     cause === undefined ? undefined : { cause },
   );
+  reasons.set(error, reason);
+  return error;
 }
 
 /** Thrown where a value cannot be encoded. Each enclosing container adds itself to the path. */
@@ -25,12 +34,24 @@ export function within(step: string, error: unknown): Error {
   return refusal;
 }
 
+export function stepTo(key: string): string {
+  return /^[a-z_$][\w$]*$/i.test(key) ? `.${key}` : `[${quote(key)}]`;
+}
+
+export function pathText(steps: readonly string[]): string {
+  return steps.slice(0, 13).join("") + (steps.length > 13 ? "…" : "");
+}
+
+/** What errors call the items of a message that is a list, such as `args` for a call's fourth. */
+export type RootNames = readonly (string | undefined)[];
+
 /** What a program is told of an error in encoding. */
-export function unsendableMessage(thrown: unknown): Error {
+export function unsendableMessage(thrown: unknown, names?: RootNames): Error {
   const error = within("", thrown);
   if (!(error instanceof Unsendable)) return error;
   const steps = error.path.toReversed();
-  const path = steps.slice(0, 13).join("") + (steps.length > 13 ? "…" : "");
+  const name = names?.find((_name, index) => steps[1] === `[${index}]`);
+  const path = name === undefined ? `message${pathText(steps)}` : name + pathText(steps.slice(2));
   const options = error.cause === undefined ? undefined : { cause: error.cause };
-  return new CommError("ERR_UNSENDABLE", `Cannot send message${path}: ${error.message}.`, options);
+  return new CommError("ERR_UNSENDABLE", `Cannot send ${path}: ${error.message}.`, options);
 }

@@ -4,17 +4,28 @@ import { CommError, messageOf } from "../errors.ts";
 import { totalBytes } from "../memory/frames.ts";
 import { Holds } from "../memory/holds.ts";
 import type { CodecContext, Decoding, Encoding } from "./context.ts";
-import { malformed, Unsendable, unsendableMessage } from "./errors.ts";
+import { malformed, type RootNames, Unsendable, unsendableMessage } from "./errors.ts";
 import { charge, HEAP_COST, newHeapBudget } from "./heap-budget.ts";
 import * as output from "./msgpack/output.ts";
 import { readWhole } from "./msgpack/reader.ts";
+import { shapesFor } from "./msgpack/shapes.ts";
 import { writeValue } from "./msgpack/writer.ts";
+import { locate } from "./undecodable.ts";
 
 const NO_FRAME = new Uint8Array(0);
 
-/** Large buffers are viewed, and all else is read now. Give the result to `finishEncoding`. */
-export function encode(message: unknown, context: CodecContext, transfer: boolean): Encoding {
+/**
+ * Large buffers are viewed, and all else is read now. Give the result to `finishEncoding`. A port
+ * gives `names`.
+ */
+export function encode(
+  message: unknown,
+  context: CodecContext,
+  transfer: boolean,
+  names?: RootNames,
+): Encoding {
   const out = encodingOf(NO_FRAME, context);
+  out.takesAtOnce = names !== undefined;
   if (transfer) out.holds = new Holds(true);
   try {
     // A reader could not tell it from the end of its iterator.
@@ -25,7 +36,7 @@ export function encode(message: unknown, context: CodecContext, transfer: boolea
     return out;
   } catch (error) {
     finishEncoding(out);
-    throw unsendableMessage(error);
+    throw unsendableMessage(error, names);
   }
 }
 
@@ -38,16 +49,19 @@ function writeBody(message: unknown, out: Encoding): void {
 export function encodingOf(body: Uint8Array, context: CodecContext): Encoding {
   // Before V8 optimises, a literal that has another inside it is a call into the runtime.
   const frames = [body];
+  // A message that a getter writes overtakes the one that called it, whose ids must not change.
+  const sentShapes = output.length() === 0 ? shapesFor(context) : undefined;
+  context.unfinishedEncodings++;
   return {
     context,
     dialect: context.dialect,
     maxDepth: context.config.limits.depth,
     depth: 0,
-    // A message that a getter writes overtakes the one that called it, whose ids must not change.
-    sentShapes: output.length() === 0 ? context.sentShapes : undefined,
+    sentShapes,
     spelledShapes: undefined,
     bundles: undefined,
     frames,
+    takesAtOnce: false,
     byteLength: body.length,
     holds: undefined,
     preparations: undefined,
@@ -55,7 +69,8 @@ export function encodingOf(body: Uint8Array, context: CodecContext): Encoding {
 }
 
 /** Call it once the frames are no longer read, whether or not they were sent. */
-export function finishEncoding({ frames, holds }: Encoding): void {
+export function finishEncoding({ context, frames, holds }: Encoding): void {
+  context.unfinishedEncodings--;
   output.recycle(frames[0] as Uint8Array);
   holds?.release();
 }
@@ -65,7 +80,7 @@ export function finishEncoding({ frames, holds }: Encoding): void {
  * `decoding.incomplete` is then set.
  */
 export function decode(decoding: Decoding): unknown {
-  const { context, frames } = decoding;
+  const { context, frames, shapes } = decoding;
   try {
     if (frames.length > 1) charge(decoding.heap, (frames.length - 1) * HEAP_COST.buffer);
     const message = readWhole(frames[0] as Uint8Array, context.headroom, decoding);
@@ -74,13 +89,25 @@ export function decode(decoding: Decoding): unknown {
     if (decoding.settled === undefined) context.receivedShapes = decoding.shapes;
     return again ?? message;
   } catch (error) {
-    throw error instanceof CommError ? error : malformed(messageOf(error), error);
+    const failure = error instanceof CommError ? error : malformed(messageOf(error), error);
+    if (!context.survivesBadValues || decoding.failedAt === undefined) throw failure;
+    decoding.shapes = shapes;
+    decoding.incomplete = false;
+    const found = locate(
+      frames[0] as Uint8Array,
+      context.headroom,
+      decoding.failedAt,
+      decoding,
+      failure,
+    );
+    if (decoding.settled === undefined) context.receivedShapes = decoding.shapes;
+    return found;
   }
 }
 
 async function decodeAgain({ context, frames, payloads }: Decoding): Promise<unknown> {
   const again = decodingOf(frames.with(0, Buffer.from(frames[0] as Uint8Array)), context);
-  again.settled = (await Promise.all(payloads!)).values();
+  again.settled = (await Promise.allSettled(payloads!)).values();
   return decode(again);
 }
 
@@ -96,6 +123,7 @@ export function decodingOf(
     depthLeft: wireDepth(context),
     shapes: context.receivedShapes,
     bundles: undefined,
+    failedAt: undefined,
     frames,
     byteLength,
     claimed: undefined,

@@ -11,7 +11,7 @@ export interface ValueType<Value = unknown, Data = unknown> {
   readonly test: ((value: unknown) => value is Value) | ((value: unknown) => boolean);
   /** Gives anything that a message can hold. Large buffers in it are not copied. */
   encode(value: Value): Data;
-  /** `data` comes from the peer. An error thrown here ends the comm. */
+  /** `data` comes from the peer. An error thrown here fails the call, or ends a comm that is read directly. */
   decode(data: Data): Value;
 }
 

@@ -1,11 +1,7 @@
-import type { Encoding } from "../codec/context.ts";
-import { encode, finishEncoding } from "../codec/message.ts";
 import type { Link } from "../contract.ts";
 import { CommError } from "../errors.ts";
-import { totalBytes } from "../memory/frames.ts";
 import { allocateForProgram } from "../memory/allocate.ts";
 import type { Intake } from "../session/intake.ts";
-import { checkOutgoing, type SizeLimits } from "../session/limits.ts";
 import { Session, type SessionOptions } from "../session/session.ts";
 import { throwIfAborted, waitFor } from "../waits.ts";
 import type {
@@ -17,9 +13,14 @@ import type {
   WaitOptions,
   WriteOptions,
 } from "./types.ts";
+import { Writes } from "./writes.ts";
 
 /** The session of a comm from this version of core, for `toDuplex` and the packages above. */
-export const SESSION: unique symbol = Symbol.for("commyard.session.v1");
+export const SESSION: unique symbol = Symbol.for("commyard.session.v2");
+
+export function sessionOf(comm: Comm): Session | undefined {
+  return (comm as Partial<Record<typeof SESSION, Session>>)[SESSION];
+}
 
 /** What a program holds of a session. */
 export class LinkComm implements Comm {
@@ -28,8 +29,7 @@ export class LinkComm implements Comm {
   readonly #intake: Intake;
   readonly #options: SessionOptions;
   readonly #backendName: string;
-  readonly #ownLimits: SizeLimits;
-  readonly #peerLimits: SizeLimits;
+  readonly #writes: Writes;
   #closeRejected = false;
 
   constructor(options: SessionOptions, backendName: string) {
@@ -38,8 +38,7 @@ export class LinkComm implements Comm {
     this.#intake = options.intake;
     this.#options = options;
     this.#backendName = backendName;
-    this.#ownLimits = options.context.config.limits;
-    this.#peerLimits = options.greeting.commyard ?? this.#ownLimits;
+    this.#writes = new Writes(this.#session);
   }
 
   get [SESSION](): Session {
@@ -97,18 +96,12 @@ export class LinkComm implements Comm {
   }
 
   write(message: unknown, options?: WriteOptions): Promise<void> {
-    const session = this.#session;
-    let encoding: Encoding | undefined;
     try {
       const transfer = options !== undefined && transferOf(options);
       const signal = options === undefined ? undefined : signalOf(options);
       if (signal !== undefined) throwIfAborted("The write", signal);
-      if (session.ending !== undefined) throw session.ending.report();
-      encoding = encode(message, session.codec, transfer);
-      this.#check(encoding);
-      return session.outbox.write(encoding, signal);
+      return this.#writes.add(this.#session.encode(message, transfer), signal);
     } catch (error) {
-      if (encoding !== undefined) finishEncoding(encoding);
       return Promise.reject(error);
     }
   }
@@ -146,19 +139,6 @@ export class LinkComm implements Comm {
       this.abort();
       throw cancellation;
     }
-  }
-
-  #check({ frames, byteLength }: Encoding): void {
-    checkOutgoing(frames.length, byteLength, this.#ownLimits, "here");
-    checkOutgoing(frames.length, byteLength, this.#peerLimits, "at the peer");
-    // A getter or a type's `encode` has run since, and may have done anything.
-    if (frames.length > 1 && totalBytes(frames) !== byteLength) {
-      throw new CommError(
-        "ERR_UNSENDABLE",
-        "Cannot send the message: a buffer of it was detached.",
-      );
-    }
-    if (this.#session.ending !== undefined) throw this.#session.ending.report();
   }
 }
 

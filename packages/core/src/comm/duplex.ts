@@ -1,8 +1,7 @@
 import { Duplex } from "node:stream";
 import { CommError } from "../errors.ts";
-import type { Session } from "../session/session.ts";
 import { waitFor } from "../waits.ts";
-import { SESSION } from "./comm.ts";
+import { sessionOf } from "./comm.ts";
 import type { Comm } from "./types.ts";
 
 /**
@@ -11,7 +10,7 @@ import type { Comm } from "./types.ts";
  * Destroying the stream before either direction is done aborts the comm.
  */
 export function toDuplex<In, Out>(comm: Comm<In, Out>): Duplex {
-  const session = (comm as Partial<Record<typeof SESSION, Session>>)[SESSION];
+  const session = sessionOf(comm);
   if (session === undefined) {
     throw new CommError("ERR_BAD_ARGUMENT", "toDuplex() takes a comm from connect() or listen().");
   }

@@ -31,6 +31,9 @@ interface TargetState {
   finalError?: CommError;
 }
 
+/** Why a `connect` that is still trying has not succeeded, by the signal that it was given. */
+export const lastDialFailures = new WeakMap<AbortSignal, unknown>();
+
 const FIRST_PAUSE_MS = 10;
 const LONGEST_PAUSE_MS = 1000;
 const FIRST_PATIENCE_MS = 5000;
@@ -148,6 +151,7 @@ export class Dialer {
       if (error === silence) this.#patienceMs *= 2;
       // An attempt that the deadline cut short says less than the refusal before it.
       if (error !== silence || state.lastCause === undefined) state.lastCause = error;
+      if (this.#signal !== undefined) lastDialFailures.set(this.#signal, state.lastCause);
       return undefined;
     }
   }

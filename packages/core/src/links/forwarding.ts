@@ -4,7 +4,7 @@ import type { LinkReceiver } from "../contract.ts";
 export function forwardingTo(target: () => LinkReceiver): LinkReceiver {
   return {
     admit: (frameCount, byteLength) => target().admit(frameCount, byteLength),
-    allocate: (byteLength) => target().allocate(byteLength),
+    allocate: (...request) => target().allocate(...request),
     allocateDevice: (byteLength) => target().allocateDevice(byteLength),
     lend: (buffer) => target().lend(buffer),
     copied: (byteLength) => target().copied(byteLength),

@@ -1,4 +1,4 @@
-import type { Frame } from "../contract.ts";
+import type { Frame, Keep } from "../contract.ts";
 import { isHostFrame } from "./frames.ts";
 import {
   detach,
@@ -14,6 +14,8 @@ import {
 export class Holds {
   /** The caller gives its buffers away. It is unset if the link must copy them after all. */
   transfer: boolean;
+  /** Set while the link is to take what it can at once. See `Link.sendNow`. */
+  keep: Keep | undefined = undefined;
   #buffers: Set<ArrayBufferLike> | undefined = undefined;
   #disposables: Partial<Disposable>[] | undefined = undefined;
   #releases: (() => void)[] | undefined = undefined;
@@ -39,6 +41,11 @@ export class Holds {
     if (this.transfer) (this.#disposables ??= []).push(array);
   }
 
+  /** Whether the program can still change these bytes. */
+  isProgramsOwn(bytes: Uint8Array): boolean {
+    return bytes.length > 0 && this.#buffers?.has(bytes.buffer) === true;
+  }
+
   onRelease(release: () => void): void {
     (this.#releases ??= []).push(release);
   }
@@ -51,6 +58,8 @@ export class Holds {
     for (const buffer of this.#buffers) {
       const taken = givesAway ? takeOver(buffer as ArrayBuffer, frames, sender) : undefined;
       if (taken === undefined) this.transfer = false;
+      else if (sender !== undefined && leaseOf(taken)?.pool === sender)
+        this.#buffers.delete(buffer);
       const held = taken ?? buffer;
       this.onRelease(pinLease(held));
       if (givesAway) returnLease(held);

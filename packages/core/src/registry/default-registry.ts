@@ -1,3 +1,4 @@
+import type { TypePackage } from "../codec/value-types.ts";
 import type { ConfigOptions, Settings } from "../config/index.ts";
 import { BackendRegistry } from "./registry.ts";
 import type { Registry, RegistryOptions } from "./types.ts";
@@ -43,4 +44,9 @@ export function settingsOf(
 ): Settings {
   // Not instanceof: the registry may come from another copy of core.
   return ((options.registry ?? defaultRegistry()) as BackendRegistry).settingsWith(options.config);
+}
+
+/** The installed packages that offer types. */
+export function typePackagesOf(registry: Registry = defaultRegistry()): readonly TypePackage[] {
+  return (registry as Partial<BackendRegistry>).catalog?.contributions.all("valueTypes") ?? [];
 }

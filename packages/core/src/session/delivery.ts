@@ -3,9 +3,10 @@ import { decode, decodingOf } from "../codec/message.ts";
 import type { Frame } from "../contract.ts";
 import { totalBytes } from "../memory/frames.ts";
 import type { Ending } from "./ending.ts";
-import { type Envelope, KIND } from "./envelope.ts";
+import { type Envelope, isPiece, KIND } from "./envelope.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Consumer, Intake } from "./intake.ts";
+import { IncomingPieces } from "./pieces.ts";
 
 export interface DeliveryEvents {
   /** A heartbeat, a goodbye or the like has arrived. */
@@ -30,6 +31,7 @@ export class Delivery implements Consumer {
   readonly #codec: CodecContext;
   readonly #inbox: Inbox;
   readonly #events: DeliveryEvents;
+  readonly #pieces: IncomingPieces;
   #announcedBytes = 0;
 
   constructor(
@@ -40,6 +42,7 @@ export class Delivery implements Consumer {
     events: DeliveryEvents,
   ) {
     this.#intake = intake;
+    this.#pieces = new IncomingPieces(intake);
     this.#envelope = envelope;
     this.#codec = codec;
     this.#inbox = inbox;
@@ -56,12 +59,17 @@ export class Delivery implements Consumer {
     if (!this.#inbox.admit(byteLength)) this.#intake.pause();
   }
 
+  placeFor(byteLength: number, firstFrame: Uint8Array): Uint8Array | undefined {
+    return isPiece(firstFrame) ? this.#pieces.placeFor(byteLength) : undefined;
+  }
+
   message(frames: readonly Frame[]): void {
     const { takes } = this;
     if (takes !== "nothing") {
       const kind = this.#envelope.open(frames);
-      if (kind !== KIND.message) this.#events.control(kind, frames[0] as Uint8Array);
-      else if (takes === "everything") this.#deliver(frames);
+      if (kind !== KIND.message && kind !== KIND.beginPieces && kind !== KIND.piece) {
+        this.#events.control(kind, frames[0] as Uint8Array);
+      } else if (takes === "everything") this.#take(kind, frames);
       this.onReceipt?.(kind === KIND.message);
     }
     this.#intake.drop(frames);
@@ -70,6 +78,16 @@ export class Delivery implements Consumer {
   resumeIfRoom(): void {
     if (this.takes !== "everything" || !this.#intake.paused) return;
     if (this.#inbox.admit(this.#announcedBytes)) this.#intake.resume();
+  }
+
+  #take(kind: number, frames: readonly Frame[]): void {
+    const first = frames[0] as Uint8Array;
+    if (kind === KIND.beginPieces) return this.#pieces.begin(first);
+    if (kind === KIND.piece) return this.#pieces.add(frames[1]);
+    if (first.length > this.#envelope.headroom || first.length === 0) return this.#deliver(frames);
+    const whole = this.#pieces.complete();
+    this.#deliver(whole);
+    this.#intake.drop(whole);
   }
 
   #deliver(borrowed: readonly Frame[]): void {
@@ -84,7 +102,7 @@ export class Delivery implements Consumer {
     const heldBytes = decoding.byteLength + decoding.heap.used;
     this.messagesReceived += 1;
     this.bytesReceived += byteLength;
-    if (!decoding.incomplete) return inbox.push(message, heldBytes);
-    inbox.reserve(message as Promise<unknown>, heldBytes, this.fail);
+    if (!decoding.incomplete) return inbox.push(message, heldBytes, byteLength);
+    inbox.reserve(message as Promise<unknown>, heldBytes, byteLength, this.fail);
   }
 }

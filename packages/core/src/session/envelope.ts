@@ -4,7 +4,7 @@ import { isHostFrame, readInt32, writeInt32 } from "../memory/frames.ts";
 
 /** No msgpack value starts with this byte. */
 const MARK = 0xc1;
-const ENVELOPE_BYTES = 10;
+export const ENVELOPE_BYTES = 10;
 
 /** What follows the mark. A peer ignores a kind that it does not know. */
 export const KIND = {
@@ -18,6 +18,9 @@ export const KIND = {
   type: 4,
   /** This side writes no more, but still reads. */
   endOfWrites: 5,
+  /** Gives the lengths of a message that follows in pieces. With none, it withdraws that message. */
+  beginPieces: 6,
+  piece: 7,
 } as const;
 
 /**
@@ -40,8 +43,8 @@ export class Envelope {
     return this.#confirmed === this.#sent;
   }
 
-  control(kind: number, text = ""): Uint8Array {
-    const frame = Buffer.concat([new Uint8Array(ENVELOPE_BYTES), Buffer.from(text)]);
+  control(kind: number, rest: string | Uint8Array = ""): Uint8Array {
+    const frame = Buffer.concat([new Uint8Array(ENVELOPE_BYTES), Buffer.from(rest)]);
     frame.set([MARK, kind]);
     return frame;
   }
@@ -74,6 +77,10 @@ export class Envelope {
     if (frame[1] === KIND.message) this.#received = (number + 1) | 0;
     return frame[1]!;
   }
+}
+
+export function isPiece(frame: Uint8Array): boolean {
+  return frame.length === ENVELOPE_BYTES && frame[0] === MARK && frame[1] === KIND.piece;
 }
 
 function broken(reason: string): CommError {

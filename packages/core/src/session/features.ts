@@ -16,6 +16,7 @@ const MAX_FEATURE_BYTES = 2048;
 export interface Terms {
   readonly dialect: Dialect;
   readonly halfClose: boolean;
+  readonly pieces: boolean;
   /** The peer's registered types, or nothing if it cannot have any. */
   readonly peerTypes: readonly string[] | undefined;
   /** The peer's value for each of the program's own features that both ends offered. */
@@ -41,6 +42,7 @@ export function offeredFeatures(programs: Features, typeNames: readonly string[]
     "core.values": 1,
     "core.packed": 1,
     "core.compressed": 1,
+    "core.pieces": 1,
     "core.types": typeNames,
   };
 }
@@ -53,7 +55,13 @@ export async function agreeOnTerms(
 ): Promise<Terms> {
   if (commyard === undefined) {
     const { daskDialect } = await loadDaskProtocol();
-    return { dialect: daskDialect, halfClose: false, peerTypes: undefined, features: {} };
+    return {
+      dialect: daskDialect,
+      halfClose: false,
+      pieces: false,
+      peerTypes: undefined,
+      features: {},
+    };
   }
   const theirs = commyard.features;
   const has = (name: string): boolean => Object.hasOwn(theirs, name);
@@ -74,6 +82,7 @@ export async function agreeOnTerms(
   return {
     dialect: has("core.packed") ? packedDialect : taggedDialect,
     halfClose: has("core.half-close"),
+    pieces: has("core.pieces"),
     peerTypes: Array.isArray(types) ? types : undefined,
     features: Object.fromEntries(shared.map((name) => [name, theirs[name]])),
   };

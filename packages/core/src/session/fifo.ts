@@ -31,12 +31,20 @@ export class Fifo<Item> {
     return item;
   }
 
-  /** Returns whether the item was there. */
+  /** Iterates over a copy, so the queue may change meanwhile. */
+  [Symbol.iterator](): Iterator<Item> {
+    return (this.#items.slice(this.#head, this.#tail) as Item[]).values();
+  }
+
+  /** Returns whether the item was there. It is cheap near either end. */
   remove(item: Item): boolean {
+    if (this.peek() === item) return this.shift() === item;
     const index = this.#items.indexOf(item, this.#head);
     if (index < 0) return false;
-    if (index === this.#head) this.shift();
-    else {
+    if (index - this.#head < this.#tail - index) {
+      for (let at = index; at > this.#head; at--) this.#items[at] = this.#items[at - 1];
+      this.shift();
+    } else {
       this.#items.splice(index, 1);
       this.#tail -= 1;
     }

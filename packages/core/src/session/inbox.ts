@@ -1,5 +1,6 @@
+import { Undecodable } from "../codec/undecodable.ts";
 import type { Config } from "../config/types.ts";
-import { abortedError, type CommError } from "../errors.ts";
+import { abortedError } from "../errors.ts";
 import { release } from "../memory/release.ts";
 import { holdEventLoop, inMicrotask, onAbort, releaseEventLoop } from "../waits.ts";
 import type { Ending } from "./ending.ts";
@@ -14,17 +15,26 @@ const DONE: IteratorReturnResult<undefined> = { done: true, value: undefined };
 interface Entry {
   message: unknown;
   bytes: number;
+  frameBytes: number;
   decoded: boolean;
   failure?: Ending;
 }
 
 interface Reader {
   readonly resolve: (result: unknown) => void;
-  readonly reject: (error: CommError) => void;
+  readonly reject: (error: unknown) => void;
   /** Wants iterator results, and so an end in place of a clean close's error. */
   readonly iterating: boolean;
   readonly holdsEventLoop: boolean;
   unwatchSignal: (() => void) | undefined;
+}
+
+/** Takes messages as they arrive, in place of reads. What it throws ends the comm. */
+export interface Listener {
+  /** `frameBytes` is the size that its sender saw. `message` may be an `Undecodable`. */
+  message(message: unknown, frameBytes: number): void;
+  /** Comes once, after the last message. */
+  end(ending: Ending): void;
 }
 
 export interface InboxEvents {
@@ -32,6 +42,8 @@ export interface InboxEvents {
   room(): void;
   /** A read has been given the ending. */
   exhausted(): void;
+  /** The listener threw. */
+  fail(error: unknown): void;
 }
 
 /** Messages that have arrived and reads that wait for them, each first come, first served. */
@@ -46,6 +58,7 @@ export class Inbox {
   /** The size of the message that the link is taking in. */
   #admittedBytes = 0;
   #ending: Ending | undefined;
+  #listener: Listener | undefined;
 
   constructor({ receiveQueue, totalReceiveQueue }: Config["limits"], events: InboxEvents) {
     this.#limit = receiveQueue;
@@ -79,16 +92,24 @@ export class Inbox {
 
   #takesIn(byteLength: number): boolean {
     if (this.#isFull()) return false;
-    if (this.#share === undefined) return true;
+    if (this.#share === undefined || this.#listener !== undefined) return true;
     this.#count(0, 0);
     if (!this.#share.hasRoom() && this.#readers.length === 0) return false;
     this.#count(0, byteLength);
     return true;
   }
 
-  push(message: unknown, bytes: number): void {
+  listen(listener: Listener): void {
+    this.#listener = listener;
+    noteRead(this);
+    this.#dispatch();
+    inMicrotask(this.#onRoom);
+  }
+
+  push(message: unknown, bytes: number, frameBytes: number): void {
+    if (this.#listener !== undefined && this.#isEmpty()) return this.#tell(message, frameBytes);
     const reader = this.#isEmpty() ? this.#readers.shift() : undefined;
-    if (reader === undefined) return this.#enqueue({ message, bytes, decoded: true });
+    if (reader === undefined) return this.#enqueue({ message, bytes, frameBytes, decoded: true });
     this.#count(0, 0);
     serve(reader, message);
   }
@@ -97,8 +118,13 @@ export class Inbox {
    * Keeps a place in line for a message that is still being decoded. If that fails, reads get the
    * messages before it and then the ending that `onFailure` gives.
    */
-  reserve(decoded: Promise<unknown>, bytes: number, onFailure: (error: unknown) => Ending): void {
-    const entry: Entry = { message: undefined, bytes, decoded: false };
+  reserve(
+    decoded: Promise<unknown>,
+    bytes: number,
+    frameBytes: number,
+    onFailure: (error: unknown) => Ending,
+  ): void {
+    const entry: Entry = { message: undefined, bytes, frameBytes, decoded: false };
     const entries = this.#entries;
     this.#enqueue(entry);
     decoded.then(
@@ -124,6 +150,7 @@ export class Inbox {
     noteRead(this);
     if (this.#entries.peek()?.decoded === true) {
       const message = this.#take();
+      if (message instanceof Undecodable) return Promise.reject(message.error);
       return Promise.resolve(iterating ? { done: false, value: message } : message);
     }
     return new Promise((resolve, reject) => {
@@ -181,7 +208,21 @@ export class Inbox {
     return entry.message;
   }
 
+  #tell(message: unknown, frameBytes: number): void {
+    try {
+      this.#listener!.message(message, frameBytes);
+    } catch (error) {
+      this.#entries = new Fifo();
+      this.#count(-this.bytes, 0);
+      this.#events.fail(error);
+    }
+  }
+
   #dispatch(): void {
+    while (this.#listener !== undefined && this.#entries.peek()?.decoded === true) {
+      const { frameBytes } = this.#entries.peek()!;
+      this.#tell(this.#take(), frameBytes);
+    }
     while (this.#readers.length > 0 && this.#entries.peek()?.decoded === true) {
       serve(this.#readers.shift()!, this.#take());
     }
@@ -191,7 +232,12 @@ export class Inbox {
       return this.discard();
     }
     const ending = this.#ending;
-    if (ending === undefined || !this.#isEmpty() || this.#readers.length === 0) return;
+    const listener = this.#listener;
+    if (ending === undefined || !this.#isEmpty()) return;
+    if (listener === undefined && this.#readers.length === 0) return;
+    this.#listener = undefined;
+    // Later, so that the session has failed the unsent writes by then.
+    if (listener !== undefined) inMicrotask(() => listener.end(ending));
     for (let reader; (reader = this.#readers.shift());) {
       retire(reader);
       if (reader.iterating && ending.clean) reader.resolve(DONE);
@@ -211,7 +257,8 @@ export class Inbox {
 
 function serve(reader: Reader, message: unknown): void {
   retire(reader);
-  reader.resolve(reader.iterating ? { done: false, value: message } : message);
+  if (message instanceof Undecodable) reader.reject(message.error);
+  else reader.resolve(reader.iterating ? { done: false, value: message } : message);
 }
 
 function retire(reader: Reader): void {

@@ -10,6 +10,8 @@ import { checkIncoming } from "./limits.ts";
 export interface Consumer extends Pick<LinkReceiver, "admit" | "message" | "end" | "fail"> {
   /** Without it, GPU frames land in host memory. */
   readonly loadDeviceMemory?: DeviceMemoryLoader;
+  /** Memory for a frame that is a piece of a longer one. */
+  placeFor?(byteLength: number, firstFrame: Uint8Array): Uint8Array | undefined;
 }
 
 /** Core's side of a link: limits, the memory that frames land in, and pausing. */
@@ -44,7 +46,9 @@ export class Intake implements LinkReceiver {
     checkIncoming(frameCount, byteLength, this.#limits);
   }
 
-  allocate(byteLength: number): Uint8Array {
+  allocate(byteLength: number, firstFrame?: Uint8Array): Uint8Array {
+    const place = firstFrame && this.consumer.placeFor?.(byteLength, firstFrame);
+    if (place !== undefined) return place;
     const frame = this.pool.allocate(byteLength);
     leaseOf(frame.buffer)!.filler = frame;
     this.#outstanding++;

@@ -2,43 +2,57 @@ import { setImmediate } from "node:timers";
 import type { Encoding } from "../codec/context.ts";
 import { finishEncoding } from "../codec/message.ts";
 import { noteShapesSent } from "../codec/msgpack/shapes.ts";
-import type { Link } from "../contract.ts";
-import { abortedError, CommError, messageOf } from "../errors.ts";
+import type { Frame, Link } from "../contract.ts";
+import { CommError, messageOf } from "../errors.ts";
 import { isHostFrame, totalBytes } from "../memory/frames.ts";
 import { restockSpares } from "../memory/spares.ts";
-import { holdEventLoop, onAbort, releaseEventLoop } from "../waits.ts";
 import type { Ending } from "./ending.ts";
-import type { Envelope } from "./envelope.ts";
+import { type Envelope, KIND } from "./envelope.ts";
 import { Fifo } from "./fifo.ts";
+import type { OutgoingPieces } from "./pieces.ts";
 import { noteWriting } from "./stall-watch.ts";
 
-const SENT = Promise.resolve();
-/** After about this many small writes one resolves a turn later, so that timers and I/O can run. */
-const TURN_BUDGET = 1024;
-const BYTES_PER_BUDGET_UNIT = 16_384;
+/** After so many pieces the event loop gets a turn. */
+const PIECES_PER_TURN = 4;
 
-interface Write {
+/** Messages that keep their order, though some wait in the bulk queue. */
+export class Sequence {
+  inBulk = 0;
+}
+
+/** One message on its way to the link. */
+export class Write {
   readonly encoding: Encoding;
   /** False for the session's own messages. */
   readonly isMessage: boolean;
-  /** Absent for those, and once the caller has its answer. */
-  caller: Caller | undefined;
-  /** The link has it, so it can no longer be taken back. */
-  started: boolean;
+  /** From `started` on, the link has it, so it cannot be taken back and the peer may get it. */
+  stage: "unsent" | "started" | "sent" = "unsent";
+  /** It has been sent, has failed, or was withdrawn. */
+  settled = false;
+  /** It waits in the bulk queue, where later messages pass it. */
+  isBulk = false;
+  sequence: Sequence | undefined = undefined;
+  pieces: OutgoingPieces | undefined = undefined;
+  /** A port has taken its values, and a port has given it to the outbox. */
+  isTaken = false;
+  isQueued = false;
+  /** Gets no error if it was sent. */
+  onSettled: ((error: unknown) => void) | undefined = undefined;
+
+  constructor(encoding: Encoding, isMessage: boolean) {
+    this.encoding = encoding;
+    this.isMessage = isMessage;
+  }
 }
 
-interface Caller {
-  readonly resolve: () => void;
-  readonly reject: (error: unknown) => void;
-  readonly signal: AbortSignal | undefined;
-  unwatchSignal?: () => void;
-}
-
-/** Hands messages to the link one at a time, in call order. */
+/**
+ * Hands messages to the link one at a time. They keep their order, except that those of the bulk
+ * queue take turns with the rest, a message or a piece at a time.
+ */
 export class Outbox {
   messagesSent = 0;
   bytesSent = 0;
-  /** The bytes of the writes that are pending. */
+  /** The bytes of the messages that are pending. */
   queuedBytes = 0;
   /** A message that had to wait is out: the program's, or one of the session's own. */
   onAdvanced: ((wasMessage: boolean) => void) | undefined = undefined;
@@ -47,8 +61,11 @@ export class Outbox {
   /** The link failed, or holds half a message. */
   readonly #onBroken: (error: unknown) => void;
   readonly #waiting = new Fifo<Write>();
+  /** Its first write also has a place in `#waiting`, except while it has or awaits its turn. */
+  readonly #bulk = new Fifo<Write>();
   #current: Write | undefined;
-  #budget = TURN_BUDGET;
+  #sendingWaiting = false;
+  #piecesThisTurn = 0;
 
   constructor(link: Link, envelope: Envelope, onBroken: (error: unknown) => void) {
     this.#link = link;
@@ -57,118 +74,128 @@ export class Outbox {
   }
 
   get idle(): boolean {
-    return this.#current === undefined;
+    return this.#current === undefined && this.#waiting.length + this.#bulk.length === 0;
   }
 
-  write(encoding: Encoding, signal: AbortSignal | undefined): Promise<void> {
-    const started = this.idle && encoding.preparations === undefined;
-    encoding.holds?.take(encoding.frames, started ? this.#link.memory : undefined);
-    const sending = started ? this.#send(encoding, true) : undefined;
-    if (started && sending === undefined) {
-      return this.#finish(encoding) ? new Promise((resolve) => setImmediate(resolve)) : SENT;
-    }
-    return new Promise((resolve, reject) => {
-      const write: Write = {
-        encoding,
-        isMessage: true,
-        caller: { resolve, reject, signal },
-        started,
-      };
-      holdEventLoop();
-      this.queuedBytes += encoding.byteLength;
-      if (sending === undefined) this.#enqueue(write);
-      else this.#follow(write, sending);
-      if (signal !== undefined && write.caller !== undefined) this.#watch(signal, write);
-    });
+  /** Sends a message, at once if nothing is before it. `write.settled` then says how far it got. */
+  add(write: Write): void {
+    if (write.isMessage) this.queuedBytes += write.encoding.byteLength;
+    if (write.isBulk) {
+      if (write.sequence !== undefined) write.sequence.inBulk++;
+      if (this.#bulk.length === 0) this.#waiting.push(write);
+      this.#bulk.push(write);
+    } else if (this.idle) this.#start(write);
+    else this.#waiting.push(write);
+    if (this.#waiting.length > 0) this.#sendWaiting();
   }
 
-  /** Queues one of the session's own messages. Nobody waits for it. */
+  /** Queues one of the session's own messages, behind all others. */
   post(encoding: Encoding): void {
-    this.#enqueue({ encoding, isMessage: false, caller: undefined, started: false });
+    const write = new Write(encoding, false);
+    write.isBulk = this.#bulk.length > 0;
+    this.add(write);
   }
 
-  /** Rejects every pending write. The link keeps the frames it has until it lets go of them. */
+  /** Takes a message back. Gives false if that is too late. */
+  withdraw(write: Write, error: unknown): boolean {
+    if (write.stage !== "unsent") return false;
+    this.#settle(write, error);
+    // The first of the bulk queue leaves at its turn, since the peer may hold pieces of it.
+    if (write === this.#current || write === this.#bulk.peek()) return true;
+    if ((write.isBulk ? this.#bulk : this.#waiting).remove(write)) finishEncoding(write.encoding);
+    return true;
+  }
+
+  /** Fails every pending write. The link keeps the frames it has until it lets go of them. */
   cancel(ending: Ending): void {
     noteWriting(this, false);
-    if (this.#current !== undefined) this.#refuse(this.#current, ending);
+    this.#sendingWaiting = true;
+    const current = this.#current;
+    if (current?.onSettled && !current.settled) this.#settle(current, ending.report());
+    else if (current !== undefined) this.#settle(current, ending.error);
     this.cancelUnstarted(ending);
+    const first = this.#bulk.shift();
+    if (first !== undefined && first !== this.#current) finishEncoding(first.encoding);
   }
 
-  /** Rejects the writes that the link does not have yet. */
+  /** Fails the writes that the link does not have yet. */
   cancelUnstarted(ending: Ending): void {
-    if (this.#current?.started === false) this.#refuse(this.#current, ending);
-    for (let write; (write = this.#waiting.shift());) {
-      finishEncoding(write.encoding);
-      this.#refuse(write, ending);
+    for (const write of [this.#current, ...this.#waiting, ...this.#bulk]) {
+      if (write?.stage !== "unsent" || write.settled) continue;
+      this.withdraw(write, write.onSettled ? ending.report() : ending.error);
     }
-  }
-
-  #enqueue(write: Write): void {
-    this.#waiting.push(write);
-    if (this.idle) this.#sendWaiting();
   }
 
   #sendWaiting(): void {
-    for (let write; this.idle && (write = this.#waiting.shift());) {
-      if (write.encoding.preparations === undefined) this.#start(write);
-      else void this.#prepare(write);
+    if (this.#sendingWaiting) return;
+    this.#sendingWaiting = true;
+    for (let write; this.#current === undefined && (write = this.#waiting.shift());) {
+      this.#start(write);
     }
-  }
-
-  async #prepare(write: Write): Promise<void> {
-    this.#current = write;
-    try {
-      for (const preparation of write.encoding.preparations ?? []) {
-        if (write.caller !== undefined) await preparation();
-      }
-    } catch (error) {
-      this.#takeCaller(write)?.reject(unsendable(messageOf(error), error));
-    }
-    this.#current = undefined;
-    if (write.caller === undefined) finishEncoding(write.encoding);
-    else this.#start(write);
-    this.#advance(write);
+    this.#sendingWaiting = false;
   }
 
   #start(write: Write): void {
-    if (totalBytes(write.encoding.frames) !== write.encoding.byteLength) {
-      finishEncoding(write.encoding);
-      this.#takeCaller(write)?.reject(unsendable("one of its buffers was detached or resized"));
-      return;
-    }
-    write.started = true;
-    const sending = this.#send(write.encoding, write.isMessage);
-    if (sending === undefined) this.#complete(write);
-    else this.#follow(write, sending);
+    const { encoding, pieces } = write;
+    if (write.settled && pieces?.begun !== true) return this.#retire(write);
+    if (encoding.preparations !== undefined) return void this.#prepare(write);
+    if (pieces !== undefined) return this.#sendPiece(write, pieces);
+    const { frames, byteLength } = encoding;
+    if (frames.length === 1 || totalBytes(frames) === byteLength)
+      return this.#sendLast(write, frames);
+    this.#settle(write, unsendable("one of its buffers was detached or resized"));
+    this.#retire(write);
   }
 
-  #send(encoding: Encoding, isMessage: boolean): Promise<void> | undefined {
-    const { frames, holds, byteLength } = encoding;
-    noteShapesSent(encoding);
-    this.#envelope.stamp(frames[0] as Uint8Array, isMessage);
-    if (isMessage) {
-      this.messagesSent += 1;
-      this.bytesSent += byteLength;
-    }
-    const transfer = holds?.transfer ?? false;
-    try {
-      if (frames.length === 1 || frames.every(isHostFrame)) {
-        return this.#link.send(frames as Uint8Array[], transfer);
-      }
-      return this.#link.sendDevice!(frames, transfer);
-    } catch (error) {
-      return Promise.reject(error);
-    }
-  }
-
-  #follow(write: Write, sending: Promise<void>): void {
+  async #prepare(write: Write): Promise<void> {
+    const { encoding } = write;
     this.#current = write;
-    noteWriting(this, write.caller !== undefined);
+    try {
+      for (const preparation of encoding.preparations ?? []) {
+        if (!write.settled) await preparation();
+      }
+    } catch (error) {
+      this.#settle(write, unsendable(messageOf(error), error));
+    }
+    encoding.preparations = undefined;
+    this.#current = undefined;
+    this.#start(write);
+    this.#advance(write);
+  }
+
+  #sendPiece(write: Write, pieces: OutgoingPieces): void {
+    const envelope = this.#envelope;
+    if (write.settled) {
+      write.pieces = undefined;
+      return this.#send(write, [envelope.control(KIND.beginPieces)], false);
+    }
+    if (!pieces.begun) this.#piecesThisTurn = -1;
+    const piece = pieces.next(envelope);
+    if (piece === undefined) this.#sendLast(write, [envelope.control(KIND.message)]);
+    else this.#send(write, piece, false);
+  }
+
+  /** Sends the whole message, or what completes its pieces. */
+  #sendLast(write: Write, frames: readonly Frame[]): void {
+    write.stage = "started";
+    noteShapesSent(write.encoding);
+    if (write.isMessage) {
+      this.messagesSent += 1;
+      this.bytesSent += write.encoding.byteLength;
+    }
+    this.#send(write, frames, write.isMessage);
+  }
+
+  #send(write: Write, frames: readonly Frame[], isMessage: boolean): void {
+    this.#envelope.stamp(frames[0] as Uint8Array, isMessage);
+    this.#current = write;
+    const sending = this.#handOver(frames, write.encoding);
+    if (sending === undefined) return this.#afterSend(write);
+    noteWriting(this, write.isMessage);
     sending.then(
       () => {
         noteWriting(this, false);
-        this.#current = undefined;
-        this.#complete(write);
+        this.#afterSend(write);
         this.#advance(write);
       },
       (error: unknown) => {
@@ -179,56 +206,58 @@ export class Outbox {
     );
   }
 
+  #handOver(frames: readonly Frame[], { holds }: Encoding): Promise<void> | undefined {
+    const link = this.#link;
+    const transfer = holds?.transfer ?? false;
+    try {
+      if (holds?.keep !== undefined) return link.sendNow!(frames as Uint8Array[], holds.keep);
+      if (frames.length === 1 || frames.every(isHostFrame)) {
+        return link.send(frames as Uint8Array[], transfer);
+      }
+      return link.sendDevice!(frames, transfer);
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
+  #afterSend(write: Write): void {
+    this.#current = undefined;
+    if (write.stage === "unsent" && write.pieces !== undefined) return this.#awaitTurn(write);
+    if (!write.settled) write.stage = "sent";
+    this.#retire(write);
+    restockSpares();
+    this.#settle(write, undefined);
+  }
+
+  /** Puts a message that has pieces left behind those that came meanwhile. */
+  #awaitTurn(write: Write): void {
+    if (++this.#piecesThisTurn < PIECES_PER_TURN) return this.#waiting.push(write);
+    this.#piecesThisTurn = 0;
+    setImmediate(() => {
+      this.#waiting.push(write);
+      this.#advance(write);
+    });
+  }
+
+  /** Frees a message that has had its last turn, and gives the next of the bulk queue its place. */
+  #retire(write: Write): void {
+    finishEncoding(write.encoding);
+    if (!write.isBulk) return;
+    this.#bulk.shift();
+    if (this.#bulk.length > 0) this.#waiting.push(this.#bulk.peek()!);
+  }
+
   #advance({ isMessage }: Write): void {
     this.#sendWaiting();
     this.onAdvanced?.(isMessage);
   }
 
-  #complete(write: Write): void {
-    const turnIsDue = this.#finish(write.encoding);
-    const caller = this.#takeCaller(write);
-    if (caller === undefined) return;
-    if (turnIsDue) setImmediate(caller.resolve);
-    else caller.resolve();
-  }
-
-  /** Lets go of a sent message, and returns whether the event loop is due a turn. */
-  #finish(encoding: Encoding): boolean {
-    // A frame that went by reference took no time. It is detached by now, and so counts as empty.
-    const copied = encoding.holds?.transfer ? totalBytes(encoding.frames) : encoding.byteLength;
-    this.#budget -= 1 + Math.floor(copied / BYTES_PER_BUDGET_UNIT);
-    finishEncoding(encoding);
-    restockSpares();
-    if (this.#budget > 0) return false;
-    this.#budget = TURN_BUDGET;
-    return true;
-  }
-
-  #watch(signal: AbortSignal, write: Write): void {
-    const caller = write.caller!;
-    caller.unwatchSignal = onAbort(signal, () => {
-      const error = abortedError("The write", signal);
-      this.#takeCaller(write)?.reject(error);
-      if (write.started) this.#onBroken(error);
-      else if (this.#waiting.remove(write)) finishEncoding(write.encoding);
-    });
-  }
-
-  #takeCaller(write: Write): Caller | undefined {
-    const { caller } = write;
-    if (caller === undefined) return undefined;
-    write.caller = undefined;
-    this.queuedBytes -= write.encoding.byteLength;
-    caller.unwatchSignal?.();
-    releaseEventLoop();
-    return caller;
-  }
-
-  #refuse(write: Write, ending: Ending): void {
-    const caller = this.#takeCaller(write);
-    // Its signal may be the very one that ended the comm, by cancelling an earlier write.
-    if (caller?.signal?.aborted === true) caller.reject(abortedError("The write", caller.signal));
-    else caller?.reject(ending.report());
+  #settle(write: Write, error: unknown): void {
+    if (write.settled) return;
+    write.settled = true;
+    if (write.isMessage) this.queuedBytes -= write.encoding.byteLength;
+    if (write.isBulk && write.sequence !== undefined) write.sequence.inBulk--;
+    write.onSettled?.(error);
   }
 }
 

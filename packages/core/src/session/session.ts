@@ -1,11 +1,12 @@
 import { clearTimeout, setTimeout } from "node:timers";
-import type { CodecContext } from "../codec/context.ts";
-import { encodingOf } from "../codec/message.ts";
+import type { CodecContext, Encoding } from "../codec/context.ts";
+import type { RootNames } from "../codec/errors.ts";
+import { encode, encodingOf, finishEncoding } from "../codec/message.ts";
 import { watchTypes } from "../codec/value-types.ts";
 import type { Config } from "../config/types.ts";
 import type { Link } from "../contract.ts";
 import { CommError, messageOf } from "../errors.ts";
-import { asBuffer } from "../memory/frames.ts";
+import { asBuffer, totalBytes } from "../memory/frames.ts";
 import {
   deferred,
   type Deferred,
@@ -21,6 +22,7 @@ import type { Greeting } from "./greeting.ts";
 import { startHeartbeat } from "./heartbeat.ts";
 import { Inbox } from "./inbox.ts";
 import type { Intake } from "./intake.ts";
+import { checkOutgoing, type SizeLimits } from "./limits.ts";
 import { Outbox } from "./outbox.ts";
 
 /**
@@ -64,12 +66,15 @@ export class Session {
   unconfirmed = false;
   /** The peer's end of writes leaves this side free to write, as a stream's does. */
   allowsHalfOpen = false;
+  /** Every message that the peer's link took has been delivered here. */
+  heardAll = false;
   onClosed: () => void = () => {};
-  readonly #link: Link;
-  readonly #intake: Intake;
+  readonly link: Link;
+  readonly intake: Intake;
   readonly #envelope: Envelope;
   readonly #config: Config;
-  readonly #terms: Terms;
+  readonly terms: Terms;
+  readonly #peerLimits: SizeLimits;
   readonly #peerTypes: Set<string>;
   /** Dask's protocol has none: the end of the link between two messages is its close. */
   readonly #hasGoodbye: boolean;
@@ -85,11 +90,12 @@ export class Session {
 
   constructor({ link, intake, greeting, terms, context, peerName }: SessionOptions) {
     const { commyard } = greeting;
-    this.#link = link;
-    this.#intake = intake;
+    this.link = link;
+    this.intake = intake;
     this.#config = context.config;
-    this.#terms = terms;
+    this.terms = terms;
     this.#hasGoodbye = commyard !== undefined;
+    this.#peerLimits = commyard ?? context.config.limits;
     this.#peerTypes = new Set(terms.peerTypes);
     this.#envelope = new Envelope(commyard ? "commyard" : "dask");
     this.peerName = peerName;
@@ -108,11 +114,15 @@ export class Session {
       pool: intake.pool,
       sentShapes: dialect.packs ? [] : undefined,
       receivedShapes: [],
+      shapeTree: undefined,
+      unfinishedEncodings: 0,
+      survivesBadValues: "rpc" in terms.features,
       stagedBytes: 0,
     };
     this.inbox = new Inbox(context.config.limits, {
       room: () => this.delivery.resumeIfRoom(),
       exhausted: () => (this.allowsHalfOpen ? undefined : this.close()),
+      fail: (error) => void this.fail(error),
     });
     this.delivery = new Delivery(intake, this.#envelope, this.codec, this.inbox, {
       control: (kind, frame) => this.#onControl(kind, frame),
@@ -123,9 +133,35 @@ export class Session {
     if (commyard !== undefined) this.#startHeartbeat(commyard.heartbeatMs);
   }
 
+  /** Throws if the message cannot be sent. Only a port gives `names`. */
+  encode(message: unknown, transfer: boolean, names?: RootNames): Encoding {
+    if (this.ending !== undefined) throw this.ending.report();
+    const encoding = encode(message, this.codec, transfer, names);
+    try {
+      this.#check(encoding);
+      return encoding;
+    } catch (error) {
+      finishEncoding(encoding);
+      throw error;
+    }
+  }
+
+  #check({ frames, byteLength }: Encoding): void {
+    checkOutgoing(frames.length, byteLength, this.#config.limits, "here");
+    checkOutgoing(frames.length, byteLength, this.#peerLimits, "at the peer");
+    // A getter or a type's `encode` has run since, and may have done anything.
+    if (frames.length > 1 && totalBytes(frames) !== byteLength) {
+      throw new CommError(
+        "ERR_UNSENDABLE",
+        "Cannot send the message: a buffer of it was detached.",
+      );
+    }
+    if (this.ending !== undefined) throw this.ending.report();
+  }
+
   /** Tells the peer of the types that are registered from now on, and of `missed` ones. */
   announceTypes(missed: readonly string[]): void {
-    if (this.#terms.peerTypes === undefined || this.#state !== "open") return;
+    if (this.terms.peerTypes === undefined || this.#state !== "open") return;
     const announce = (name: string): void => {
       if (this.#state === "open") this.#post(KIND.type, name);
     };
@@ -140,7 +176,7 @@ export class Session {
 
   /** Resolves when the peer has all that was written. A peer that can is left free to write. */
   async endWrites(): Promise<void> {
-    if (this.#state !== "open" || !this.#terms.halfClose) this.close();
+    if (this.#state !== "open" || !this.terms.halfClose) this.close();
     else if (this.ending === undefined) {
       this.ending = this.#cleanEnding("was ended for writing");
       this.#writesConfirmed = deferred();
@@ -175,6 +211,7 @@ export class Session {
 
   #onEnd(): void {
     if (this.#state === "unlinking" || this.#state === "closed") return;
+    this.heardAll ||= this.#state === "open" && this.link.durable === true;
     if (this.#hasGoodbye && !this.#peerSaidGoodbye) {
       return void this.fail(new Error("the peer went away without closing"));
     }
@@ -189,6 +226,7 @@ export class Session {
       this.#peerSaidGoodbye = true;
       this.#peerClosedEarly = !this.#envelope.allConfirmed;
       if (this.#state !== "open") return this.#onProgress(true);
+      this.heardAll = true;
       const ending = this.#cleanEnding("was closed by the peer");
       this.outbox.cancelUnstarted(ending);
       // The peer's close() waits for the answer, so this process must not end before it has left.
@@ -212,7 +250,7 @@ export class Session {
   }
 
   #startHeartbeat(peerMs: number): void {
-    const intake = this.#intake;
+    const intake = this.intake;
     const stop = startHeartbeat(this.#config, peerMs, {
       beat: () => {
         if (this.#state !== "open" || !this.outbox.idle) return;
@@ -241,7 +279,7 @@ export class Session {
     this.inbox.end(ending);
     this.#startCloseDeadline();
     if (this.#hasGoodbye) this.#post(KIND.goodbye);
-    if (this.#state === "closing") this.#intake.resume();
+    if (this.#state === "closing") this.intake.resume();
     this.#onProgress(true);
   }
 
@@ -280,7 +318,7 @@ export class Session {
     // Later, since this may be inside one of the link's own calls.
     await Promise.resolve();
     try {
-      if (this.#state === "unlinking") await this.#link.close();
+      if (this.#state === "unlinking") await this.link.close();
       if (this.#state === "unlinking") this.#finish();
     } catch (error) {
       this.fail(error);
@@ -292,7 +330,7 @@ export class Session {
     this.#state = "closed";
     this.delivery.takes = "nothing";
     this.ending ??= ending;
-    this.#link.abort();
+    this.link.abort();
     this.inbox.end(ending);
     this.outbox.cancel(ending);
     this.#finish();

@@ -135,7 +135,7 @@ export class FrameReader {
       }
       this.#filled = 0;
       if (this.#frames.push(this.#frame) === this.#frameCount) break;
-      this.#frame = this.#receiver.allocate(this.#lengths[this.#frames.length]!);
+      this.#frame = this.#receiver.allocate(this.#lengths[this.#frames.length]!, this.#frames[0]);
     }
     const frames = this.#frames;
     this.#frames = [];

@@ -1,8 +1,10 @@
 import { Socket } from "node:net";
 import type { Writable } from "node:stream";
 import { setImmediate } from "node:timers";
+import type { Keep } from "../contract.ts";
 import { totalBytes, writeInt32 } from "../memory/frames.ts";
 import { BurstFlusher } from "./burst.ts";
+import { writeDirectly } from "./direct-write.ts";
 import { TURN_BYTES } from "./turn.ts";
 
 const WORD = 8;
@@ -36,10 +38,12 @@ export class FrameWriter {
     this.#sliceBytes = Math.min(sliceBytes, this.#keepsChunks ? COPIED_SLICE_BYTES : TURN_BYTES);
   }
 
-  send(frames: readonly Uint8Array[]): Promise<void> | undefined {
+  /** With `keep`, which only a plain socket may be given, this is `Link.sendNow`. */
+  send(frames: readonly Uint8Array[], keep?: Keep): Promise<void> | undefined {
     const size = (2 + frames.length) * WORD + totalBytes(frames);
     const copied = size <= Math.min(COPIED_BYTES, this.#sliceBytes);
-    if (!copied || this.#stream.writableLength >= BACKLOG_BYTES) return this.#sendInPlace(frames);
+    if (!copied || this.#stream.writableLength >= BACKLOG_BYTES)
+      return this.#sendLong(frames, keep);
     if (this.#used + size > this.#arena.length) this.#renewArena(size);
     let at = writeHeader(this.#arena, this.#used, frames);
     for (let index = 0; index < frames.length; index++) {
@@ -72,13 +76,19 @@ export class FrameWriter {
     this.#flushed = this.#used = 0;
   }
 
-  async #sendInPlace(frames: readonly Uint8Array[]): Promise<void> {
+  #sendLong(frames: readonly Uint8Array[], keep: Keep | undefined): Promise<void> | undefined {
     this.flush();
     const header = Buffer.allocUnsafe((2 + frames.length) * WORD);
     writeHeader(header, 0, frames);
+    if (keep === undefined) return this.#sendInPlace([header, ...frames]);
+    const rest = writeDirectly(this.#stream as Socket, [header, ...frames], this.#sliceBytes);
+    return rest.length === 0 ? undefined : this.#sendInPlace(rest.map(keep));
+  }
+
+  async #sendInPlace(parts: readonly Uint8Array[]): Promise<void> {
     let slice: Uint8Array[] = [];
     let room = this.#sliceBytes;
-    for (let rest of [header, ...frames]) {
+    for (let rest of parts) {
       while (rest.length > room) {
         await this.#write([...slice, rest.subarray(0, room)]);
         await new Promise((resolve) => setImmediate(resolve));

@@ -1,6 +1,7 @@
 import type { Duplex } from "node:stream";
 import { clearTimeout, setImmediate, setTimeout } from "node:timers";
 import type { Link, LinkDescription, LinkReceiver } from "../contract.ts";
+import { isPlainSocket } from "./direct-write.ts";
 import { FrameReader } from "./frame-reader.ts";
 import { closedError, FrameWriter } from "./frame-writer.ts";
 import { TURN_BYTES, TURN_MESSAGES } from "./turn.ts";
@@ -40,6 +41,7 @@ const LINGER_MS = 30_000;
 class StreamLink implements Link {
   readonly #stream: Duplex;
   readonly #writer: FrameWriter;
+  readonly #sendNow: Link["sendNow"];
   readonly #options: StreamLinkOptions;
   #description: LinkDescription | undefined;
   #receiver: LinkReceiver | undefined;
@@ -50,6 +52,7 @@ class StreamLink implements Link {
   #outcome: { readonly error: unknown } | "ended" | undefined;
   #done = false;
   #messagesAtLastTurn = 0;
+  #bytesSinceLastTurn = 0;
 
   constructor(source: Duplex | ((onread: DirectRead) => Duplex), options: StreamLinkOptions) {
     const onread: DirectRead = {
@@ -61,6 +64,7 @@ class StreamLink implements Link {
     this.#stream = stream;
     this.#options = options;
     this.#writer = new FrameWriter(stream, options.sliceBytes ?? Infinity);
+    if (isPlainSocket(stream)) this.#sendNow = (frames, keep) => this.#writer.send(frames, keep);
     stream.pause();
     stream.on("data", (chunk: Uint8Array) => {
       if (!this.#onBytes(chunk, chunk.length, false)) stream.pause();
@@ -72,6 +76,10 @@ class StreamLink implements Link {
       this.#stop({ error });
       this.#writer.cancel(error);
     });
+  }
+
+  get sendNow(): Link["sendNow"] {
+    return this.#sendNow;
   }
 
   start(receiver: LinkReceiver): void {
@@ -149,7 +157,9 @@ class StreamLink implements Link {
       this.#backlog.push(new Uint8Array(bytes.subarray(used, count)));
     if (reader?.paused !== false || this.#backlog.length > 0) return false;
     const messages = reader.messageCount - this.#messagesAtLastTurn;
-    if (messages < TURN_MESSAGES && (!inPlace || count < TURN_BYTES)) return true;
+    if (inPlace) this.#bytesSinceLastTurn += count;
+    if (messages < TURN_MESSAGES && this.#bytesSinceLastTurn < TURN_BYTES) return true;
+    this.#bytesSinceLastTurn = 0;
     this.#messagesAtLastTurn = reader.messageCount;
     // After a read that fills its buffer, libuv would read again at once, up to 32 times.
     setImmediate(() => {

@@ -1,16 +1,17 @@
 import { randomUUID } from "node:crypto";
 import { types } from "node:util";
-import { CommError } from "@commyard/core";
+import { CommError, type Registry } from "@commyard/core";
 import { quote } from "@commyard/core/backend";
 import { checkOptions, isPlainObject, RULES, warn } from "@commyard/core/internal";
 import { toFailure } from "../failures.ts";
 import { type Call, type Middleware, Pipeline } from "../middleware.ts";
-import { atLeast, MIDDLEWARE_RULE } from "../options.ts";
+import { atLeast, defaultByteLimit, MIDDLEWARE_RULE } from "../options.ts";
 import { type Failure } from "../protocol.ts";
+import { Snapshot } from "../snapshot.ts";
 import { isAsyncIterable, type Source } from "../stream-sender.ts";
-import { Admission } from "./admission.ts";
-import { contextFor } from "./context.ts";
-import type { Handler, IncomingCall } from "./incoming-call.ts";
+import { promisePending, promiseSettled } from "../turns.ts";
+import { Context, type Handler, type IncomingCall } from "./incoming-call.ts";
+import { Scheduler } from "./scheduler.ts";
 
 export type Handlers = Readonly<Record<string, Handler>>;
 
@@ -20,40 +21,54 @@ export interface DispatchOptions {
   readonly maxConcurrent?: number | undefined;
   /** How many calls may wait for their turn. More are refused with `ERR_RESOURCE_EXHAUSTED`. */
   readonly maxQueued?: number | undefined;
+  /**
+   * A caller's next call waits while its running calls' arguments and its unsent results take this
+   * much. The default is 1 GiB, or a quarter of the memory that the process may use if that is less.
+   */
+  readonly maxRunningBytes?: number | undefined;
   /** Sends callers the stacks of errors. */
   readonly exposeStacks?: boolean | undefined;
 }
 
 /** Runs the handlers of one server, for all of its comms and both protocols. */
 export class Dispatcher {
-  readonly admission: Admission;
+  readonly scheduler: Scheduler;
+  readonly maxRunningBytes: number;
+  readonly #registry: Registry | undefined;
   readonly #handlers: ReadonlyMap<string, Handler>;
   readonly #pipeline: Pipeline;
   readonly #exposeStacks: boolean;
 
   /** Makes a dispatcher of its own options, and gives back the others. */
-  static from<Options extends DispatchOptions>(
+  static from<Options extends DispatchOptions & { readonly registry?: Registry | undefined }>(
     operation: string,
     handlers: Handlers,
-    { middleware, maxConcurrent, maxQueued, exposeStacks, ...rest }: Options,
+    { middleware, maxConcurrent, maxQueued, maxRunningBytes, exposeStacks, ...rest }: Options,
   ): [Dispatcher, Omit<Options, keyof DispatchOptions>] {
-    const options = { middleware, maxConcurrent, maxQueued, exposeStacks };
+    const options = { middleware, maxConcurrent, maxQueued, maxRunningBytes, exposeStacks };
     checkOptions(operation, options, {
       middleware: MIDDLEWARE_RULE,
       maxConcurrent: atLeast(1),
       maxQueued: atLeast(0),
+      maxRunningBytes: atLeast(0),
       exposeStacks: RULES.flag,
     });
     if (maxQueued !== undefined && maxConcurrent === undefined) {
       const message = `${operation} needs maxConcurrent beside maxQueued: without it no call waits.`;
       throw new CommError("ERR_BAD_ARGUMENT", message);
     }
-    return [new Dispatcher(handlers, options), rest];
+    return [new Dispatcher(handlers, options, rest.registry), rest];
   }
 
-  private constructor(handlers: Handlers, options: DispatchOptions) {
+  private constructor(
+    handlers: Handlers,
+    options: DispatchOptions,
+    registry: Registry | undefined,
+  ) {
     const { maxConcurrent = Infinity, maxQueued = Infinity } = options;
-    this.admission = new Admission(maxConcurrent, maxQueued, (call) => this.#run(call));
+    this.scheduler = new Scheduler(maxConcurrent, maxQueued, (call) => this.#run(call));
+    this.maxRunningBytes = options.maxRunningBytes ?? defaultByteLimit();
+    this.#registry = registry;
     this.#handlers = toTable(handlers);
     this.#pipeline = new Pipeline("server", options.middleware);
     this.#exposeStacks = options.exposeStacks === true;
@@ -63,7 +78,7 @@ export class Dispatcher {
     return toFailure(error, this.#exposeStacks);
   }
 
-  /** Warns of a notification that failed or was refused, since its caller cannot be told. */
+  /** Warns of a notification that failed, since its caller cannot be told. */
   reportUnseen({ op }: IncomingCall, error: unknown): void {
     const { message } = this.failureOf(error);
     warn({
@@ -73,28 +88,58 @@ export class Dispatcher {
     });
   }
 
-  #run(call: IncomingCall): void {
+  /** Gives whether the program's code returned a promise. A handler that does not wait costs none. */
+  #run(call: IncomingCall): boolean {
+    const isDirect = this.#pipeline.empty;
     let result: unknown;
     try {
-      result = this.#pipeline.empty ? this.#invoke(call) : this.#invokeThroughPipeline(call);
+      if (call.refusal !== undefined) throw call.refusal;
+      result = isDirect ? this.#invoke(call) : this.#invokeThroughPipeline(call);
+      if (!isThenable(result)) {
+        this.#deliver(call, result);
+        return call.kind === "stream";
+      }
+    } catch (error) {
+      this.#fail(call, error);
+      return false;
+    }
+    promisePending();
+    Promise.resolve(result).then(
+      (value) => {
+        promiseSettled();
+        if (isDirect) this.#deliver(call, value);
+        else this.#succeed(call, value);
+      },
+      (error: unknown) => {
+        promiseSettled();
+        this.#fail(call, error);
+      },
+    );
+    return true;
+  }
+
+  /** Sends a plain result, or the items of a stream and then its end. */
+  #deliver(call: IncomingCall, result: unknown): void {
+    try {
+      checkKind(call, result);
     } catch (error) {
       return this.#fail(call, error);
     }
-    if (!(result instanceof Promise)) return this.#succeed(call, result);
-    result.then(
-      (value) => this.#succeed(call, value),
+    if (call.kind !== "stream") return this.#succeed(call, result);
+    call.responder.sendItems!(call, result as Source).then(
+      () => this.#succeed(call, undefined),
       (error: unknown) => this.#fail(call, error),
     );
   }
 
   #succeed(call: IncomingCall, value: unknown): void {
     call.responder.succeed(call, value);
-    this.admission.leave();
+    this.scheduler.leave();
   }
 
   #fail(call: IncomingCall, error: unknown): void {
     call.responder.fail(call, error);
-    this.admission.leave();
+    this.scheduler.leave();
   }
 
   #invokeThroughPipeline(call: IncomingCall): Promise<unknown> {
@@ -109,40 +154,61 @@ export class Dispatcher {
         return call.signal;
       },
     };
-    return this.#pipeline.run(seen, () => {
+    const take = (result: unknown): unknown => {
+      checkKind(call, result);
+      if (kind === "stream") return call.responder.sendItems!(call, result as Source);
+      return kind === "call" && this.#pipeline.hasMiddleware
+        ? this.#snapshot(call, result)
+        : result;
+    };
+    const running = this.#pipeline.run(seen, () => {
       if (call.abortReason !== undefined) throw call.abortReason;
       call.args = seen.args;
       call.metadata = seen.metadata;
-      return this.#invoke(call);
+      const result = this.#invoke(call);
+      return isThenable(result) ? Promise.resolve(result).then(take) : take(result);
+    });
+    // The caller will be told that the handler did not start, so a late `next` must not start it.
+    return running.catch((error: unknown) => {
+      if (!call.started)
+        call.refusal = new CommError("ERR_ABORTED", "The call has already failed.");
+      throw error;
     });
   }
 
-  /** Gives the result, or a native promise of it. A handler that does not wait costs no promise. */
+  /** Middleware may wait after the handler has returned, and by then its result may have changed. */
+  #snapshot(call: IncomingCall, result: unknown): unknown {
+    const transfer = call.takeTransferMark(result);
+    const copy = new Snapshot(result, transfer, this.#registry).take();
+    if (transfer) call.markForTransfer(copy);
+    return copy;
+  }
+
   #invoke(call: IncomingCall): unknown {
     const handler = this.#handlers.get(call.op);
+    if (call.refusal !== undefined) throw call.refusal;
     if (handler === undefined) {
       const message = `This server has no handler named ${quote(call.op)}.`;
       throw new CommError("ERR_UNKNOWN_OPERATION", message);
     }
-    const result = handler(call.args, contextFor(call, handler));
-    if (typeof (result as PromiseLike<unknown> | undefined)?.then !== "function") {
-      return deliver(call, result);
-    }
-    return Promise.resolve(result).then((value) => deliver(call, value));
+    call.started = true;
+    return handler(call.args, new Context(call));
   }
 }
 
-/** Sends the items of a stream, or gives a plain result back. */
-function deliver(call: IncomingCall, result: unknown): unknown {
+function isThenable(value: unknown): value is PromiseLike<unknown> {
+  return typeof (value as PromiseLike<unknown> | undefined)?.then === "function";
+}
+
+/** Throws unless the handler gave a stream exactly if the caller asked for one. */
+function checkKind(call: IncomingCall, result: unknown): void {
   if (call.kind === "stream") {
-    if (isSource(result)) return call.responder.sendItems!(call, result);
-    throw mismatch(call, "gives no stream. Use call()");
+    if (!isSource(result)) throw mismatch(call, "gives no stream. Use call()");
+  } else if (typeof result === "object" && result !== null) {
+    if (isAsyncIterable(result) || (Symbol.iterator in result && types.isGeneratorObject(result))) {
+      throw mismatch(call, "gives a stream. Read it with stream()");
+    }
   }
-  if (typeof result !== "object" || result === null) return result;
-  if (isAsyncIterable(result) || (Symbol.iterator in result && types.isGeneratorObject(result))) {
-    throw mismatch(call, "gives a stream. Read it with stream()");
-  }
-  return result;
 }
 
 function isSource(value: unknown): value is Source {

@@ -1,4 +1,5 @@
-import type { Comm, CommError } from "@commyard/core";
+import type { AllocateOptions, Comm, CommError } from "@commyard/core";
+import { checkOptions, RULES } from "@commyard/core/internal";
 import type { CallKind } from "../middleware.ts";
 import type { CallHeader, CancelReason } from "../protocol.ts";
 import type { StreamReceiver } from "../stream-receiver.ts";
@@ -12,7 +13,7 @@ export interface CallContext {
   /** What the caller sent beside the arguments, as the middleware left it. */
   readonly metadata: Record<string, unknown>;
   /** As `comm.allocate`. */
-  readonly allocate: (byteLength: number) => ArrayBuffer;
+  readonly allocate: (byteLength: number, options?: AllocateOptions) => ArrayBuffer;
   /** Gives `value` back, marked to be written with these options if it is returned or yielded. */
   readonly reply: <Value>(value: Value, options: { readonly transfer?: boolean }) => Value;
 }
@@ -24,12 +25,12 @@ export interface CallContext {
 // oxlint-disable-next-line typescript/no-explicit-any -- each handler declares its own arguments
 export type Handler = (args: any, context: CallContext) => unknown;
 
-/** The connection that a call came on. Each call gets one of `succeed`, `fail` and `refuse`. */
+/** The comm that a call came on. `succeed` and `fail` take the value before they return. */
 export interface Responder {
   readonly comm: Comm;
   succeed(call: IncomingCall, value: unknown): void;
   fail(call: IncomingCall, error: unknown): void;
-  /** The call will not be started. */
+  /** Ends the call early. */
   refuse(call: IncomingCall, reason: CancelReason): void;
   /** Settles when the stream has ended. */
   sendItems?(call: IncomingCall, source: Source): Promise<unknown>;
@@ -43,12 +44,21 @@ export class IncomingCall {
   readonly id: number;
   readonly kind: CallKind;
   readonly op: string;
+  readonly header: CallHeader | undefined;
   args: Record<string, unknown>;
   metadata: Record<string, unknown> | undefined;
   /** Whether a cancellation of it is likely enough to look for one before it starts. */
   readonly cancellable: boolean;
-  /** These four are for the multiplexed protocol. The deadline is by `performance.now()`. */
-  deadline: number | undefined;
+  /** It has not been given to the dispatcher. */
+  isWaiting = true;
+  /** The handler has been entered. */
+  started = false;
+  /** What it fails with in its turn, in place of its handler. */
+  refusal: CommError | undefined;
+  /** These six are for the native protocol. The deadline is by `now()`. */
+  cost = 0;
+  deadline = Infinity;
+  transitMs = 0;
   timer: NodeJS.Timeout | undefined;
   inputs: Map<string, StreamReceiver> | undefined;
   sender: StreamSender | undefined;
@@ -70,8 +80,9 @@ export class IncomingCall {
     this.kind = kind;
     this.op = op;
     this.args = args;
+    this.header = header;
     this.metadata = header?.metadata;
-    this.cancellable = header?.cancellable === true || header?.timeout !== undefined;
+    this.cancellable = header?.cancellable === true;
   }
 
   /** Made at first use, since a signal costs more than all the rest of a small call. */
@@ -101,4 +112,30 @@ export class IncomingCall {
   takeTransferMark(value: unknown): boolean {
     return this.#toTransfer?.delete(value as object) === true;
   }
+}
+
+/** A handler's second argument. */
+export class Context implements CallContext {
+  readonly comm: Comm;
+  readonly metadata: Record<string, unknown>;
+  readonly #call: IncomingCall;
+
+  constructor(call: IncomingCall) {
+    this.#call = call;
+    this.comm = call.responder.comm;
+    this.metadata = call.metadata ?? {};
+  }
+
+  get signal(): AbortSignal {
+    return this.#call.signal;
+  }
+
+  readonly allocate: CallContext["allocate"] = (byteLength, options) =>
+    this.comm.allocate(byteLength, options);
+
+  readonly reply: CallContext["reply"] = (value, options) => {
+    checkOptions("reply()", options, { transfer: RULES.flag });
+    if (options.transfer === true) this.#call.markForTransfer(value);
+    return value;
+  };
 }

@@ -1,18 +1,18 @@
 import type { Comm, Listener } from "@commyard/core";
+import { loadDaskCalls } from "../dask/load.ts";
 import { bind, type BindOptions } from "../endpoints.ts";
 import { checkDrainOptions, type DrainOptions } from "../options.ts";
-import { isMultiplexed, offering } from "../protocol.ts";
-import { DaskSession } from "./dask-session.ts";
+import { FAILURE, ignore, isNative, offering, versionMismatch } from "../protocol.ts";
 import { Dispatcher, type DispatchOptions, type Handlers } from "./dispatcher.ts";
-import { MultiplexedSession } from "./multiplexed-session.ts";
+import { NativeSession } from "./native-session.ts";
 import { closeSessions, type Session } from "./session.ts";
 
 export interface ServeOptions extends BindOptions, DispatchOptions {}
 
 export interface RpcServer extends Listener {
   /**
-   * Stops accepting, lets running calls finish for `drainMs`, and ends every connection. Replies
-   * already written are delivered.
+   * Stops accepting, lets running calls finish for `drainMs`, and ends every connection. It
+   * rejects, once that is done, if notifications that it had taken did not run.
    */
   close(options?: DrainOptions): Promise<void>;
 }
@@ -25,8 +25,10 @@ export async function serve(
 ): Promise<RpcServer> {
   const [dispatcher, bindOptions] = Dispatcher.from("serve()", handlers, options);
   const sessions = new Set<Session>();
-  const accept = (comm: Comm): Promise<void> => {
-    const session = new (isMultiplexed(comm) ? MultiplexedSession : DaskSession)(comm, dispatcher);
+  let isClosing = false;
+  const accept = async (comm: Comm): Promise<void> => {
+    const session = await openSession(comm, dispatcher);
+    if (isClosing) return session.close({}).then(ignore);
     sessions.add(session);
     void session.finished.then(() => sessions.delete(session));
     return session.run();
@@ -35,6 +37,7 @@ export async function serve(
 
   async function close(drainOptions: DrainOptions = {}): Promise<void> {
     checkDrainOptions(drainOptions);
+    isClosing = true;
     try {
       await listener.close({ signal: drainOptions.signal });
     } finally {
@@ -43,4 +46,18 @@ export async function serve(
   }
   const { listenAddress, contactAddress } = listener;
   return { listenAddress, contactAddress, close, [Symbol.asyncDispose]: () => close() };
+}
+
+/** Picks the protocol, once for each comm. */
+export async function openSession(comm: Comm, dispatcher: Dispatcher): Promise<Session> {
+  if (!isNative(comm)) return new (await loadDaskCalls()).DaskSession(comm, dispatcher);
+  const mismatch = versionMismatch(comm);
+  if (mismatch === undefined) return new NativeSession(comm, dispatcher);
+  // Every version can read a FAILURE of its first call.
+  const { name, message, code } = mismatch;
+  const first = await comm.read({ ref: false }).catch(ignore);
+  if (Array.isArray(first))
+    await comm.write([FAILURE, first[1], { name, message, code }, false]).catch(ignore);
+  await comm.close().catch(ignore);
+  throw mismatch;
 }

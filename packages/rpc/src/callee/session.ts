@@ -1,4 +1,4 @@
-import type { WaitOptions } from "@commyard/core";
+import { CommError, type WaitOptions } from "@commyard/core";
 import { drain, type DrainOptions } from "../options.ts";
 
 /** The serving side of one comm, in either protocol. */
@@ -9,8 +9,8 @@ export interface Session {
   run(): Promise<void>;
   /** Lets the session finish once its calls have. */
   drain(): void;
-  /** Cuts off its calls, and closes the comm. */
-  close(options: WaitOptions): Promise<void>;
+  /** Cuts off its calls, and closes the comm. Gives the number of notifications that it dropped. */
+  close(options: WaitOptions): Promise<number>;
 }
 
 export async function closeSessions(
@@ -22,5 +22,12 @@ export async function closeSessions(
     return Promise.all([...sessions].map((session) => session.finished));
   }, options);
   const { signal } = options;
-  await Promise.allSettled([...sessions].map((session) => session.close({ signal })));
+  const counts = await Promise.all([...sessions].map((session) => session.close({ signal })));
+  const dropped = counts.reduce((sum, count) => sum + count, 0);
+  if (dropped === 0) return;
+  throw new CommError(
+    "ERR_CLOSE_TIMEOUT",
+    `The server is closed, but ${dropped} of the notifications that it had taken did not run. ` +
+      "Give close() a longer drainMs.",
+  );
 }

@@ -1,50 +1,54 @@
-import { performance } from "node:perf_hooks";
 import { clearTimeout, setTimeout } from "node:timers";
 import type { Comm, WaitOptions } from "@commyard/core";
-import { quote } from "@commyard/core/backend";
-import { abortedError, holdEventLoop, onAbort, releaseEventLoop } from "@commyard/core/internal";
-import { endedCallError } from "../failures.ts";
-import type { CallKind } from "../middleware.ts";
+import {
+  abortedError,
+  holdEventLoop,
+  onAbort,
+  releaseEventLoop,
+  type Write,
+} from "@commyard/core/internal";
+import { endedCallError, withMayHaveRun } from "../failures.ts";
 import { LONGEST_TIMER_MS } from "../options.ts";
-import type { CancelReason } from "../protocol.ts";
-import type { StreamReceiver } from "../stream-receiver.ts";
+import { type CancelReason, now } from "../protocol.ts";
+import { Snapshot } from "../snapshot.ts";
 import type { StreamSender } from "../stream-sender.ts";
-import { snapshot } from "./snapshot.ts";
+import type { Ledger } from "./ledger.ts";
+import { describeCall, type Request } from "./request.ts";
 
-/** What the user asked for. Middleware may make several calls of one request. */
-export interface Request {
-  readonly op: string;
-  readonly kind: CallKind;
-  readonly address: string;
-  args: Record<string, unknown>;
-  /** The arguments that are streams, which `args` then lacks. */
-  inputs: ReadonlyMap<string, AsyncIterable<unknown>> | undefined;
-  metadata: Record<string, unknown> | undefined;
-  readonly signal: AbortSignal | undefined;
-  /** On the clock of `performance.now()`. */
-  readonly deadline: number | undefined;
-  readonly transfer: boolean;
-  readonly output: StreamReceiver | undefined;
-}
-
-/** Whatever has a call at the moment: a dial that it waits for, or a connection. */
+/** Whatever has a call at the moment: a dial that it waits for, or a comm. */
 export interface Holder {
+  /** The call has been given up. If it can be taken back, `mayHaveRun` is false afterwards. */
   abandon(call: OutgoingCall, reason: CancelReason): void;
+  /** Why the call could not be sent so far. */
+  readonly obstacle?: unknown;
 }
 
-/** Carries calls to one server, in one of the two protocols. */
+/** How a peer reaches its server. */
+export interface Connector {
+  /** The most plain calls that may be in progress. */
+  readonly maxCalls?: number | undefined;
+  /** How long a dial goes on with no call waiting, so that calls with short timeouts can connect. */
+  readonly lingerMs: number;
+  /** A comm that is open already. */
+  readonly first?: Comm;
+  /** `offer` says whether to offer the native protocol. */
+  dial(signal: AbortSignal, offer: boolean): Promise<Comm>;
+  /** Finds a better error than `error` for a comm that was lost. It never rejects. */
+  explainLoss?(comm: Comm, error: Error): Promise<Error>;
+}
+
+/** Carries calls to one server, in one protocol. */
 export interface Carrier {
   /** False once new calls need a new dial. */
   readonly usable: boolean;
   /** The comm that a call would take, if that is known. */
   readonly comm: Comm | undefined;
+  /** Takes the call's values before it returns. */
   start(call: OutgoingCall): void;
-  /** Rejects the calls in progress with `error`. It never rejects. */
-  close(error: Error, options: WaitOptions): Promise<void>;
-}
-
-export function describeCall({ op, address }: Request): string {
-  return `The call ${quote(op)} to ${address}`;
+  /** The calls that it has, in the order in which they were made. */
+  calls(): OutgoingCall[];
+  /** Tells the ledger of notifications that it could not deliver. It never rejects. */
+  close(options: WaitOptions): Promise<void>;
 }
 
 /** One call, from when it is made until it settles. */
@@ -52,25 +56,32 @@ export class OutgoingCall {
   readonly request: Request;
   readonly promise: Promise<unknown>;
   holder: Holder | undefined;
-  /** These two are for the multiplexed protocol. */
-  id = 0;
-  senders: Map<string, StreamSender> | undefined;
+  /** Whether the server has it, or may get it. */
+  mayHaveRun = false;
   settled = false;
-  readonly #onSettled: () => void;
+  /** What it counts for in the ledger while it is unsent. */
+  unsentBytes = 0;
+  /** These five are for the native protocol. The cost is its share of the window. */
+  id = 0;
+  cost = 0;
+  write: Write | undefined;
+  isSent = false;
+  senders: Map<string, StreamSender> | undefined;
+  readonly #ledger: Ledger;
   #resolve!: (value: unknown) => void;
   #reject!: (error: unknown) => void;
   #timer: NodeJS.Timeout | undefined;
   #unwatchSignal: (() => void) | undefined;
-  #copied = false;
 
-  constructor(request: Request, onSettled: () => void) {
+  constructor(request: Request, ledger: Ledger) {
     this.request = request;
-    this.#onSettled = onSettled;
+    this.#ledger = ledger;
     this.promise = new Promise((resolve, reject) => {
       this.#resolve = resolve;
       this.#reject = reject;
     });
     const { signal, deadline, output } = request;
+    ledger.begin(request.kind);
     // A stream keeps the process alive only while its reader waits.
     if (output === undefined) holdEventLoop();
     if (deadline !== undefined) this.#watchDeadline();
@@ -81,24 +92,20 @@ export class OutgoingCall {
     }
   }
 
-  get remainingMs(): number {
-    return Math.max(0, Math.ceil(this.request.deadline! - performance.now()));
-  }
-
-  /** Prepares the call to wait unsent. Gives false if its arguments cannot be sent. */
+  /** Takes the values of a call that has no comm yet. Gives false if that rejects the call. */
   waitIn(holder: Holder): boolean {
-    const { request } = this;
+    const { args, metadata, transfer } = this.request;
     try {
-      if (!this.#copied) {
-        request.args = snapshot(request.args);
-        request.metadata &&= snapshot(request.metadata);
+      if (this.unsentBytes === 0) {
+        const snapshot = new Snapshot({ args, metadata }, transfer, this.#ledger.registry);
+        this.#ledger.reserve(this, snapshot.byteLength);
+        Object.assign(this.request, snapshot.take());
       }
+      this.holder = holder;
     } catch (error) {
       this.reject(error);
-      return false;
     }
-    this.holder = holder;
-    return (this.#copied = true);
+    return !this.settled;
   }
 
   resolve(value: unknown): void {
@@ -106,24 +113,23 @@ export class OutgoingCall {
   }
 
   reject(error: unknown): void {
-    if (this.#settle()) this.#reject(error);
+    if (this.#settle()) this.#reject(withMayHaveRun(error, this.mayHaveRun));
   }
 
   /** Ends the call from this side: with `error`, or else as a stream whose reader has left. */
   cancel(error: unknown, reason: CancelReason = "cancelled"): void {
-    if (this.settled) return;
+    if (!this.#settle()) return;
     this.holder?.abandon(this, reason);
     this.request.output?.dropUnread();
-    if (error === undefined) this.resolve(undefined);
-    else this.reject(error);
+    if (error === undefined) this.#resolve(undefined);
+    else this.#reject(withMayHaveRun(error, this.mayHaveRun));
   }
 
   #watchDeadline(): void {
-    const { remainingMs } = this;
-    const { op, address } = this.request;
-    if (remainingMs === 0) return this.cancel(endedCallError("timeout", op, address), "timeout");
-    const delayMs = Math.min(remainingMs, LONGEST_TIMER_MS);
-    this.#timer = setTimeout(() => this.#watchDeadline(), delayMs).unref();
+    const { op, address, deadline } = this.request;
+    const delayMs = Math.min(Math.ceil(deadline! - now()), LONGEST_TIMER_MS);
+    if (delayMs > 0) this.#timer = setTimeout(() => this.#watchDeadline(), delayMs).unref();
+    else this.cancel(endedCallError("timeout", op, address, this.holder?.obstacle), "timeout");
   }
 
   #settle(): boolean {
@@ -133,7 +139,8 @@ export class OutgoingCall {
     if (this.#timer !== undefined) clearTimeout(this.#timer);
     this.#unwatchSignal?.();
     this.senders?.forEach((sender) => sender.stop());
-    this.#onSettled();
+    this.#ledger.free(this);
+    this.#ledger.end(this.request.kind);
     return true;
   }
 }

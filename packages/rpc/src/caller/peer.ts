@@ -1,31 +1,19 @@
-import { performance } from "node:perf_hooks";
-import { CommError } from "@commyard/core";
-import {
-  bounded,
-  checkOptions,
-  type Deferred,
-  deferred,
-  throwIfAborted,
-} from "@commyard/core/internal";
+import { type AllocateOptions, CommError } from "@commyard/core";
+import { abortedError, bounded, checkOptions, RULES, settingsOf } from "@commyard/core/internal";
 import { dial } from "../endpoints.ts";
-import { endedCallError } from "../failures.ts";
-import { type Call, type CallKind, type Middleware, Pipeline } from "../middleware.ts";
-import {
-  atLeast,
-  checkDrainOptions,
-  drain,
-  type DrainOptions,
-  MIDDLEWARE_RULE,
-} from "../options.ts";
-import { offering } from "../protocol.ts";
+import { endedCallError, withMayHaveRun } from "../failures.ts";
+import { type Call, type CallKind, Pipeline } from "../middleware.ts";
+import { atLeast, checkDrainOptions, type DrainOptions, MIDDLEWARE_RULE } from "../options.ts";
+import { now, offering } from "../protocol.ts";
+import { Snapshot } from "../snapshot.ts";
 import { StreamReceiver } from "../stream-receiver.ts";
-import { describeCall, OutgoingCall, type Request } from "./outgoing-call.ts";
-import { refuse, setArguments, toRequest } from "./request.ts";
-import { type Connector, Router } from "./router.ts";
-import { snapshot } from "./snapshot.ts";
+import { Connection } from "./connection.ts";
+import { Ledger } from "./ledger.ts";
+import { type Carrier, OutgoingCall } from "./outgoing-call.ts";
+import { describeCall, refuse, type Request, setArguments, toRequest } from "./request.ts";
+import { streamHandle } from "./stream-handle.ts";
 import type { AnyOperations, Rpc, RpcCallOptions, RpcOptions } from "./types.ts";
 
-const DEFAULT_MAX_CONNECTIONS = 512;
 const DIAL_LINGER_MS = 1000;
 
 /** Makes a caller for the server at `address`, be it commyard's or Dask's. It dials at first use. */
@@ -33,34 +21,45 @@ export function rpc<Operations = AnyOperations>(
   address: string,
   options: RpcOptions = {},
 ): Rpc<Operations> {
-  const { maxConnections, middleware, ...rest } = options;
+  const { maxConnections, maxUnsentBytes, middleware, ...rest } = options;
   checkOptions(
     "rpc()",
-    { maxConnections, middleware },
-    { maxConnections: atLeast(1), middleware: MIDDLEWARE_RULE },
+    { maxConnections, maxUnsentBytes, middleware },
+    { maxConnections: atLeast(1), maxUnsentBytes: atLeast(0), middleware: MIDDLEWARE_RULE },
   );
-  const connector: Connector = {
-    maxConnections: maxConnections ?? DEFAULT_MAX_CONNECTIONS,
-    maxCalls: maxConnections,
-    lingerMs: DIAL_LINGER_MS,
-    dial: (signal, offer) => dial(address, { ...(offer ? offering(rest) : rest), signal }),
-  };
-  return new Peer(address, connector, middleware).facade<Operations>();
+  const ledger = new Ledger(maxUnsentBytes, rest.registry);
+  const connection = new Connection(
+    {
+      maxCalls: maxConnections,
+      lingerMs: DIAL_LINGER_MS,
+      dial: (signal, offer) => dial(address, { ...(offer ? offering(rest) : rest), signal }),
+    },
+    ledger,
+  );
+  return new Peer(address, connection, ledger, options).facade<Operations>();
 }
 
-/** Takes calls from the user, through the middleware, to the router. */
+export interface PeerOptions extends Pick<RpcOptions, "middleware" | "registry" | "config"> {
+  /** The server ends with the peer, so `close` waits until the notifications have run. */
+  readonly ownsServer?: boolean;
+}
+
+/** Takes calls from the user, through the middleware, to a carrier. */
 export class Peer {
   readonly #address: string;
-  readonly #router: Router;
+  readonly #carrier: Carrier;
+  readonly #ledger: Ledger;
+  readonly #options: PeerOptions;
   readonly #pipeline: Pipeline;
-  #state: "open" | "draining" | "closed" = "open";
-  #unsettled = 0;
-  #drained: Deferred<void> | undefined;
+  /** While it is `closing`, only notifications that were made before go on. */
+  #state: "open" | "draining" | "closing" | "closed" = "open";
 
-  constructor(address: string, connector: Connector, middleware?: readonly Middleware[]) {
+  constructor(address: string, carrier: Carrier, ledger: Ledger, options: PeerOptions) {
     this.#address = address;
-    this.#router = new Router(connector);
-    this.#pipeline = new Pipeline("client", middleware);
+    this.#carrier = carrier;
+    this.#ledger = ledger;
+    this.#options = options;
+    this.#pipeline = new Pipeline("client", options.middleware);
   }
 
   /** The public object, whose methods also work when they are taken off it. */
@@ -73,7 +72,8 @@ export class Peer {
         this.#invoke("notify", op, args, options, undefined),
       stream: (op: string, args?: unknown, options?: RpcCallOptions) =>
         this.#stream(op, args, options),
-      allocate: (byteLength: number) => this.#allocate(byteLength),
+      allocate: (byteLength: number, options?: AllocateOptions) =>
+        this.#allocate(byteLength, options),
       close,
       [Symbol.asyncDispose]: () => close(),
     };
@@ -82,26 +82,55 @@ export class Peer {
 
   async close(options: DrainOptions = {}): Promise<void> {
     checkDrainOptions(options);
-    if (this.#state === "open" && this.#unsettled > 0 && options.drainMs) {
-      this.#state = "draining";
-      await drain(() => (this.#drained ??= deferred()).promise, options);
+    const { drainMs = 0, signal } = options;
+    const ledger = this.#ledger;
+    const mustRun = drainMs > 0 || this.#options.ownsServer === true;
+    const owed = (): number => ledger.unsentNotifications + (mustRun ? ledger.unconfirmed : 0);
+    if (drainMs > 0) {
+      if (this.#state === "open") this.#state = "draining";
+      await ledger.until(() => ledger.unsettled + owed() === 0, {
+        timeoutMs: drainMs,
+        renews: false,
+        signal,
+      });
+    } else if (owed() > 0) {
+      if (this.#state !== "closed") this.#state = "closing";
+      this.#cancel(({ kind }) => kind !== "notify");
+      const timeoutMs = settingsOf(this.#options).config.timeouts.close;
+      await ledger.until(() => owed() === 0, { timeoutMs, renews: true, signal });
     }
     this.#state = "closed";
-    await this.#router.close(this.#closedError(), { signal: options.signal });
+    if (owed() > 0) ledger.lose(owed(), lateError(options));
+    this.#cancel(() => true);
+    await this.#carrier.close({ signal });
+    ledger.throwIfLost(this.#address);
   }
 
-  #allocate(byteLength: number): ArrayBuffer {
-    checkOptions("allocate()", { byteLength }, { byteLength: atLeast(0) });
-    return this.#router.comm?.allocate(byteLength) ?? new ArrayBuffer(byteLength);
+  /** The latest go first, so that none is sent when an earlier one makes room. */
+  #cancel(which: (request: Request) => boolean): void {
+    for (const call of this.#carrier.calls().toReversed()) {
+      if (which(call.request)) call.cancel(this.#closedError());
+    }
   }
 
-  #stream(op: string, args: unknown, options: RpcCallOptions | undefined): StreamReceiver {
+  #allocate(byteLength: number, options: AllocateOptions | undefined): ArrayBuffer {
+    const { comm } = this.#carrier;
+    if (comm !== undefined) return comm.allocate(byteLength, options);
+    checkOptions(
+      "allocate()",
+      { byteLength, ...options },
+      { byteLength: atLeast(0), zero: RULES.flag },
+    );
+    return new ArrayBuffer(byteLength);
+  }
+
+  #stream(op: string, args: unknown, options: RpcCallOptions | undefined) {
     const output = new StreamReceiver();
     this.#invoke("stream", op, args, options, output).then(
       () => output.end(),
       (error: unknown) => output.end({ error }),
     );
-    return output;
+    return streamHandle(output);
   }
 
   #invoke(
@@ -114,57 +143,84 @@ export class Peer {
     try {
       const request = toRequest(kind, this.#address, op, args, options, output);
       if (this.#state !== "open") throw this.#closedError();
-      return this.#pipeline.empty ? this.#send(request) : this.#sendThroughPipeline(request);
+      return this.#pipeline.empty
+        ? this.#send(request).promise
+        : this.#sendThroughPipeline(request);
     } catch (error) {
-      return Promise.reject(error);
+      return Promise.reject(withMayHaveRun(error, false));
     }
   }
 
-  #send(request: Request): Promise<unknown> {
+  #send(request: Request): OutgoingCall {
     const { output, signal } = request;
-    this.#unsettled++;
-    const call = new OutgoingCall(request, this.#onSettled);
+    const call = new OutgoingCall(request, this.#ledger);
     if (output !== undefined) {
       output.onLeave = () => call.cancel(undefined);
       // The call may have ended while its last items still wait to be read.
-      if (signal !== undefined) output.check = () => throwIfAborted(describeCall(request), signal);
+      if (signal !== undefined) {
+        output.check = () => {
+          if (signal.aborted)
+            throw withMayHaveRun(abortedError(describeCall(request), signal), true);
+        };
+      }
     }
     if (output?.ended === true) call.cancel(undefined);
-    if (!call.settled) this.#router.submit(call);
-    return call.promise;
+    if (!call.settled) this.#carrier.start(call);
+    return call;
   }
 
   #sendThroughPipeline(request: Request): Promise<unknown> {
-    const { op, kind, address, signal, deadline, inputs = [] } = request;
-    // Middleware may wait before it calls `next`, or call it again.
-    const args = { ...snapshot(request.args), ...Object.fromEntries(inputs) };
+    const { op, kind, address, signal, deadline, transfer, inputs = [] } = request;
+    // Middleware may wait before it calls `next`, or call it again. Tracing alone does neither.
+    const own = this.#pipeline.hasMiddleware
+      ? new Snapshot(request.args, transfer, this.#ledger.registry).take()
+      : request.args;
+    const args = { ...own, ...Object.fromEntries(inputs) };
     const call: Call = { op, kind, address, args, metadata: { ...request.metadata }, signal };
+    const attempts: OutgoingCall[] = [];
+    let isOver = false;
     const send = (): Promise<unknown> => {
-      if (this.#state === "closed") throw this.#closedError();
+      const isCutOff = this.#state === "closed" || (this.#state === "closing" && kind !== "notify");
+      if (isCutOff) throw withMayHaveRun(this.#closedError(), false);
+      if (isOver) throw refuse(request, "has been rejected, and so cannot be sent");
       if (request.output?.begun === true)
         throw refuse(request, "cannot restart a stream that began");
       const metadata = Object.keys(call.metadata).length === 0 ? undefined : call.metadata;
-      return this.#send(setArguments({ ...request, metadata }, call.args));
+      attempts.push(this.#send(setArguments({ ...request, metadata }, call.args)));
+      return attempts.at(-1)!.promise;
     };
     const run = () => this.#pipeline.run(call, send);
-    this.#unsettled++;
+    const timeoutError = () =>
+      endedCallError("timeout", op, address, attempts.at(-1)?.holder?.obstacle);
+    this.#ledger.begin(kind);
     const result =
       signal === undefined && deadline === undefined
         ? run()
         : bounded(run, {
             operation: describeCall(request),
             signal,
-            timeoutMs: deadline && Math.max(1, Math.ceil(deadline - performance.now())),
-            timeoutError: () => endedCallError("timeout", op, address),
+            timeoutMs: deadline && Math.max(1, Math.ceil(deadline - now())),
+            timeoutError,
           });
-    return result.finally(this.#onSettled);
+    return result
+      .catch((error: unknown) => {
+        isOver = true;
+        for (const attempt of attempts) attempt.cancel(error ?? this.#closedError());
+        throw withMayHaveRun(
+          error,
+          attempts.some(({ mayHaveRun }) => mayHaveRun),
+        );
+      })
+      .finally(() => this.#ledger.end(kind));
   }
-
-  readonly #onSettled = (): void => {
-    if (--this.#unsettled === 0) this.#drained?.resolve();
-  };
 
   #closedError(): CommError {
     return new CommError("ERR_COMM_CLOSED", `The RPC connection to ${this.#address} was closed.`);
   }
+}
+
+function lateError({ drainMs, signal }: DrainOptions): CommError {
+  if (signal?.aborted === true) return abortedError("Closing", signal);
+  const limit = drainMs ? "drainMs passed" : "None was sent or ran for timeouts.close";
+  return new CommError("ERR_CLOSE_TIMEOUT", `${limit}. Give close() a longer drainMs.`);
 }

@@ -1,14 +1,28 @@
 import { EventEmitter } from "node:events";
-import { performance } from "node:perf_hooks";
 import { CommError } from "@commyard/core";
 import { quote } from "@commyard/core/backend";
 import { checkOptions, isPlainObject, type Rule, RULES } from "@commyard/core/internal";
 import type { CallKind } from "../middleware.ts";
-import { ignore } from "../protocol.ts";
+import { ignore, now } from "../protocol.ts";
 import type { StreamReceiver } from "../stream-receiver.ts";
 import { isAsyncIterable } from "../stream-sender.ts";
-import type { Request } from "./outgoing-call.ts";
 import type { RpcCallOptions } from "./types.ts";
+
+/** What the user asked for. Middleware may make several calls of one request. */
+export interface Request {
+  readonly op: string;
+  readonly kind: CallKind;
+  readonly address: string;
+  args: Record<string, unknown>;
+  /** The arguments that are streams, which `args` then lacks. */
+  inputs: ReadonlyMap<string, AsyncIterable<unknown>> | undefined;
+  metadata: Record<string, unknown> | undefined;
+  readonly signal: AbortSignal | undefined;
+  /** On the clock of `now()`. */
+  readonly deadline: number | undefined;
+  readonly transfer: boolean;
+  readonly output: StreamReceiver | undefined;
+}
 
 const CALL_OPTIONS = {
   signal: RULES.signal,
@@ -34,7 +48,7 @@ export function toRequest(
   }
   if (options !== undefined) checkOptions(`${kind}()`, options, CALL_OPTIONS);
   const { timeoutMs = Infinity, metadata, signal, transfer = false } = options ?? NO_OPTIONS;
-  const deadline = timeoutMs === Infinity ? undefined : performance.now() + timeoutMs;
+  const deadline = timeoutMs === Infinity ? undefined : now() + timeoutMs;
   const request: Request = {
     op,
     kind,
@@ -56,10 +70,6 @@ const NO_OPTIONS: RpcCallOptions = {};
 export function setArguments(request: Request, args: Record<string, unknown>): Request {
   let inputs: Map<string, AsyncIterable<unknown>> | undefined;
   for (const name in args) {
-    // They are refused in both protocols, since a call is made before its protocol is known.
-    if (name === "op" || name === "reply" || name === "close") {
-      throw refuse(request, `has an argument named "${name}", which Dask reserves. Rename it`);
-    }
     const value = args[name];
     if (isAsyncIterable(value)) (inputs ??= new Map()).set(name, value);
   }
@@ -73,6 +83,10 @@ export function setArguments(request: Request, args: Record<string, unknown>): R
   for (const input of inputs.values()) if (input instanceof EventEmitter) input.on("error", ignore);
   request.args = Object.fromEntries(Object.entries(args).filter(([name]) => !inputs.has(name)));
   return request;
+}
+
+export function describeCall({ op, address }: Request): string {
+  return `The call ${quote(op)} to ${address}`;
 }
 
 export function refuse({ op }: Request, why: string): CommError {

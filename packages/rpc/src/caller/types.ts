@@ -1,4 +1,4 @@
-import type { WaitOptions } from "@commyard/core";
+import type { AllocateOptions, WaitOptions } from "@commyard/core";
 import type { DialOptions } from "../endpoints.ts";
 import type { Middleware } from "../middleware.ts";
 import type { DrainOptions } from "../options.ts";
@@ -9,6 +9,11 @@ export interface RpcOptions extends Omit<DialOptions, "signal"> {
    * protocol, where each call takes a connection and 512 may be open.
    */
   readonly maxConnections?: number | undefined;
+  /**
+   * A call that would take the unsent ones beyond this is refused with `ERR_RESOURCE_EXHAUSTED`. The
+   * default is 1 GiB, or a quarter of the memory that the process may use if that is less.
+   */
+  readonly maxUnsentBytes?: number | undefined;
   readonly middleware?: readonly Middleware[] | undefined;
 }
 
@@ -45,7 +50,7 @@ export type StreamItem<Result> = unknown extends Result
 /** Calls one peer. `Operations` maps each name to a function type, as a server's handlers do. */
 export interface Rpc<Operations = AnyOperations> extends AsyncDisposable {
   readonly address: string;
-  /** Rejects with `ERR_REMOTE` if the handler fails. A call is never sent twice. */
+  /** Rejects with `ERR_REMOTE` if the handler fails. Every rejection has `mayHaveRun`. */
   call<Op extends keyof Operations & string>(
     op: Op,
     ...rest: CallArguments<Operations[Op]>
@@ -61,7 +66,10 @@ export interface Rpc<Operations = AnyOperations> extends AsyncDisposable {
     ...rest: CallArguments<Operations[Op]>
   ): Promise<void>;
   /** As `comm.allocate`. While there is no comm it gives ordinary memory. */
-  readonly allocate: (byteLength: number) => ArrayBuffer;
-  /** Calls that are still in progress after `drainMs` reject with `ERR_COMM_CLOSED`. */
+  readonly allocate: (byteLength: number, options?: AllocateOptions) => ArrayBuffer;
+  /**
+   * Calls that are still in progress after `drainMs` reject with `ERR_COMM_CLOSED`. It rejects unless
+   * the server has every notification and, with `drainMs` or as a child, has run them.
+   */
   close(options?: DrainOptions): Promise<void>;
 }

@@ -2,7 +2,7 @@ import { type Comm, CommError, type Listener } from "@commyard/core";
 import { quote } from "@commyard/core/backend";
 import { bounded, deferred, settingsOf } from "@commyard/core/internal";
 import { bind, type BindOptions } from "../endpoints.ts";
-import { offering } from "../protocol.ts";
+import { offering, versionMismatch } from "../protocol.ts";
 import { type Command, type Exit, ProcessGroup } from "./process-group.ts";
 
 /** Holds the parent's addresses, one on each line, best first. */
@@ -48,6 +48,8 @@ export async function launch(
         ),
     });
     if ("exitCode" in outcome) throw await startFailure(command, group, outcome);
+    const mismatch = versionMismatch(outcome);
+    if (mismatch !== undefined) throw mismatch;
     return { group, comm: outcome };
   } catch (error) {
     first?.abort();
@@ -74,20 +76,25 @@ async function listenLocally(
 async function startFailure(
   { command, cwd }: Command,
   group: ProcessGroup,
-  { exitCode, signal, error }: Exit,
+  exit: Exit,
 ): Promise<CommError> {
+  const { error } = exit;
   if (error !== undefined) {
     const where = cwd === undefined ? "" : ` in ${quote(cwd)}`;
     const message = `Cannot run ${quote(command)}${where}: ${quote(error.message)}.`;
     return new CommError("ERR_SPAWN_FAILED", message, { cause: error });
   }
+  const { how, output, cause } = await describeExit(group, exit);
+  const advice = output || "It wrote no error. A child must call serveParent().";
+  const message = `${quote(command)} ${how} before it served. ${advice}`;
+  return new CommError("ERR_SPAWN_FAILED", message, { cause });
+}
+
+/** `output` is empty if the child wrote no error. */
+export async function describeExit(group: ProcessGroup, { exitCode, signal }: Exit) {
   const stderr = await group.lastErrorOutput();
   const how = signal === null ? `exited with status ${exitCode}` : `was ended by ${signal}`;
-  const output =
-    stderr === ""
-      ? "It wrote no error. A child must call serveParent()."
-      : `Its last error output:\n${stderr.replace(/[^\P{Cc}\n\t]/gu, "").replace(/^/gm, "  | ")}`;
-  return new CommError("ERR_SPAWN_FAILED", `${quote(command)} ${how} before it served. ${output}`, {
-    cause: { exitCode, signal, stderr },
-  });
+  const shown = stderr.replace(/[^\P{Cc}\n\t]/gu, "").replace(/^/gm, "  | ");
+  const output = stderr === "" ? "" : `Its last error output:\n${shown}`;
+  return { how, output, cause: { exitCode, signal, stderr } };
 }

@@ -1,6 +1,6 @@
 import { type Comm, CommError } from "@commyard/core";
 import { Dispatcher, type DispatchOptions, type Handlers } from "../callee/dispatcher.ts";
-import { MultiplexedSession } from "../callee/multiplexed-session.ts";
+import { openSession } from "../callee/server.ts";
 import { closeSessions } from "../callee/session.ts";
 import { dial, type DialOptions } from "../endpoints.ts";
 import { checkDrainOptions, type DrainOptions } from "../options.ts";
@@ -26,7 +26,7 @@ export async function serveParent(
   options: ServeParentOptions = {},
 ): Promise<ParentServer> {
   const [dispatcher, dialOptions] = Dispatcher.from("serveParent()", handlers, options);
-  const session = new MultiplexedSession(await dialParent(dialOptions), dispatcher);
+  const session = await openSession(await dialParent(dialOptions), dispatcher);
   // A parent that breaks the protocol is a fault that nothing in this process can handle.
   const closed = session.run().then(() => session.finished);
 

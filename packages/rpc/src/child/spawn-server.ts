@@ -1,14 +1,26 @@
 import { type Comm, CommError } from "@commyard/core";
+import { codeOf } from "@commyard/core/backend";
 import { checkOptions, type Rule, RULES } from "@commyard/core/internal";
+import { Connection } from "../caller/connection.ts";
+import { Ledger } from "../caller/ledger.ts";
 import { Peer } from "../caller/peer.ts";
 import type { AnyOperations, Rpc, RpcOptions } from "../caller/types.ts";
 import type { BindOptions } from "../endpoints.ts";
-import { type DrainOptions, MIDDLEWARE_RULE } from "../options.ts";
+import {
+  atLeast,
+  checkDrainOptions,
+  drain,
+  type DrainOptions,
+  MIDDLEWARE_RULE,
+} from "../options.ts";
 import { ignore } from "../protocol.ts";
-import { launch, type Launched } from "./launch.ts";
+import { describeExit, launch, type Launched } from "./launch.ts";
+import type { Exit } from "./process-group.ts";
 
 export interface SpawnOptions
-  extends Pick<BindOptions, "registry" | "config" | "signal">, Pick<RpcOptions, "middleware"> {
+  extends
+    Pick<BindOptions, "registry" | "config" | "signal">,
+    Pick<RpcOptions, "middleware" | "maxUnsentBytes"> {
   readonly cwd?: string | undefined;
   /** The child's whole environment. `process.env` by default. */
   readonly env?: Readonly<Record<string, string | undefined>> | undefined;
@@ -25,12 +37,15 @@ export interface SpawnedServer<Operations = AnyOperations> extends Rpc<Operation
 const DEFAULT_START_TIMEOUT_MS = 300_000;
 /** How long a child may take to exit by itself once its comm is closed. */
 const EXIT_GRACE_MS = 2000;
+/** How long after a comm is lost its child's exit still counts as the cause. */
+const EXIT_NOTICE_MS = 1000;
 
 const SPAWN_OPTIONS = {
   cwd: RULES.text,
   env: RULES.object,
   timeoutMs: RULES.duration,
   middleware: MIDDLEWARE_RULE,
+  maxUnsentBytes: atLeast(0),
   registry: RULES.object,
   config: RULES.object,
   signal: RULES.signal,
@@ -65,15 +80,24 @@ export async function spawnServer<Operations = AnyOperations>(
 
   const first = await start(options.signal);
   const supervisor = new Supervisor(first, start);
-  const peer = new Peer(
-    first.comm.localAddress,
-    // A child that starts slowly would never be ready if each call that timed out ended it.
-    { maxConnections: 1, lingerMs: Infinity, first: first.comm, dial: () => supervisor.restart() },
-    options.middleware,
+  const ledger = new Ledger(options.maxUnsentBytes, registry);
+  const connection = new Connection(
+    {
+      // A child that starts slowly would never be ready if each call that timed out ended it.
+      lingerMs: Infinity,
+      first: first.comm,
+      dial: () => supervisor.restart(),
+      explainLoss: (comm, error) => supervisor.explainLoss(comm, error),
+    },
+    ledger,
   );
+  const peer = new Peer(first.comm.localAddress, connection, ledger, {
+    ...options,
+    ownsServer: true,
+  });
   const facade = peer.facade<Operations>(async (drainOptions: DrainOptions = {}) => {
-    await peer.close(drainOptions);
-    await supervisor.stop(drainOptions.signal);
+    checkDrainOptions(drainOptions);
+    await peer.close(drainOptions).finally(() => supervisor.stop(drainOptions.signal));
   });
   return {
     ...facade,
@@ -105,6 +129,18 @@ class Supervisor {
 
   restart(): Promise<Comm> {
     return (this.#restarting = this.#replace());
+  }
+
+  /** A child's exit status and last error output say more than its comm can. */
+  async explainLoss(comm: Comm, error: Error): Promise<Error> {
+    const { group, comm: current } = this.#current;
+    if (comm !== current || this.#stopped.signal.aborted || codeOf(error) !== "ERR_COMM_CLOSED")
+      return error;
+    let exit: Exit | undefined;
+    await drain(async () => (exit = await group.exited), { drainMs: EXIT_NOTICE_MS });
+    if (exit === undefined) return error;
+    const { how, output, cause } = await describeExit(group, exit);
+    return new Error(`The child ${how}.${output && ` ${output}`}`, { cause });
   }
 
   async stop(signal: AbortSignal | undefined): Promise<void> {

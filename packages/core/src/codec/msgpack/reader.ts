@@ -36,11 +36,22 @@ export interface Reading {
   /** The shapes that the peer has spelled, by id. */
   shapes: readonly (RecordBuilder | undefined)[];
   bundles: BundleReader | undefined;
+  /** After a failure: a byte of the value that caused it. */
+  failedAt?: number | undefined;
 }
 
 /** Reads the one value that fills `bytes` from `start`. */
 export function readWhole(bytes: Uint8Array, start: number, reading: Reading): unknown {
-  return input.readAll(bytes, start, readValue, reading);
+  return input.readAll(bytes, start, readRoot, reading);
+}
+
+function readRoot(reading: Reading): unknown {
+  try {
+    return readValue(reading);
+  } catch (error) {
+    reading.failedAt ??= input.at - 1;
+    throw error;
+  }
 }
 
 export function readValue(reading: Reading): unknown {
@@ -152,8 +163,14 @@ function readExtension(length: number, reading: Reading): unknown {
     throw malformed("it has a msgpack extension, which Dask does not use");
   }
   const end = input.at + length;
-  enter(reading, 0);
-  const value = dialect.readExtension(type, length, reading);
+  let value: unknown;
+  try {
+    enter(reading, 0);
+    value = dialect.readExtension(type, length, reading);
+  } catch (error) {
+    reading.failedAt ??= end - length - 1;
+    throw error;
+  }
   reading.depthLeft++;
   if (input.at !== end) throw malformed("an extension does not have the length that it claims");
   return value;

@@ -26,7 +26,7 @@ export function builderFor(spelling: string): RecordBuilder {
 /** Builds the records of one shape. A property whose value is undefined is left out. */
 export class RecordBuilder {
   readonly heapCost: number;
-  readonly #keys: readonly string[];
+  readonly keys: readonly string[];
   #compiled: Build | undefined = undefined;
   #uses = 0;
 
@@ -35,13 +35,13 @@ export class RecordBuilder {
     const isTooLong = keys.length > MAX_KEYS || spelling.length > MAX_SPELLING_LENGTH;
     if (isTooLong || keys.includes("__proto__")) throw malformed("a shape has unfit keys");
     // Inline caches match only V8's own copy of a property name.
-    this.#keys = keys.map((key) => Object.keys({ [key]: 0 })[0]!);
+    this.keys = keys.map((key) => Object.keys({ [key]: 0 })[0]!);
     this.heapCost = objectCost(keys.length) + indexCost(keys);
   }
 
   build<Source>(read: (source: Source) => unknown, source: Source): Members {
     if (this.#compiled !== undefined) return this.#compiled(read, source);
-    const keys = this.#keys;
+    const keys = this.keys;
     if (++this.#uses === USES_BEFORE_COMPILING) this.#compiled = compile(keys);
     const record: Members = {};
     for (let index = 0; index < keys.length; index++) {

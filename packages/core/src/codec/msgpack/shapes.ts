@@ -32,6 +32,30 @@ export interface ShapeWriting {
 let root = newNode(0);
 let nodeCount = 0;
 let shapeCount = 0;
+let isFull = false;
+
+/** The part of a comm's state that shapes need. */
+export interface ShapeSender {
+  readonly sentShapes: Shape[] | undefined;
+  /** The root of the tree that its unsent messages took their ids from. */
+  shapeTree: Shape | undefined;
+  /** Messages that are encoded, and neither sent nor dropped. */
+  unfinishedEncodings: number;
+}
+
+/**
+ * Call it before a message. Messages may overtake each other, so those that are unsent must agree on
+ * what each id means. After a fresh start a comm uses no shapes until the earlier ones are out.
+ */
+export function shapesFor(sender: ShapeSender): Shape[] | undefined {
+  if (isFull) {
+    root = newNode(0);
+    nodeCount = shapeCount = 0;
+    isFull = false;
+  }
+  if (sender.unfinishedEncodings === 0) sender.shapeTree = root;
+  return sender.shapeTree === root ? sender.sentShapes : undefined;
+}
 
 /** Names a record's shape, and spells it if the peer lacks it. Returns false if it has none. */
 export function writeShape(keys: readonly string[], out: ShapeWriting): boolean {
@@ -81,8 +105,7 @@ function grow(parent: Shape, key: string): false {
 }
 
 function startAfresh(): false {
-  root = newNode(0);
-  nodeCount = shapeCount = 0;
+  isFull = true;
   return false;
 }
 

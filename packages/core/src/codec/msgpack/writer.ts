@@ -1,6 +1,5 @@
 // Checks and writes a value in one pass.
-import { quote } from "../../errors.ts";
-import { Unsendable, within } from "../errors.ts";
+import { stepTo, Unsendable, within } from "../errors.ts";
 import { BundleWriter } from "./bundle.ts";
 import * as output from "./output.ts";
 import { type ShapeWriting, writeShape } from "./shapes.ts";
@@ -128,8 +127,4 @@ function enter(out: Writing): void {
   throw new Unsendable(
     `it is nested more than ${out.maxDepth} deep; remove the cycle, or raise limits.depth`,
   );
-}
-
-function stepTo(key: string): string {
-  return /^[a-z_$][\w$]*$/i.test(key) ? `.${key}` : `[${quote(key)}]`;
 }

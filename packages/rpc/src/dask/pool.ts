@@ -1,11 +1,9 @@
 import { type Comm, type WaitOptions } from "@commyard/core";
-import { isPlainObject, warn } from "@commyard/core/internal";
-import { throwIfErrorReply } from "../failures.ts";
-import { ignore, TRANSFER } from "../protocol.ts";
-import type { Holder, OutgoingCall } from "./outgoing-call.ts";
-
-/** After this long it is quicker to dial than to go on waiting for a fence's answer. */
-const FENCE_TIMEOUT_MS = 100;
+import { Port, warn } from "@commyard/core/internal";
+import type { Ledger } from "../caller/ledger.ts";
+import type { Holder, OutgoingCall } from "../caller/outgoing-call.ts";
+import { ignore, whenSent } from "../protocol.ts";
+import { throwIfErrorReply } from "./errors.ts";
 
 /**
  * Connections in Dask's protocol, each lent to one call at a time. Replies have no ids there, so a
@@ -17,18 +15,21 @@ export class ConnectionPool implements Holder {
   /** Each with the number of messages that had been read from it when it fell idle. */
   readonly #idle: { comm: Comm; read: number }[] = [];
   readonly #lent = new Map<OutgoingCall, Comm>();
-  readonly #fenced = new Set<Comm>();
+  /** How many notifications each has carried. Dask's protocol confirms none. */
+  readonly #notified = new WeakMap<Comm, number>();
+  readonly #ledger: Ledger;
   readonly #dials = new Set<AbortController>();
   readonly #waiting = new Set<OutgoingCall>();
   #closed = false;
 
-  constructor(dial: (signal: AbortSignal) => Promise<Comm>, limit: number) {
+  constructor(dial: (signal: AbortSignal) => Promise<Comm>, limit: number, ledger: Ledger) {
+    this.#ledger = ledger;
     this.#dial = dial;
     this.#limit = limit;
   }
 
   get alive(): boolean {
-    return this.#lent.size + this.#coming > 0 || this.#idle.some(({ comm }) => !comm.closed);
+    return this.#lent.size + this.#dials.size > 0 || this.#idle.some(({ comm }) => !comm.closed);
   }
 
   start(call: OutgoingCall): void {
@@ -57,21 +58,26 @@ export class ConnectionPool implements Holder {
     if (this.#waiting.delete(call) && this.#waiting.size === 0) this.#abortDials();
   }
 
-  async close(error: Error, options: WaitOptions): Promise<void> {
-    this.#closed = true;
-    for (const call of [...this.#waiting, ...this.#lent.keys()]) call.cancel(error);
-    this.#abortDials();
-    const comms = [...this.#idle.splice(0).map(({ comm }) => comm), ...this.#fenced];
-    await Promise.allSettled(comms.map((comm) => comm.close(options)));
+  calls(): OutgoingCall[] {
+    return [...this.#lent.keys(), ...this.#waiting];
   }
 
-  /** How many connections will be free soon. */
-  get #coming(): number {
-    return this.#dials.size + this.#fenced.size;
+  async close(options: WaitOptions): Promise<void> {
+    this.#closed = true;
+    this.#abortDials();
+    await Promise.all(
+      this.#idle
+        .splice(0)
+        .map(({ comm }) =>
+          comm
+            .close(options)
+            .catch((error: unknown) => this.#ledger.lose(this.#notified.get(comm) ?? 0, error)),
+        ),
+    );
   }
 
   #grow(): void {
-    while (this.#coming < Math.min(this.#waiting.size, this.#limit - this.#lent.size)) {
+    while (this.#dials.size < Math.min(this.#waiting.size, this.#limit - this.#lent.size)) {
       void this.#open();
     }
   }
@@ -105,8 +111,15 @@ export class ConnectionPool implements Holder {
     this.#lent.set(call, comm);
     let reply: unknown;
     try {
-      await comm.write({ op, ...args, reply: wantsReply }, transfer ? TRANSFER : undefined);
+      const port = new Port(comm);
+      const write = port.pack({ op, ...args, reply: wantsReply }, transfer, []);
+      const sent = whenSent(write);
+      call.mayHaveRun = true;
+      port.send(write);
+      await sent;
+      this.#ledger.free(call);
       if (wantsReply) reply = await comm.read();
+      else this.#notified.set(comm, (this.#notified.get(comm) ?? 0) + 1);
     } catch (error) {
       call.reject(error);
     }
@@ -115,9 +128,7 @@ export class ConnectionPool implements Holder {
       // A message that was refused leaves the comm usable, with earlier notifications still on it.
       if (wantsReply) comm.abort();
       else this.add(comm, read);
-    } else if (!wantsReply) this.add(comm, read);
-    else if (comm.info.peer === "dask") this.add(comm, read + 1);
-    else void this.#fence(comm, read + 1);
+    } else this.add(comm, wantsReply ? read + 1 : read);
     this.#grow();
     try {
       throwIfErrorReply(reply, op, address);
@@ -125,23 +136,6 @@ export class ConnectionPool implements Holder {
     } catch (error) {
       call.reject(error);
     }
-  }
-
-  /**
-   * Proves that the server has finished with the last call. A Node server refuses an unknown
-   * operation by name, so if that refusal is the next message, there was no stray one before it.
-   * Python's servers log such a request, and so are not asked.
-   */
-  async #fence(comm: Comm, read: number): Promise<void> {
-    const op = `fence-${read}`;
-    this.#fenced.add(comm);
-    comm.write({ op }).catch(ignore);
-    const answer = await comm.read({ signal: AbortSignal.timeout(FENCE_TIMEOUT_MS) }).catch(ignore);
-    this.#fenced.delete(comm);
-    const text = isPlainObject(answer) ? answer.exception_text : undefined;
-    if (typeof text === "string" && text.includes(`"${op}"`)) this.add(comm, read + 1);
-    else comm.abort();
-    this.#grow();
   }
 }
 

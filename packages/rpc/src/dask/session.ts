@@ -1,24 +1,29 @@
 import { type Comm, CommError, type WaitOptions } from "@commyard/core";
 import { codeOf } from "@commyard/core/backend";
-import { deferred, isPlainObject } from "@commyard/core/internal";
-import { endedCallError, errorReply } from "../failures.ts";
-import { type CancelReason, ignore, TRANSFER } from "../protocol.ts";
-import type { Dispatcher } from "./dispatcher.ts";
-import { IncomingCall, type Responder } from "./incoming-call.ts";
-import type { Session } from "./session.ts";
+import { deferred, isPlainObject, Port } from "@commyard/core/internal";
+import { endedCallError } from "../failures.ts";
+import { type CancelReason, ignore, whenSent } from "../protocol.ts";
+import { errorReply } from "./errors.ts";
+import type { Queue } from "../callee/scheduler.ts";
+import type { Dispatcher } from "../callee/dispatcher.ts";
+import { IncomingCall, type Responder } from "../callee/incoming-call.ts";
+import type { Session } from "../callee/session.ts";
 
 /** The serving side of one comm in Dask's protocol. It answers one request at a time. */
-export class DaskSession implements Session, Responder {
+export class DaskSession implements Session, Responder, Queue {
   readonly comm: Comm;
+  isListed = false;
+  readonly #port: Port;
   readonly #dispatcher: Dispatcher;
   readonly #finished = deferred();
   #readAhead: Promise<unknown> | undefined;
   #current: IncomingCall | undefined;
-  #conclude: (reply: unknown) => void = ignore;
+  #conclude: (sent: Promise<void> | undefined) => void = ignore;
   #draining = false;
 
   constructor(comm: Comm, dispatcher: Dispatcher) {
     this.comm = comm;
+    this.#port = new Port(comm);
     this.#dispatcher = dispatcher;
   }
 
@@ -43,25 +48,38 @@ export class DaskSession implements Session, Responder {
     if (this.#current === undefined) this.comm.close().catch(ignore);
   }
 
-  close(options: WaitOptions): Promise<void> {
+  async close(options: WaitOptions): Promise<number> {
     const call = this.#current;
-    if (call !== undefined) {
-      if (this.#dispatcher.admission.withdraw(call)) this.refuse(call, "closing");
-      call.abort(endedCallError("closing", call.op, this.comm.localAddress));
-    }
-    return this.comm.close(options);
+    const isDropped = call?.isWaiting === true && call.kind === "notify";
+    if (call?.isWaiting === true) this.refuse(call, "closing");
+    call?.abort(endedCallError("closing", call.op, this.comm.localAddress));
+    await this.comm.close(options).catch(ignore);
+    return isDropped ? 1 : 0;
   }
 
-  succeed(_call: IncomingCall, value: unknown): void {
-    this.#conclude(value ?? null);
+  peek(): IncomingCall | undefined {
+    const call = this.#current;
+    if (call?.isWaiting !== true) return undefined;
+    if (call.kind === "notify" || !this.comm.closed) return call;
+    this.refuse(call, "cancelled");
+    return undefined;
+  }
+
+  take(): void {}
+
+  succeed(call: IncomingCall, value: unknown): void {
+    this.#conclude(
+      call.kind === "call" ? this.#reply(value ?? null, call.takeTransferMark(value)) : undefined,
+    );
   }
 
   fail(call: IncomingCall, error: unknown): void {
     if (call.kind === "notify") this.#dispatcher.reportUnseen(call, error);
-    this.#conclude(errorReply(this.#dispatcher.failureOf(error)));
+    this.succeed(call, errorReply(this.#dispatcher.failureOf(error)));
   }
 
   refuse(call: IncomingCall, reason: CancelReason): void {
+    this.#dispatcher.scheduler.withdraw(call);
     this.fail(call, endedCallError(reason, call.op, this.comm.localAddress));
   }
 
@@ -88,26 +106,27 @@ export class DaskSession implements Session, Responder {
     }
     const { op, reply: wanted, close, serializers: _serializers, ...args } = request;
     const call = new IncomingCall(this, 0, wanted === false ? "notify" : "call", op, args);
-    const reply = op === "close" ? "OK" : await this.#dispatch(call);
-    if (call.kind === "call") await this.#write(reply, call.takeTransferMark(reply));
+    await new Promise<void>((resolve) => {
+      this.#conclude = (sent) => {
+        this.#current = undefined;
+        resolve(sent);
+      };
+      if (op === "close") return this.succeed(call, "OK");
+      this.#current = call;
+      this.#dispatcher.scheduler.add(this, call);
+    });
     return op !== "close" && close !== true;
   }
 
-  async #dispatch(call: IncomingCall): Promise<unknown> {
-    this.#current = call;
-    const reply = await new Promise((resolve) => {
-      this.#conclude = resolve;
-      this.#dispatcher.admission.submit(call);
-    });
-    this.#current = undefined;
-    return reply;
-  }
-
-  async #write(reply: unknown, transfer: boolean): Promise<void> {
+  /** Takes the value before it returns. */
+  async #reply(value: unknown, transfer: boolean): Promise<void> {
     try {
-      await this.comm.write(reply, transfer ? TRANSFER : undefined);
+      const write = this.#port.pack(value, transfer, []);
+      const sent = whenSent(write);
+      this.#port.send(write);
+      await sent;
     } catch (error) {
-      if (this.comm.closed) throw error;
+      if (!this.#port.open) throw error;
       await this.comm.write(errorReply(this.#dispatcher.failureOf(error)));
     }
   }

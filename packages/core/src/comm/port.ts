@@ -1,0 +1,160 @@
+import type { Encoding } from "../codec/context.ts";
+import type { RootNames } from "../codec/errors.ts";
+import { finishEncoding } from "../codec/message.ts";
+import type { Link } from "../contract.ts";
+import { CommError } from "../errors.ts";
+import { isHostFrame } from "../memory/frames.ts";
+import { lend, returnLease } from "../memory/lease.ts";
+import type { Listener } from "../session/inbox.ts";
+import { type Sequence, Write } from "../session/outbox.ts";
+import { OutgoingPieces, PIECE_BYTES } from "../session/pieces.ts";
+import type { Session } from "../session/session.ts";
+import { sessionOf } from "./comm.ts";
+import type { Comm, WaitOptions } from "./types.ts";
+
+/** A longer message lets short ones pass. */
+const BULK_BYTES = 64 * 1024;
+const UNCUT_BYTES = 2 * PIECE_BYTES;
+
+/**
+ * A comm as calls use it. Unlike `write`, a port takes a message's values at once, lets small
+ * messages pass large ones, and needs no promise. Unlike `read`, it tells each message's size.
+ */
+export class Port {
+  readonly comm: Comm;
+  readonly #session: Session;
+  readonly #link: Link;
+
+  constructor(comm: Comm) {
+    const session = sessionOf(comm);
+    if (session === undefined) {
+      const message =
+        "Calls need a comm of the @commyard/core that @commyard/rpc is installed with.";
+      throw new CommError("ERR_BAD_ARGUMENT", message);
+    }
+    this.comm = comm;
+    this.#session = session;
+    this.#link = session.link;
+  }
+
+  /** False once nothing more can be sent. */
+  get open(): boolean {
+    return this.#session.ending === undefined;
+  }
+
+  /** Whether what has been sent reaches the peer even if this process dies. */
+  get durable(): boolean {
+    return this.#link.durable === true;
+  }
+
+  /** After the end: whether every message that the peer sent has come. */
+  get heardAll(): boolean {
+    return this.#session.heardAll;
+  }
+
+  /** Gives `listener` every message, from the first unread one, and never pauses the link. */
+  listen(listener: Listener): void {
+    this.#session.inbox.listen(listener);
+  }
+
+  /** Encodes a message, or throws. Give the result at once to `send`, `hold` or `withdraw`. */
+  pack(message: unknown, transfer: boolean, names: RootNames): Write {
+    return new Write(this.#session.encode(message, transfer, names), true);
+  }
+
+  /** Takes the values of a message that will be sent later. */
+  hold(write: Write): void {
+    if (write.isTaken) return;
+    this.#prepare(write, false);
+    this.#copy(write);
+  }
+
+  /** Sends a message behind the earlier ones of `sequence`. It may have settled on return. */
+  send(write: Write, sequence?: Sequence): void {
+    const { outbox, ending } = this.#session;
+    const { encoding } = write;
+    if (ending !== undefined) return void this.withdraw(write, ending.error);
+    const isSmall = encoding.byteLength <= BULK_BYTES;
+    write.isBulk = !isSmall || (sequence !== undefined && sequence.inBulk > 0);
+    write.sequence = sequence;
+    write.isQueued = true;
+    if (write.isTaken || (isSmall && encoding.holds === undefined)) return outbox.add(write);
+    const direct = outbox.idle && this.#link.sendNow !== undefined && isInHostMemory(encoding);
+    const { holds } = encoding;
+    const copiesFirst = !direct || holds === undefined || holds.transfer;
+    this.#prepare(write, direct);
+    if (copiesFirst) {
+      this.#copy(write);
+      return outbox.add(write);
+    }
+    // Only what the link cannot take now is copied.
+    holds.keep = (bytes) => (holds.isProgramsOwn(bytes) ? this.#copyToPool(bytes, write) : bytes);
+    outbox.add(write);
+    holds.keep = undefined;
+    if (write.stage === "unsent" && !write.settled) this.#copy(write);
+  }
+
+  /** Takes a message back. Gives false if the peer may get it. */
+  withdraw(write: Write, error: unknown): boolean {
+    if (write.isQueued) return this.#session.outbox.withdraw(write, error);
+    if (write.settled) return true;
+    write.settled = true;
+    finishEncoding(write.encoding);
+    write.onSettled?.(error);
+    return true;
+  }
+
+  /** As `comm.close`, but also rejects if the peer closed before it had every message. */
+  async close(options: WaitOptions): Promise<void> {
+    await this.comm.close(options);
+    await this.#session.endWrites();
+  }
+
+  /** Takes over the buffers that the message gives away, and cuts it if it is long. */
+  #prepare(write: Write, direct: boolean): void {
+    const { encoding } = write;
+    const { frames, holds } = encoding;
+    const { memory } = this.#link;
+    write.isTaken = true;
+    if (holds?.transfer) holds.take(frames, direct ? memory : undefined);
+    const isCut = encoding.byteLength > UNCUT_BYTES && this.#session.terms.pieces && !memory;
+    if (isCut && isInHostMemory(encoding))
+      write.pieces = new OutgoingPieces(frames as Uint8Array[]);
+  }
+
+  /** Copies what the program could still change: to memory that the peer reads in place, if any. */
+  #copy(write: Write): void {
+    const { holds } = write.encoding;
+    const parts = write.pieces?.views ?? write.encoding.frames;
+    const { memory } = this.#link;
+    if (holds === undefined) return;
+    parts.forEach((part, index) => {
+      if (!isHostFrame(part) || !holds.isProgramsOwn(part)) return;
+      const shared = memory?.allocate(part.length);
+      if (shared === undefined) return void (parts[index] = this.#copyToPool(part, write));
+      lend(shared, memory!);
+      parts[index] = this.#fill(new Uint8Array(shared), part, write);
+    });
+    holds.transfer = memory !== undefined;
+  }
+
+  /** Few sizes are asked for, so that the pool has them. */
+  #copyToPool(bytes: Uint8Array, write: Write): Uint8Array {
+    const step =
+      bytes.length > PIECE_BYTES ? PIECE_BYTES : bytes.length > BULK_BYTES ? BULK_BYTES : 1;
+    const room = this.#session.intake.pool.allocate(Math.ceil(bytes.length / step) * step);
+    return this.#fill(room.subarray(0, bytes.length), bytes, write);
+  }
+
+  #fill(copy: Uint8Array, bytes: Uint8Array, { encoding }: Write): Uint8Array {
+    const { buffer } = copy;
+    copy.set(bytes);
+    this.#session.intake.copied(bytes.length);
+    encoding.holds!.onRelease(() => returnLease(buffer));
+    return copy;
+  }
+}
+
+function isInHostMemory({ frames, preparations }: Encoding): boolean {
+  return preparations === undefined && frames.every(isHostFrame);
+}

@@ -1,0 +1,300 @@
+import { type Comm, CommError, release, type WaitOptions } from "@commyard/core";
+import { messageOf } from "@commyard/core/backend";
+import { deferred, type Ending, Port, Undecodable, type Write } from "@commyard/core/internal";
+import { CallTable } from "../call-table.ts";
+import { endedCallError, failedCallError } from "../failures.ts";
+import {
+  CALL,
+  type CallHeader,
+  CANCEL,
+  type CancelReason,
+  CLOCK,
+  CLOSING,
+  CREDIT,
+  END,
+  FAILURE,
+  ignore,
+  isMessage,
+  ITEM,
+  type Message,
+  namesOf,
+  NOTIFICATION_ID,
+  NOTIFIED,
+  now,
+  OVERHEAD_BYTES,
+  post,
+  RESULT,
+  STARTED,
+  STOP,
+  type StreamName,
+  versionMismatch,
+  violation,
+} from "../protocol.ts";
+import { StreamSender } from "../stream-sender.ts";
+import type { Ledger } from "./ledger.ts";
+import type { Carrier, Connector, Holder, OutgoingCall } from "./outgoing-call.ts";
+import { describeCall, type Request } from "./request.ts";
+import { Window } from "./window.ts";
+
+const NO_ARGUMENTS = Object.freeze({});
+
+/** The calling side of one comm in the native protocol. */
+export class NativeCaller implements Carrier, Holder {
+  readonly comm: Comm;
+  readonly #port: Port;
+  readonly #connector: Connector;
+  readonly #ledger: Ledger;
+  readonly #window: Window;
+  readonly #calls = new CallTable<OutgoingCall>();
+  readonly #ended = deferred();
+  #lastId = 0;
+  /** The server starts no later call than this. It is infinite unless the server promises that. */
+  #horizon = Infinity;
+  #serverIsClosing = false;
+  #closing: Promise<void> | undefined;
+  /** A call was given up, and nothing has come since: the server may be frozen. */
+  #unresponsive = false;
+
+  constructor(comm: Comm, connector: Connector, ledger: Ledger) {
+    const mismatch = versionMismatch(comm);
+    if (mismatch !== undefined) {
+      comm.abort();
+      throw mismatch;
+    }
+    this.comm = comm;
+    this.#port = new Port(comm);
+    this.#connector = connector;
+    this.#ledger = ledger;
+    this.#window = new Window(this.#port, connector.maxCalls, {
+      sent: (call, write, error) => this.#onSent(call, write, error),
+      started: (call) => this.#sendInputs(call),
+    });
+    this.#port.listen(this);
+  }
+
+  /** Resolves when the comm has ended, and its calls with it. */
+  get ended(): Promise<void> {
+    return this.#ended.promise;
+  }
+
+  get usable(): boolean {
+    return !this.#serverIsClosing && this.#port.open;
+  }
+
+  start(call: OutgoingCall): void {
+    const { request } = call;
+    const isNotification = request.kind === "notify";
+    call.id = isNotification ? NOTIFICATION_ID : ++this.#lastId;
+    let write: Write | undefined;
+    try {
+      write = this.#port.pack(messageOfCall(call.id, request), request.transfer, namesOf(CALL));
+      if (call.id !== this.#lastId && !isNotification) throw madeWhileEncoding(request);
+      this.#ledger.reserve(call, write.encoding.byteLength);
+    } catch (error) {
+      call.reject(error);
+    }
+    if (call.settled && write !== undefined) this.#port.withdraw(write, undefined);
+    if (call.settled || write === undefined) return;
+    request.args = NO_ARGUMENTS;
+    call.holder = this;
+    call.write = write;
+    call.cost = write.encoding.byteLength + OVERHEAD_BYTES;
+    if (!isNotification) this.#calls.add(call);
+    request.output?.attach(this.#port, call.id, null);
+    this.#window.add(call);
+  }
+
+  abandon(call: OutgoingCall, reason: CancelReason): void {
+    if (!this.#window.withdraw(call)) {
+      call.mayHaveRun = true;
+      if (call.id === NOTIFICATION_ID) return;
+      this.#unresponsive = true;
+      post(this.#port, [CANCEL, call.id, reason]);
+    }
+    this.#forget(call);
+  }
+
+  calls(): OutgoingCall[] {
+    return [...this.#calls.all(), ...this.#window.unsentNotifications()];
+  }
+
+  close(options: WaitOptions): Promise<void> {
+    // Waiting for a server that may be busy or frozen is worth it only to deliver notifications.
+    if (this.#unresponsive && !this.#window.hasNotifications) this.comm.abort();
+    this.#closing ??= this.#port.open ? this.#port.close(options) : undefined;
+    this.#closing?.catch(ignore);
+    return this.ended;
+  }
+
+  message(message: unknown): void {
+    this.#unresponsive = false;
+    if (message instanceof Undecodable) return this.#failUndecodable(message);
+    if (!isMessage(message)) throw violation(this.#port, "a message that belongs to no call");
+    switch (message[0]) {
+      case STARTED:
+        if (message[1] > this.#lastId) break;
+        this.#horizon = message[1] === 0 ? 1 : Math.max(this.#horizon, message[1]);
+        return this.#window.startedUpTo(message[1]);
+      case NOTIFIED:
+        this.#ledger.confirm(this.#window.notified(message[1]));
+        return this.#closeIfDrained();
+      case CLOCK:
+        return void post(this.#port, [CLOCK, now()]);
+      case CLOSING:
+        this.#serverIsClosing = true;
+        return this.#closeIfDrained();
+      default:
+        return this.#handle(message);
+    }
+    throw violation(this.#port, "the start of a call that was never made");
+  }
+
+  async end(ending: Ending): Promise<void> {
+    const { comm } = this;
+    const explaining = ending.clean ? undefined : this.#connector.explainLoss?.(comm, ending.error);
+    let error: unknown = (await explaining) ?? ending.error;
+    // A server that closes in order answers every call that it has read.
+    const horizon = ending.clean && this.#serverIsClosing ? 0 : this.#horizon;
+    for (const call of this.calls()) {
+      if (call.write !== undefined) call.mayHaveRun = !this.#port.withdraw(call.write, error);
+      if (this.#port.heardAll && call.id > horizon) call.mayHaveRun = false;
+      this.#calls.delete(call);
+      call.reject(lostCallError(call, error));
+    }
+    error = await (this.#closing?.then(ignore, (failure: unknown) => failure) ?? error);
+    const count = this.#window.unconfirmedNotifications();
+    if (error !== undefined) this.#ledger.lose(count, error);
+    this.#ledger.confirm(count);
+    if (this.#closing === undefined) await comm.close().catch(ignore);
+    this.#ended.resolve();
+  }
+
+  #handle(message: Message & { 1: number }): void {
+    const kind = message[0];
+    const isEnding = kind === RESULT || kind === FAILURE || kind === CANCEL;
+    const call = this.#callOf(message[1], isEnding);
+    // The message crossed this side's cancellation.
+    if (call === undefined) return release(message);
+    const { op, address, output } = call.request;
+    if (kind === RESULT) return this.#conclude(call, true, undefined, message[2]);
+    if (kind === FAILURE) {
+      return this.#conclude(call, message[3] !== false, failedCallError(message[2], op, address));
+    }
+    if (kind === CANCEL) {
+      return this.#conclude(call, message[3] !== false, endedCallError(message[2], op, address));
+    }
+    this.#window.startedUpTo(call.id);
+    if (kind === ITEM && output !== undefined && message[2] === null) output.push(message[3]);
+    else if (kind === CREDIT) this.#senderOf(call, message[2]).credit(message[3]);
+    else if (kind === STOP) this.#senderOf(call, message[2]).stop();
+    else throw violation(this.#port, `a message of a kind that the call ${call.id} cannot get`);
+  }
+
+  #callOf(id: number, isEnding: boolean): OutgoingCall | undefined {
+    const call = this.#calls.get(id);
+    if (id === NOTIFICATION_ID || id > this.#lastId || call?.write?.stage === "unsent") {
+      throw violation(this.#port, `a message for the unknown call ${id}`);
+    }
+    if (isEnding && id >= this.#horizon) this.#horizon = id + 1;
+    return call;
+  }
+
+  #conclude(call: OutgoingCall, started: boolean, error: unknown, value?: unknown): void {
+    call.mayHaveRun = started;
+    if (error === undefined) call.resolve(value);
+    else call.reject(error);
+    if (started) this.#window.startedUpTo(call.id);
+    this.#forget(call);
+  }
+
+  #failUndecodable(message: Undecodable): void {
+    const [kind, id] = message.head;
+    if (typeof id !== "number" || (kind !== RESULT && kind !== FAILURE && kind !== ITEM)) {
+      throw message.error;
+    }
+    const call = this.#callOf(id, kind !== ITEM);
+    if (call === undefined) return;
+    if (kind === ITEM) post(this.#port, [CANCEL, id, "cancelled"]);
+    const { message: why, cause } = message.explain(namesOf(kind));
+    const text = `${describeCall(call.request)} ran, but its answer cannot be read. ${why}`;
+    this.#conclude(call, true, new CommError("ERR_UNDECODABLE", text, { cause }));
+  }
+
+  /** The link has the call, or `error` says why it never will. */
+  #onSent(call: OutgoingCall, write: Write, error: unknown): void {
+    call.write = undefined;
+    if (!call.settled) call.mayHaveRun = write.stage !== "unsent";
+    this.#ledger.free(call);
+    if (error === undefined && call.id === NOTIFICATION_ID) {
+      this.#ledger.unconfirmed++;
+      call.resolve(undefined);
+    } else if (error !== undefined && this.#port.open) {
+      call.reject(error);
+      this.#forget(call);
+    }
+  }
+
+  #sendInputs(call: OutgoingCall): void {
+    call.request.inputs?.forEach((source, name) => {
+      if (!call.settled) void this.#sendInput(call, name, source);
+    });
+  }
+
+  async #sendInput(call: OutgoingCall, name: string, source: AsyncIterable<unknown>) {
+    try {
+      const sender = new StreamSender(this.#port, call.id, name, source);
+      (call.senders ??= new Map()).set(name, sender);
+      // The program's code must not run while the link is reading.
+      await Promise.resolve();
+      const ended = await sender.run(() => call.request.transfer);
+      if (ended && !call.settled) post(this.#port, [END, call.id, name], sender.sequence);
+    } catch (error) {
+      if (this.#port.open) call.cancel(error ?? new Error(`The stream ${name} failed.`));
+    }
+  }
+
+  #senderOf(call: OutgoingCall, name: StreamName): StreamSender {
+    const sender = name === null ? undefined : call.senders?.get(name);
+    if (sender !== undefined) return sender;
+    throw violation(this.#port, `a message for a stream that the call ${call.id} does not have`);
+  }
+
+  #forget(call: OutgoingCall): void {
+    this.#calls.delete(call);
+    this.#window.remove(call);
+    this.#closeIfDrained();
+  }
+
+  /** The caller is the one to close, since only it knows that no call is on its way. */
+  #closeIfDrained(): void {
+    if (!this.#serverIsClosing || this.#calls.size > 0 || this.#window.hasNotifications) return;
+    this.comm.close().catch(ignore);
+  }
+}
+
+function messageOfCall(id: number, request: Request): Message {
+  const { op, args, kind, inputs, metadata, signal, deadline } = request;
+  let header: CallHeader | undefined;
+  if (metadata !== undefined) header = { metadata };
+  if (kind !== "notify") {
+    if (deadline !== undefined || signal !== undefined) (header ??= {}).sent = now();
+    if (deadline !== undefined) header!.timeout = Math.max(0, deadline - header!.sent!);
+    if (signal !== undefined) header!.cancellable = true;
+    if (kind === "stream") (header ??= {}).stream = true;
+    if (inputs !== undefined) (header ??= {}).inputs = [...inputs.keys()];
+  }
+  return header === undefined ? [CALL, id, op, args] : [CALL, id, op, args, header];
+}
+
+function madeWhileEncoding(request: Request): CommError {
+  const why = "a getter or a type's encode made another call while its arguments were read";
+  return new CommError("ERR_UNSENDABLE", `${describeCall(request)} cannot be sent: ${why}.`);
+}
+
+/** Its cause is what ended the comm: a child's exit if that is known. */
+function lostCallError({ request, mayHaveRun }: OutgoingCall, loss: unknown): CommError {
+  const code = loss instanceof CommError ? loss.code : "ERR_COMM_CLOSED";
+  const outcome = mayHaveRun ? "got no answer, and may have run" : "was not started";
+  const cause = loss instanceof CommError || !(loss instanceof Error) ? loss : loss.cause;
+  return new CommError(code, `${describeCall(request)} ${outcome}. ${messageOf(loss)}`, { cause });
+}

@@ -1,0 +1,2 @@
+export { DaskCaller } from "./caller.ts";
+export { DaskSession } from "./session.ts";

@@ -1,0 +1,131 @@
+// Takes a value at once where it cannot be encoded yet: while dialling, and round middleware.
+import { types } from "node:util";
+import { CommError, type Registry } from "@commyard/core";
+import {
+  isDeviceArray,
+  isPlainObject,
+  leaseOf,
+  moveLease,
+  typeOf,
+  typePackagesOf,
+} from "@commyard/core/internal";
+
+/** A transfer gives away only longer buffers. */
+const SMALL_BYTES = 16 * 1024;
+/** About what a value takes beside its text or its bytes. */
+const VALUE_BYTES = 16;
+
+type BufferLike = ArrayBufferView | ArrayBufferLike;
+type ViewClass = new (buffer: ArrayBufferLike, offset: number, length: number) => ArrayBufferView;
+/** Makes one part of the copy. */
+type Build = () => unknown;
+
+/**
+ * A copy of a value, in two steps, so that it can be refused by its size before any buffer is touched.
+ * What a comm would refuse is left as it is, so that it is refused then, with its path.
+ */
+export class Snapshot<Value> {
+  byteLength = 0;
+  readonly #registry: Registry | undefined;
+  readonly #transfer: boolean;
+  readonly #ancestors = new Set<object>();
+  /** The new handle of each buffer that the transfer has detached. */
+  readonly #moved = new Map<ArrayBufferLike, ArrayBufferLike>();
+  readonly #build: Build;
+
+  constructor(value: Value, transfer: boolean, registry: Registry | undefined) {
+    this.#registry = registry;
+    this.#transfer = transfer;
+    this.#build = unsendableIfThrown(() => this.#plan(value));
+  }
+
+  /** Call it once, at once. A transfer detaches the large buffers in place of copying them. */
+  take(): Value {
+    return unsendableIfThrown(this.#build) as Value;
+  }
+
+  readonly #plan = (value: unknown): Build => {
+    this.byteLength += VALUE_BYTES + (typeof value === "string" ? value.length : 0);
+    if (typeof value !== "object" || value === null || this.#ancestors.has(value))
+      return () => value;
+    this.#ancestors.add(value);
+    const build = this.#planObject(value);
+    this.#ancestors.delete(value);
+    return build;
+  };
+
+  #planObject(value: object): Build {
+    if (isPlainObject(value)) {
+      // Core knows an enum that came from Python by its identity.
+      if (value.__Enum__ === true) return () => value;
+      const members = Object.keys(value).map((key) => [key, this.#plan(value[key])] as const);
+      return () => Object.fromEntries(members.map(([key, build]) => [key, build()]));
+    }
+    const isBuffer = ArrayBuffer.isView(value) || types.isAnyArrayBuffer(value);
+    // Asking loads the packages that offer types, which these never need.
+    const isOwn = isBuffer || Array.isArray(value) || isDeviceArray(value);
+    const type = typeOf(value, isOwn ? [] : typePackagesOf(this.#registry));
+    if (type !== undefined) {
+      const data = this.#plan(type.encode(value));
+      return () => [type.decode(data())].find((instance) => type.test(instance)) ?? value;
+    }
+    if (isBuffer) return this.#planBuffer(value);
+    if (types.isDate(value)) return () => new Date(value);
+    if (!Array.isArray(value) && !types.isMap(value) && !types.isSet(value)) return () => value;
+    const builds = Array.from(value as Iterable<unknown>, this.#plan);
+    return () => {
+      const items = builds.map((build) => build());
+      if (types.isMap(value)) return new Map(items as [unknown, unknown][]);
+      return types.isSet(value) ? new Set(items) : items;
+    };
+  }
+
+  #planBuffer(source: BufferLike): Build {
+    const { byteLength } = source;
+    const { buffer, byteOffset } = ArrayBuffer.isView(source)
+      ? source
+      : { buffer: source, byteOffset: 0 };
+    this.byteLength += byteLength;
+    if (byteLength === 0) return () => source;
+    return () => {
+      if (this.#transfer && byteLength > SMALL_BYTES) this.#move(buffer);
+      const moved = this.#moved.get(buffer);
+      if (moved !== undefined) return viewLike(source, moved, byteOffset, byteLength);
+      const copy = Buffer.allocUnsafeSlow(byteLength);
+      copy.set(new Uint8Array(buffer, byteOffset, byteLength));
+      return viewLike(source, copy.buffer, 0, byteLength);
+    };
+  }
+
+  /** A buffer that cannot be detached, or that a write is reading, is copied after all. */
+  #move(buffer: ArrayBufferLike): void {
+    if (this.#moved.has(buffer) || (leaseOf(buffer)?.pins ?? 0) > 0) return;
+    const moved = moveLease(buffer as ArrayBuffer);
+    if (moved !== buffer) this.#moved.set(buffer, moved);
+  }
+}
+
+function viewLike(
+  model: BufferLike,
+  buffer: ArrayBufferLike,
+  offset: number,
+  byteLength: number,
+): BufferLike {
+  if (!ArrayBuffer.isView(model)) return buffer;
+  if (Buffer.isBuffer(model)) return Buffer.from(buffer, offset, byteLength);
+  if (types.isDataView(model)) return new DataView(buffer, offset, byteLength);
+  const { [Symbol.toStringTag]: name, BYTES_PER_ELEMENT: itemBytes } = model as Uint8Array;
+  return new (globalThis[name] as ViewClass)(buffer, offset, byteLength / itemBytes);
+}
+
+function unsendableIfThrown<Result>(work: () => Result): Result {
+  try {
+    return work();
+  } catch (cause) {
+    const why =
+      cause instanceof RangeError
+        ? "it is too deep or too large"
+        : `reading it threw ${String(cause)}`;
+    throw new CommError("ERR_UNSENDABLE", `Cannot send the value: ${why}.`, { cause });
+  }
+}
