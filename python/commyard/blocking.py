@@ -17,10 +17,11 @@ from ._core.promise import Promise, Task
 from ._drivers.blocking import blocking_driver
 from ._drivers.calling import BaseComm, BaseRpc, open_mailbox
 from ._drivers.items import Stream
+from ._drivers.process import on_sigterm
 from ._drivers.serving import Serving
 from ._drivers.worker import MainWorker
 from ._errors import CommError
-from ._options import CommOptions, RpcOptions, ServeOptions, bad_argument, check_number
+from ._options import CommOptions, RpcOptions, ServeOptions, bad_argument
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -52,7 +53,7 @@ def serve(
             ready(server)
         return serving.closed
 
-    _serve_here(handlers, options, start)
+    _serve_here(handlers, options, start, is_child=False)
 
 
 def serve_parent(handlers: Handlers, **options: Unpack[ServeOptions]) -> None:
@@ -62,7 +63,7 @@ def serve_parent(handlers: Handlers, **options: Unpack[ServeOptions]) -> None:
         with serving.driver.lock:
             return Task(serving.driver.reactor, serving.serve_parent())
 
-    _serve_here(handlers, {"expose_stacks": True, **options}, start)
+    _serve_here(handlers, {"expose_stacks": True, **options}, start, is_child=True)
 
 
 class Server:
@@ -155,10 +156,9 @@ class Rpc(BaseRpc):
         self._outcome("notify", op, args, None, metadata, transfer, False)
 
     def close(self, *, drain: float = 0) -> None:
-        check_number("drain", drain, may_be_zero=True)
-        self._is_closed = True
-        driver, client = self._client()
-        driver.run(client.close(drain))
+        driver, closing = self._closing(drain)
+        driver.wait(closing)
+        closing.result()
 
     def __enter__(self) -> Rpc:
         return self
@@ -180,7 +180,11 @@ class Rpc(BaseRpc):
 
 
 def _serve_here(
-    handlers: Handlers, options: Mapping[str, Any], start: Callable[[Serving], Promise[None]]
+    handlers: Handlers,
+    options: Mapping[str, Any],
+    start: Callable[[Serving], Promise[None]],
+    *,
+    is_child: bool,
 ) -> None:
     if asyncio._get_running_loop() is not None:
         raise bad_argument("An event loop runs here. Await serve() or serve_parent_async()")
@@ -188,7 +192,7 @@ def _serve_here(
     worker = MainWorker(driver)
     serving = Serving(driver, worker.guest, worker, handlers, options)
     try:
-        with serving.retiring_on_sigterm():
+        with on_sigterm(serving.retire_soon, is_child=is_child):
             end = start(serving)
             with driver.lock:
                 end.on_done(worker.stop)

@@ -10,7 +10,7 @@ from .._drivers.calling import BaseRpc
 from .._drivers.driver import Driver
 from .._drivers.event_loop import loop_driver
 from .._drivers.items import Stream
-from .._options import RpcOptions, check_number
+from .._options import RpcOptions
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -58,10 +58,9 @@ class Rpc(BaseRpc):
 
     async def close(self, *, drain: float = 0) -> None:
         """Gives calls `drain` seconds and fails the rest. Raises if a notification may be lost."""
-        check_number("drain", drain, may_be_zero=True)
-        self._is_closed = True
-        driver, client = self._client()
-        await driver.run_async(client.close(drain))
+        driver, closing = self._closing(drain)
+        await driver.until(closing)
+        closing.result()
 
     async def __aenter__(self) -> Rpc:
         return self

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from .._core.calls.handlers import Handlers
 from .._drivers.event_loop import loop_driver
+from .._drivers.process import on_sigterm
 from .._drivers.serving import Serving
 from .._options import ServeOptions
 
@@ -22,7 +23,7 @@ async def serve_parent_async(handlers: Handlers, **options: Unpack[ServeOptions]
     driver = loop_driver()
     serving = Serving(driver, driver, None, handlers, {"expose_stacks": True, **options})
     try:
-        with serving.retiring_on_sigterm():
+        with on_sigterm(serving.retire_soon, is_child=True):
             await driver.run_async(serving.serve_parent())
     finally:
         serving.abort()

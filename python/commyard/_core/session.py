@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import weakref
 from typing import Any, NamedTuple, Protocol
 
 from .._buffers import INLINE_BYTES
@@ -99,8 +100,8 @@ class Session:
         self._heartbeat = Heartbeat(link, self.options, period, self._beat, self._on_silence)
         link.receiver = self
         link.proceed()
-        self._unwatch_types = watch_types(self._on_new_type)
-        self._announce_types()
+        self._unwatch_types = watch_types(functools.partial(_announce, weakref.ref(self)))
+        self.announce_types()
 
     def post(
         self, message: Any, topic: int | None, names: Names = (), transfer: Transfer | None = None
@@ -130,6 +131,12 @@ class Session:
         if slow != self._heartbeat.excused:
             self._heartbeat.excused = slow
             self.link.throttle(slow)
+
+    def announce_types(self) -> None:
+        for name in type_names():
+            if self.ending is None and name not in self.terms.told_types:
+                self.terms.told_types.add(name)
+                self.outbox.add_control(TYPE, name.encode())
 
     def close(self) -> Promise[CommError | None]:
         if self.ending is None:
@@ -258,17 +265,6 @@ class Session:
             self.admit(len(lengths), sum(lengths))
         self._assembly = Assembly(lengths) if lengths else None
 
-    def _on_new_type(self, _: str) -> None:
-        # At once, so that the peer knows of it before this end's next message.
-        with self.clock.lock:
-            self._announce_types()
-
-    def _announce_types(self) -> None:
-        for name in type_names():
-            if self.ending is None and name not in self.terms.told_types:
-                self.terms.told_types.add(name)
-                self.outbox.add_control(TYPE, name.encode())
-
     def _beat(self) -> None:
         taking_in, self._received_at_beat = self.received != self._received_at_beat, self.received
         if not self.link.busy:
@@ -311,6 +307,13 @@ class Session:
     def _closed_error(self, how: str, cause: BaseException | None = None) -> CommError:
         message = f"The comm with {self.peer_address} {how}. Connect again for a new one."
         return CommError("ERR_COMM_CLOSED", message, cause)
+
+
+def _announce(reference: weakref.ref[Session], _: str) -> None:
+    """At once, so that the peer knows of a new type before this end's next message."""
+    if session := reference():
+        with session.clock.lock:
+            session.announce_types()
 
 
 def _too_large(frame_count: int, size: int, max_frames: float, max_size: float) -> CommError:

@@ -10,13 +10,14 @@ import threading
 from queue import Empty, SimpleQueue
 from time import monotonic
 
+from .._errors import log
 from . import forks
 from .driver import Bell, Driver
 
-# The reactor is left alone for at most twice this long.
-_TICK_SECONDS = 0.02
-# The standby stops ticking when another thread has slept in the reactor for this many.
-_IDLE_TICKS = 50
+# The standby looks this often whether the reactor has been left alone for that long.
+_TICK_SECONDS, _LONG_SECONDS = 0.04, 0.005
+# It stops looking once another thread has slept in the reactor for this long.
+_IDLE_SECONDS = 1
 
 
 class BlockingDriver(Driver):
@@ -92,23 +93,26 @@ class BlockingDriver(Driver):
                 self._summons.put(False)
 
     def _stand_by(self) -> None:
-        reactor, bell, idle_ticks = self.reactor, self._standby, 0
+        bell = self._standby
         while True:
-            before, is_summoned = reactor.look_by, False
+            is_summoned = False
             with contextlib.suppress(Empty):
                 is_summoned = self._summons.get(
                     True, None if self._standby_is_parked else _TICK_SECONDS
                 )
-            if reactor.look_by != before and not is_summoned:
-                idle_ticks = 0
+            neglect = monotonic() - self.reactor.look_by
+            if neglect < _LONG_SECONDS and not is_summoned:
                 continue
-            idle_ticks += 1
             with self.lock:
-                self._standby_is_parked = idle_ticks >= _IDLE_TICKS
+                # First, since a leader leaves without the lock and then looks at this.
+                self._standby_is_parked = neglect > _IDLE_SECONDS
                 if self._leader is not None or self._followers:
                     continue
                 self._leader, bell.rung, self._standby_is_parked = bell, False, False
-            self.sleep(bell)
+            try:
+                self.sleep(bell)
+            except Exception:
+                log.exception("commyard's standby thread failed")
 
 
 _drivers: list[BlockingDriver] = []

@@ -12,9 +12,10 @@ from .._core.calls.client import Client
 from .._core.calls.protocol import call_options
 from .._core.mailbox import Mailbox
 from .._core.outbox import Write
+from .._core.promise import Promise, Task
 from .._core.session import Session
 from .._links.endpoints import open_session
-from .._options import CallSettings, read_options, take_max_unsent_bytes
+from .._options import CallSettings, check_number, read_options, take_max_unsent_bytes
 from .._transfer import Transfer
 from .._values.arrays import Shape
 from .driver import Driver
@@ -105,8 +106,20 @@ class BaseRpc:
     def allocate(self, shape: Shape, dtype: Any = "u1", *, zero: bool = True) -> Any:
         """As `Comm.allocate`. It gives ordinary memory while there is no comm."""
         clients = [*self._clients.items()]
-        session = next((c.session for d, c in clients if not d.reactor.is_inherited), None)
+        session = next((c.session for d, c in clients if not d.is_defunct), None)
         return allocate(session, shape, dtype, zero)
+
+    def _closing(self, drain: float) -> tuple[Driver, Promise[None]]:
+        """Closes the client of each driver. Gives this thread's, and the end of its closing."""
+        check_number("drain", drain, may_be_zero=True)
+        self._is_closed = True
+        here, _ = self._client()
+        closings = {}
+        for driver, client in self._clients.items():
+            if not driver.is_defunct:
+                with driver.lock:
+                    closings[driver] = Task(driver.reactor, client.close(drain))
+        return here, closings[here]
 
     def _client(self) -> tuple[Driver, Client]:
         """After a fork, or on another event loop, it starts afresh."""
@@ -118,6 +131,7 @@ class BaseRpc:
                 dial = functools.partial(open_session, driver.reactor, address, options)
                 made = Client(driver.reactor, self._settings, dial, functools.partial(feed, driver))
                 made.is_closed = self._is_closed
-                client = self._clients.get(driver, made)
-                self._clients = {driver: client}
+                live = {key: each for key, each in self._clients.items() if not key.is_defunct}
+                client = live.setdefault(driver, made)
+                self._clients = live
         return driver, client

@@ -8,6 +8,7 @@ import inspect
 import sys
 from collections import OrderedDict
 from collections.abc import AsyncIterable, Callable
+from types import CoroutineType
 from typing import Any, Protocol
 
 from .._core.calls.handlers import Line, Runner
@@ -69,9 +70,11 @@ class CoroutineRunner:
             call.on_cancel = lambda: on_loop(task.get_loop(), task.cancel)
         try:
             value, call.source = call.source if is_adopted else call.invoke(), None
-            if call.ended and inspect.iscoroutine(value):
-                value.close()
-            elif inspect.isawaitable(value):
+            if call.ended:
+                if inspect.iscoroutine(value):
+                    value.close()
+                return call.reply(None)
+            if type(value) is CoroutineType or inspect.isawaitable(value):
                 value = await value
             if call.output is not None and not isinstance(value, AsyncIterable):
                 return self._hand_over(call, value)

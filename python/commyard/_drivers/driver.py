@@ -53,6 +53,11 @@ class Driver:
         self.reactor = Reactor()
         self.lock = self.reactor.lock
 
+    @property
+    def is_defunct(self) -> bool:
+        """Whether nothing will drive its reactor again."""
+        return self.reactor.is_inherited
+
     def sleep(self, bell: Bell) -> None:
         """Blocks this thread until the bell rings."""
         bell.listen()

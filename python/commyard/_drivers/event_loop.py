@@ -27,6 +27,10 @@ class EventLoopDriver(Driver):
         loop.add_reader(self.reactor.poller.fileno(), self._look)
         self._resume()
 
+    @property
+    def is_defunct(self) -> bool:
+        return super().is_defunct or self.loop.is_closed()
+
     def get_loop(self) -> asyncio.AbstractEventLoop:
         return self.loop
 

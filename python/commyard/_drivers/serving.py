@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
-import signal
-import sys
-import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from .._address import parse_address
@@ -18,14 +14,12 @@ from .._core.promise import Promise, Task
 from .._errors import CommError
 from .._links.endpoints import Acceptor, cannot_connect, open_session
 from .._options import bad_argument, check_number, take_serve_settings
-from . import forks
 from .coroutines import CoroutineRunner, LoopHost
 from .driver import Driver
 from .items import Items
 from .pool import Pool
+from .process import PARENT_VARIABLE
 from .worker import MainWorker
-
-_PARENT = "COMMYARD_PARENT"
 
 
 class Serving:
@@ -67,7 +61,7 @@ class Serving:
         failure = bad_argument(
             "serve_parent() needs a parent. Start this program with spawnServer()"
         )
-        for text in os.environ.pop(_PARENT, "").splitlines():
+        for text in os.environ.pop(PARENT_VARIABLE, "").splitlines():
 
             def give_up(cause: OSError, text: str = text) -> None:
                 raise cannot_connect(text, cause)
@@ -90,12 +84,6 @@ class Serving:
             closing.on_done(lambda: Task(self.driver.reactor, self._wind_up(closing)))
             return closing
 
-    def retire(self) -> None:
-        """Takes no new callers, and closes when the present ones have left."""
-        self._stop_accepting()
-        self._host.retire()
-        Task(self.driver.reactor, self._wind_up(None))
-
     def abort(self) -> None:
         """Takes the lock."""
         if not self.driver.reactor.is_inherited:
@@ -104,25 +92,16 @@ class Serving:
                 self._host.abort()
                 self._stop_pools()
 
-    @contextlib.contextmanager
-    def retiring_on_sigterm(self) -> Iterator[None]:
-        """Lets running calls finish. A second SIGTERM ends the process, as it does by default."""
-        is_main = threading.current_thread() is threading.main_thread()
-        if not is_main or signal.getsignal(signal.SIGTERM) is not signal.SIG_DFL:
-            yield
-            return
+    def retire_soon(self) -> None:
+        """It is safe in a signal handler."""
+        self.driver.reactor.call_soon(self._retire)
+        self.driver.reactor.interrupt()
 
-        def on_sigterm(*_: object) -> None:
-            _restore_sigterm()
-            self.driver.reactor.call_soon(self.retire)
-            self.driver.reactor.interrupt()
-
-        _sigterm_handlers.append(on_sigterm)
-        signal.signal(signal.SIGTERM, on_sigterm)
-        try:
-            yield
-        finally:
-            _restore_sigterm()
+    def _retire(self) -> None:
+        """Takes no new callers, and closes when the present ones have left."""
+        self._stop_accepting()
+        self._host.retire()
+        Task(self.driver.reactor, self._wind_up(None))
 
     async def _wind_up(self, closing: Task[None] | None) -> None:
         await self._host.finished()
@@ -147,19 +126,3 @@ class Serving:
     def _new_pool(self, size: int) -> Pool:
         self._pools.append(Pool(self.driver, size, self._coroutines))
         return self._pools[-1]
-
-
-_sigterm_handlers: list[object] = []
-
-
-def _restore_sigterm() -> None:
-    if _sigterm_handlers and signal.getsignal(signal.SIGTERM) is _sigterm_handlers.pop():
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-
-
-# multiprocessing ends its workers with SIGTERM.
-forks.around_fork(lambda: None, lambda: None, _restore_sigterm)
-
-# A child's output is a log, also when it goes to a pipe, and a crash must not lose it.
-if _PARENT in os.environ and hasattr(sys.stdout, "reconfigure"):
-    sys.stdout.reconfigure(line_buffering=True)

@@ -58,6 +58,8 @@ class Host:
         callee = Callee(session, self._service)
         task = self._callees[callee] = Task(self._clock, _run_out(callee))
         task.on_done(lambda: self._callees.pop(callee))
+        if self._is_retired:
+            tell(session, [CLOSING])
         return task
 
     def retire(self) -> None:

@@ -115,7 +115,7 @@ class IncomingCall:
         """Takes the lock."""
         callee = self.callee
         was_wanted = not self.cancelled
-        failure = to_failure(error, callee.service.expose_stacks)
+        failure = to_failure(error, callee.service.expose_stacks and was_wanted)
         if not self.id or (was_wanted and self._fits):
             kind = "call" if self.id else "notification"
             log.error("The %s %s failed", kind, quote(self.op), exc_info=error)
