@@ -72,6 +72,14 @@ def fields_of(error: BaseException) -> dict[str, Any]:
     return fields
 
 
+def drop_own_frames(error: BaseException) -> None:
+    """Has its traceback start at the program's code."""
+    step = error.__traceback__
+    while step and str(step.tb_frame.f_globals.get("__name__")).startswith("commyard."):
+        step = step.tb_next
+    error.__traceback__ = step
+
+
 def to_failure(error: BaseException, stacks: bool, causes: int = _MOST_CAUSES) -> dict[str, Any]:
     failure = fields_of(error)
     if stacks:

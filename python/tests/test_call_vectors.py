@@ -6,7 +6,7 @@ from support import TCP, accepting, by_name, fails, vectors
 import commyard
 
 CALLS = vectors("calls.json")
-FAILURE, CREDIT = 2, 6
+CALL, FAILURE, CREDIT, NOTIFIED = 0, 2, 6, 10
 RPC = {"rpc": 2}
 
 
@@ -42,8 +42,12 @@ async def play(comm, side, messages):
         if sender == side:
             await comm.write(message)
             continue
-        while (got := await comm.read())[0] == CREDIT:
+        while (got := await comm.read())[0] in (CREDIT, NOTIFIED):
             pass
+        if got[0] == CALL:
+            # Any task can be cancelled, so every call says that it may be.
+            assert got[4].pop("cancellable") and got[4].pop("sent")
+            got = got if got[4] else got[:4]
         if message[0] == FAILURE:
             got[2] = {key: got[2][key] for key in message[2]}
         assert got == message

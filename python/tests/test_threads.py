@@ -101,6 +101,17 @@ def test_generators_take_turns_with_each_other_and_with_calls():
         assert made.count("a") < 1000
 
 
+def test_an_async_generator_goes_on_when_credit_comes():
+    async def count():
+        for number in range(3000):
+            yield number
+
+    with serving_in_thread({"count": count}) as (contact, _), rpc(contact) as peer:
+        stream = peer.stream("count", timeout=30)
+        time.sleep(0.2)
+        assert list(stream) == list(range(3000))
+
+
 def test_a_function_can_read_a_stream_that_its_own_server_makes():
     def count():
         yield from range(3000)

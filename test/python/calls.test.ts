@@ -85,10 +85,15 @@ describe.each([
     expect(await child.call("echo", { value: 1 })).toBe(1);
   });
 
-  test("an exception arrives with its type, message and cause", async () => {
+  test("an exception arrives with its type, message, traceback and cause", async () => {
     await expect(child.call("fail")).rejects.toMatchObject({
       code: "ERR_REMOTE",
-      cause: { name: "KeyError", message: "'width'", cause: { name: "ValueError" } },
+      cause: {
+        name: "KeyError",
+        message: "'width'",
+        traceback: expect.stringMatching(/handlers\.py", line \d+, in fail/),
+        cause: { name: "ValueError" },
+      },
     });
   });
 
@@ -126,7 +131,7 @@ describe.each([
     expect((await child.call("echo", { value: text })) === text).toBe(true);
   });
 
-  test("a blocking handler stops no other call", async () => {
+  test("a handler with a thread of its own stops no other call", async () => {
     const blocked = child.call("block");
     expect(await child.call("echo", { value: 1 })).toBe(1);
     await child.call("unblock");

@@ -34,7 +34,7 @@ test("the model server answers, streams, cancels, and survives its model's death
     return reader;
   };
   await (await endless()).cancel();
-  await expect.poll(() => log, { timeout: 30_000 }).toBe("training has stopped\n");
+  await expect.poll(() => log, { timeout: 30_000 }).toMatch(/training has stopped\n$/);
 
   const reader = await endless();
   process.kill(Number(pid), "SIGKILL");

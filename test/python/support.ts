@@ -7,7 +7,14 @@ import { onTestFinished } from "vitest";
 import { peerPython, repositoryRoot } from "../support/deps.ts";
 
 export const packageRoot = join(repositoryRoot, "python");
-export const env = { ...process.env, PYTHONPATH: packageRoot, OPENBLAS_NUM_THREADS: "1" };
+export const env = {
+  ...process.env,
+  PYTHONPATH: packageRoot,
+  OPENBLAS_NUM_THREADS: "1",
+  // Unbuffered output and UTC would each hide faults.
+  PYTHONUNBUFFERED: undefined,
+  TZ: "America/New_York",
+};
 export const program = (name: string) => join(import.meta.dirname, "programs", name);
 
 export const spawnHandlers = (python = peerPython(), options = {}) =>

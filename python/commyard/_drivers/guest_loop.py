@@ -31,7 +31,7 @@ class GuestLoop:
     def get_loop(self) -> asyncio.AbstractEventLoop:
         if self._loop is None:
             self._selector = _Selector(self._wait)
-            self._loop = asyncio.SelectorEventLoop(self._selector)
+            self._loop = _Loop(self._selector, self._bell)
         return self._loop
 
     def run_on_loop(self, callback: Callable[[], object]) -> None:
@@ -87,6 +87,17 @@ class GuestLoop:
         self._is_watched = False
         self._driver.reactor.watch(self._selector, 0, None)
         self._bell.ring()
+
+
+class _Loop(asyncio.SelectorEventLoop):
+    def __init__(self, selector: _Selector, bell: Bell) -> None:
+        self._bell = bell
+        super().__init__(selector)
+
+    def call_soon(self, *arguments: Any, **options: Any) -> asyncio.Handle:  # type: ignore[override]
+        # The driver wakes tasks in the middle of the loop's wait, which must then end.
+        self._bell.ring()
+        return super().call_soon(*arguments, **options)
 
 
 class _Selector(selectors.DefaultSelector):

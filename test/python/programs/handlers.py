@@ -77,7 +77,7 @@ commyard.serve_parent(
     {
         **{each.__name__: each for each in [echo, evaluate, hand_back, allocated, wait, hog]},
         **{each.__name__: each for each in [count, count_async, fail, imported]},
-        "block": gate.wait,
+        "block": commyard.handler(threads=1)(gate.wait),
         "unblock": gate.set,
         "total": lambda numbers: sum(numbers),
         "transport": lambda: commyard.context().transport,

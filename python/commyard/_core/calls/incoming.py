@@ -7,7 +7,7 @@ from contextvars import Context, ContextVar
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from ..._errors import CommError, log, quote, to_failure
+from ..._errors import CommError, drop_own_frames, log, quote, to_failure
 from ..._transfer import Transfer
 from ..clock import Timer
 from ..promise import Promise
@@ -115,6 +115,7 @@ class IncomingCall:
         """Takes the lock."""
         callee = self.callee
         was_wanted = not self.cancelled
+        drop_own_frames(error)
         failure = to_failure(error, callee.service.expose_stacks and was_wanted)
         if not self.id or (was_wanted and self._fits):
             kind = "call" if self.id else "notification"
