@@ -84,7 +84,7 @@ function jsonObject(text: string): unknown {
   throw new InvalidArgumentError(`It must be a JSON object, such as '{"batch": 32}'.`);
 }
 
-/** This process's variables with every flag that is a setting, for it and for its workers. */
+/** This process's variables, plus those that carry the flags' settings to it and to its workers. */
 export async function clusterEnvironment(
   flags: MeetingFlags & Partial<WorkerFlags>,
 ): Promise<NodeJS.ProcessEnv> {

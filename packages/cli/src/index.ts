@@ -17,7 +17,6 @@ const EXIT_AFTER_FAILURE_MS = 1000;
 
 /** In the order of `--help`. Each one imports what is heavy only when it runs. */
 const COMMANDS: readonly ((program: Command) => void)[] = [
-  // One command a line.
   addDoctorCommand,
   addResolveCommand,
   addConfigCommand,

@@ -14,7 +14,7 @@ export function printJson(value: unknown): void {
   );
 }
 
-/** Keeps a peer's or a plugin's text from forging a line or steering the terminal. */
+/** Escapes a peer's or a plugin's text, so that it cannot add lines or control the terminal. */
 export function oneLine(text: string): string {
   return stripVTControlCharacters(text).replace(/\s*[\p{Cc}\u2028\u2029]+\s*/gu, " ");
 }

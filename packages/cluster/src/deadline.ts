@@ -1,7 +1,9 @@
 import { performance } from "node:perf_hooks";
 
-/** How long to wait for a peer's last word. It may be frozen, and nothing depends on it. */
-export const FAREWELL_MS = 5000;
+/**
+ * How long a close waits for the peer's answer. The peer may be frozen, and the answer is optional.
+ */
+export const CLOSE_WAIT_MS = 5000;
 
 export function ignore(): void {}
 

@@ -10,7 +10,7 @@ export class EchoWorker implements Worker {
     this.#context = context;
   }
 
-  /** Answers `{ op: "identity" }` with a description of itself, and anything else with the same. */
+  /** Answers `{ op: "identity" }` with a description of itself, and echoes every other message. */
   async accept(comm: Comm): Promise<void> {
     const { cluster, options } = this.#context;
     for await (const message of comm) {

@@ -7,7 +7,7 @@ export class Incoming {
   readonly #queued: MemberComm[] = [];
   readonly #waiting = new Set<Deferred<MemberComm>>();
   readonly #handler = deferred<CommHandler>();
-  #obstacle: Error | undefined;
+  #failure: Error | undefined;
 
   /** For the listener. Comms wait here until `open` has said where they go. */
   readonly receive = async (comm: Comm): Promise<unknown> => {
@@ -30,7 +30,7 @@ export class Incoming {
   async take(signal: AbortSignal | undefined): Promise<MemberComm> {
     const queued = signal?.aborted === true ? undefined : this.#queued.shift();
     if (queued !== undefined) return queued;
-    if (this.#obstacle !== undefined) throw this.#obstacle;
+    if (this.#failure !== undefined) throw this.#failure;
     const waiter = deferred<MemberComm>();
     const withdraw = (): void => void this.#waiting.delete(waiter);
     this.#waiting.add(waiter);
@@ -38,7 +38,7 @@ export class Incoming {
     try {
       return await waitFor(waiter.promise, "Waiting for an incoming comm", signal);
     } catch (error) {
-      // A comm handed over in the moment of cancellation goes to the next caller.
+      // A comm that arrives just as the wait is cancelled goes to the next caller.
       waiter.promise.then(
         (comm) => this.put(comm),
         () => {},
@@ -52,13 +52,13 @@ export class Incoming {
 
   /** Fails every `take` that would have to wait. */
   stopWaiting(error: Error): void {
-    this.#obstacle ??= error;
+    this.#failure ??= error;
     for (const waiter of this.#waiting) waiter.reject(error);
   }
 
   close(error: Error): void {
     this.#queued.length = 0;
-    this.#obstacle = error;
+    this.#failure = error;
     this.#handler.reject(error);
     this.stopWaiting(error);
   }

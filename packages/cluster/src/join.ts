@@ -64,7 +64,7 @@ export async function joinCluster(given: JoinOptions = {}): Promise<Cluster> {
       hosted ? { address: { value: hosted.address, source: "rank 0" } } : target,
       search,
     ).catch((error: unknown) => {
-      throw mayHost && !hosted ? blameRankZero(error, place) : error;
+      throw mayHost && !hosted ? explainMissingHost(error, place) : error;
     });
     const at = await network.listenAddress({ host: options.host, near: peer.address });
     listener = await network.registry.listen(at, incoming.receive, {
@@ -92,7 +92,7 @@ export async function joinCluster(given: JoinOptions = {}): Promise<Cluster> {
     );
     const rank = meeting.rank ?? 0;
     const { launcher } = place;
-    // Whoever starts workers on this machine counts the GPUs beforehand.
+    // `launch --workers` and `LocalCluster` have already warned of shared GPUs.
     if (placedGpu !== undefined && launcher !== "commyard") warnIfGpuShared(meeting.members, rank);
     member = new ClusterMember({
       meeting,
@@ -157,7 +157,7 @@ async function hostIfFirst(
   );
 }
 
-function blameRankZero(error: unknown, { rank }: Place): unknown {
+function explainMissingHost(error: unknown, { rank }: Place): unknown {
   if (codeOf(error) !== "ERR_CONNECT_TIMEOUT" || rank === 0) return error;
   return clusterError(
     rank === undefined

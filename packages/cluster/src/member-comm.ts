@@ -7,7 +7,9 @@ const SESSION = Symbol.for("commyard.session.v2");
 /** The handshake feature in which a dialling member gives its rank. */
 const RANK_FEATURE = "cluster.rank";
 
-/** A listener is up before it has a rank, and needs none: a dialler knows whom it calls. */
+/**
+ * A listener starts before it has a rank. It need not send one, since the dialler chose it by rank.
+ */
 export const LISTENER_FEATURES = { [RANK_FEATURE]: true };
 
 export function diallerFeatures(rank: number | null): Record<string, number> {
@@ -20,7 +22,7 @@ export function diallerRank(comm: Comm): number | undefined {
   return typeof rank === "number" && Number.isInteger(rank) && rank >= 0 ? rank : undefined;
 }
 
-/** Also makes the comm's errors name the member, where they would give a port. */
+/** Adds `peerRank`, and makes the comm's errors name the member and not only its port. */
 export function withPeerRank(
   comm: Comm,
   peerRank: number | undefined,

@@ -8,8 +8,8 @@ export function firstVisibleDevice(): string | null {
 }
 
 /**
- * Has one of the members that share a GPU say so. Only UUIDs tell: a launcher may give each
- * process devices of its own, which all of them number from 0.
+ * Warns, in one of the members that share a GPU. It compares UUIDs, since a launcher may give each
+ * process its own devices, all numbered from 0.
  */
 export function warnIfGpuShared(members: readonly Member[], rank: number): void {
   const { gpu, host } = members[rank] ?? {};
@@ -17,7 +17,7 @@ export function warnIfGpuShared(members: readonly Member[], rank: number): void 
   const sharers = members
     .filter((each) => each.state === "present" && each.gpu === gpu && each.host === host)
     .map((each) => each.rank);
-  // Where members come one by one, the second is the first that can know.
+  // The second sharer warns: when members join one by one, the first cannot know yet.
   if (sharers[1] !== rank) return;
   warn({
     code: "COMMYARD_GPU_SHARED",

@@ -11,7 +11,7 @@ import {
 } from "@commyard/core/internal";
 import type { ConnectionOptions } from "./types.ts";
 
-export interface Placement {
+export interface ListenTarget {
   readonly host?: string | undefined;
   readonly port?: number | undefined;
   /** A peer that must be able to reach the listener. Its protocol is the default. */
@@ -24,7 +24,7 @@ export class Network {
   readonly settings: Settings;
   /** For comms between members. */
   readonly data: { readonly config: ConfigOptions | undefined };
-  /** For comms with the rendezvous, which need not take the path that `require` demands of data. */
+  /** For comms with the rendezvous. The `require` setting applies only to data. */
   readonly control: { readonly registry: Registry; readonly config: ConfigOptions };
 
   constructor({ registry = defaultRegistry(), config }: ConnectionOptions) {
@@ -34,19 +34,19 @@ export class Network {
     this.control = { registry, config: { ...config, require: [] } };
   }
 
-  /** As the `secret` setting would have it. */
+  /** The secret in force, in the form of the `secret` setting. */
   get secret(): string | undefined {
     return this.settings.config.secret ?? undefined;
   }
 
-  /** This network under a cluster's own secret. A `secret` setting stands in its place. */
+  /** This network with a cluster's own secret, unless the `secret` setting gives one. */
   withOwnSecret(secret: string | undefined): Network {
     if (secret === undefined || this.secret !== undefined) return this;
     return new Network({ registry: this.registry, config: { ...this.data.config, secret } });
   }
 
   /** The address to listen on: loopback, unless a host, an interface or `near` leads elsewhere. */
-  async listenAddress({ host, port, near }: Placement): Promise<string> {
+  async listenAddress({ host, port, near }: ListenTarget): Promise<string> {
     const scheme =
       near === undefined || this.settings.isSet("protocol") ? undefined : parseAddress(near).scheme;
     const prefix = scheme === undefined ? "" : `${scheme}://`;

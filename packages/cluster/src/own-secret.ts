@@ -5,7 +5,7 @@
 const VARIABLE = "COMMYARD_CLUSTER_SECRET";
 const SECRET_BYTES = 32;
 
-/** The own secrets of this process's rendezvous, by address. */
+/** The secret of each rendezvous that this process hosts, by address. */
 const hosted = new Map<string, string>();
 
 export function makeSecret(): string {
@@ -26,7 +26,9 @@ export function secretAt(address: string): string | undefined {
   return hosted.get(address) ?? (launcher === address ? inherited : undefined);
 }
 
-/** What gives a child process the own secret of this process's rendezvous, if it has one. */
+/**
+ * The variable that passes a hosted rendezvous's secret to a child process. Empty if it made none.
+ */
 export function secretVariable(address: string): Record<string, string> {
   const secret = hosted.get(address);
   return secret === undefined ? {} : { [VARIABLE]: `${secret}@${address}` };

@@ -2,7 +2,7 @@ import { CommError } from "@commyard/core";
 import type { Cluster, JoinOptions } from "./types.ts";
 import { detectWorld, type Environment } from "./world.ts";
 
-/** Which member a process is to be. What is undefined is left to the rendezvous. */
+/** A process's rank and its cluster's size. The rendezvous decides whatever is undefined. */
 export interface Place {
   readonly launcher: Cluster["launcher"];
   readonly rank?: number | undefined;
@@ -11,7 +11,9 @@ export interface Place {
   readonly spansHosts?: boolean;
 }
 
-/** Settles the options with what the launcher says. `mayHost` is false if it only joins others. */
+/**
+ * Combines the options with the launcher's variables. `mayHost` is false if it only joins others.
+ */
 export function placeOf(
   { rank, size }: Pick<JoinOptions, "rank" | "size">,
   mayHost: boolean,
@@ -25,7 +27,8 @@ export function placeOf(
     );
   }
   const world = detectWorld(env);
-  // Such as a job array's task, which adds one worker to a cluster that runs elsewhere.
+  // A lone task that only joins, as in a job array, adds one worker to a cluster that runs
+  // elsewhere.
   if (world === undefined || (world.size === 1 && size !== 1 && !mayHost))
     return { launcher: "rendezvous", size };
 

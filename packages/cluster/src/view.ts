@@ -13,7 +13,7 @@ export class View implements ClusterView {
   readonly #comms = new Set<Comm>();
   #pruneAt = 64;
   #closing: Promise<void> | undefined;
-  /** No more comms are opened. A worker's own `close` may still open some. */
+  /** True once no comm may be opened. It is set after the worker's `close`, which may open some. */
   #sealed = false;
 
   constructor(meeting: Meeting, network: Network) {
@@ -88,7 +88,7 @@ export class View implements ClusterView {
     return withPeerRank(comm, peerRank, this.members);
   }
 
-  /** Data goes first, so that whoever hears of the departure already has all that was sent. */
+  /** Closes the comms before leaving, so that a member who sees the departure has all the data. */
   protected async shutDown(signal: AbortSignal | undefined): Promise<void> {
     this.#sealed = true;
     const outcomes = await Promise.allSettled(

@@ -60,7 +60,7 @@ export class Child {
   dispose(): void {
     const tidy = (): void => rmSync(this.folder, { recursive: true, force: true, maxRetries: 2 });
     this.kill();
-    // Now, in case this process ends first, and again for what the child wrote last.
+    // Tidy now in case this process ends first, and again after the child has exited.
     tidy();
     void this.exited.then(tidy);
   }

@@ -72,7 +72,7 @@ export async function stall(comm: Comm, size: number): Promise<Stall> {
       await (pending = comm.write(parcel(sizes.push(size) - 1, size)));
     }
   })();
-  // Turns of the event loop are counted, not time, which passes while a loaded machine does nothing.
+  // Count turns of the event loop, since on a loaded machine time passes without any progress.
   for (let quietTurns = 0; quietTurns < 12;) {
     const written = sizes.length;
     await Promise.race([writing, sleep(15)]);
@@ -100,7 +100,7 @@ export async function jam(comm: Comm, signal?: AbortSignal): Promise<{ stuck: Pr
   return { stuck: stuck! };
 }
 
-/** Gives the error, or nothing; a rejection that is looked at later is then not unhandled. */
+/** Gives the error, or undefined. It also keeps the rejection from counting as unhandled. */
 export function settled(work: Promise<unknown>): Promise<unknown> {
   return work.then(
     () => undefined,

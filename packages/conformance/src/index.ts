@@ -56,7 +56,7 @@ export function conformance(options: ConformanceOptions): void {
   const start = async (one: Case): Promise<void> =>
     runCase(one, await (subject ??= Subject.start(options)), timeoutMs);
   const started = new Map<Case, Promise<void>>();
-  /** A case that waits gives those after it a head start. Each is reported by its own test. */
+  /** Cases that mostly wait run at the same time. Each is still reported by its own test. */
   const outcomeOf = (one: Case): Promise<void> => {
     const at = waiting.indexOf(one);
     for (const next of at < 0 ? [] : waiting.slice(at, at + CASES_AT_ONCE)) {

@@ -1,4 +1,4 @@
-/** Items and those who wait for them, each first come, first served. */
+/** A queue whose readers wait for items, and are served in order. */
 export class Mailbox<Item> {
   readonly #items: Item[] = [];
   readonly #takers: ((item: Item) => void)[] = [];

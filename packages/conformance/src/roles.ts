@@ -117,7 +117,8 @@ export const roles = {
       descriptors: openDescriptors() - before,
       comms: comms.filter((comm) => comm.deref() !== undefined).length,
     });
-    // Freeing may take a while, so the parent reads these until it is content or out of patience.
+    // Freeing may take a while, so the parent reads reports until one is good or the case times
+    // out.
     for (;;) {
       await sleep(50);
       globalThis.gc?.();

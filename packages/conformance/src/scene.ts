@@ -31,7 +31,7 @@ export interface Server {
   readonly dropped: Mailbox<CommError>;
 }
 
-/** What one case works with. It frees all that the case opened, however the case ends. */
+/** The listeners, comms and children of one case. They are freed however the case ends. */
 export class Scene {
   readonly subject: Subject;
   /** What a timeout will say the case was waiting for. */
@@ -139,7 +139,7 @@ export class Scene {
     return this.#taps[end].at(-1)!;
   }
 
-  /** An address that was this scene's own a moment ago, and where nothing listens now. */
+  /** An address where nothing listens: this scene binds it and closes it again. */
   async vacantAddress(): Promise<string> {
     const { listener, address } = await this.listen();
     await this.until("the listener to close", listener.close());

@@ -52,7 +52,7 @@ export function tapBackend(backend: Backend, events: TapEvents): Backend {
 
 type Greeting = { commyard: { link: unknown } };
 
-/** Stands between core and a link. It checks both sides' calls, and lets a case step in. */
+/** Wraps a link to check the calls in both directions. A case can use it to alter them. */
 export class Tap implements Link {
   /** The backend's own link, for sending what core never would. */
   readonly link: Link;

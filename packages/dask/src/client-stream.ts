@@ -15,14 +15,14 @@ interface Batch {
   readonly toMessage: (items: never[]) => StreamMessage;
 }
 
-/** The connection that makes a client known to a scheduler. When it ends, the client's data goes. */
+/** The connection that registers a client. When it ends, the scheduler frees the client's data. */
 export class ClientStream {
   /** Called with each message of the scheduler. */
   onReport: (report: StreamMessage) => void = ignore;
   readonly #comm: Comm;
   readonly #end = new AbortController();
   readonly #finished: Promise<void>;
-  /** By the key that each asked about. */
+  /** The pending flushes, by the made-up key that each asks the scheduler about. */
   readonly #flushes = new Map<unknown, Deferred<void>>();
   #unsent: Batch[] = [];
   /** The latest flush, unless something was sent after it. */
@@ -109,7 +109,8 @@ export class ClientStream {
     this.#unsent = [];
     const write = async () =>
       this.#comm.write(batches.map(({ items, toMessage }) => toMessage(items as never[])));
-    // A refused write leaves the comm open, and whoever waits for its effect would wait for ever.
+    // A refused write leaves the comm open, so end it, or callers would wait for ever for its
+    // effect.
     write().catch((error: unknown) => {
       this.#writeFailure ??= error;
       this.#comm.abort();

@@ -36,7 +36,7 @@ export async function getDataset(
     const value = replaceIn(dataset.data, (part) =>
       part instanceof Opaque ? decodeOpaque(part, { other }) : undefined,
     );
-    // The keys must be this client's before the publisher can withdraw them.
+    // Hold the keys first, since the publisher may withdraw them at any time.
     await session.stream.flush(signal);
     return value;
   } catch (error) {

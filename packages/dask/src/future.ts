@@ -17,7 +17,7 @@ export interface FutureOwner {
   announce(): Promise<void>;
 }
 
-/** Registered, so that a client of another installed copy finds it too. */
+/** A global symbol, so that another installed copy of this package can use it. */
 const ANNOUNCE = Symbol.for("commyard.dask.announce.v1");
 
 /** Keeps one value on the cluster, until `release` or until its client closes. */
@@ -35,7 +35,7 @@ export class Future<Value = unknown> implements Disposable {
     this.#owner = owner;
   }
 
-  /** Holds for the Futures of any installed copy and version of this package. */
+  /** Also true for a Future of another installed copy or version of this package. */
   static [Symbol.hasInstance](value: unknown): value is Future {
     return (
       isRecord(value) &&

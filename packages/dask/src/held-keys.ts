@@ -25,7 +25,7 @@ export class HeldKey {
   }
 }
 
-/** Stands for the scheduler's report when the cancellation is this client's own. */
+/** Used in place of the scheduler's report when this client cancels a key itself. */
 export const CANCELLED_HERE: StreamMessage = {};
 
 /** The keys of one client. The scheduler reports on each, so nothing here polls. */
@@ -76,7 +76,7 @@ export class HeldKeys {
     return held;
   }
 
-  /** The scheduler hears of it when the last holder lets go. */
+  /** Counts one holder less. The scheduler is told when none is left. */
   release(held: HeldKey): void {
     if (--held.holders > 0) return;
     this.#forget(held);
@@ -96,7 +96,7 @@ export class HeldKeys {
     }
   }
 
-  /** For a key whose status has proved wrong. A report follows if it is finished, failed or gone. */
+  /** Asks for a key's status again. The scheduler reports if it is finished, failed or gone. */
   askAgain(held: HeldKey): void {
     if (held.status === "cancelled") return;
     this.#change(held, "pending");
@@ -148,7 +148,7 @@ export class HeldKeys {
   }
 }
 
-/** A key that was only released stays linked while a cancellation may have to pass through it. */
+/** Unlinks a key, unless a later cancellation may have to reach its dependents through it. */
 function unlink(first: HeldKey): void {
   const settled = [first];
   for (const held of settled) {

@@ -17,7 +17,7 @@ export function checkKey(value: unknown): Key {
   );
 }
 
-/** Equal for equal keys. */
+/** A string that identifies a key, for use in a Map. */
 export function idOf(key: Key): string {
   return JSON.stringify(key);
 }
@@ -26,7 +26,9 @@ export function describeKey(key: Key): string {
   return quote(typeof key === "string" ? key : idOf(key));
 }
 
-/** A map from the wire by key id. It is an object if all its keys are strings, else a Map. */
+/**
+ * Indexes a received map by key id. It arrives as an object if all keys are strings, else as a Map.
+ */
 export function byKeyId<Value>(map: KeyMap<Value>): Map<string, Value> {
   const entries = map instanceof Map ? [...map] : Object.entries(map);
   return new Map(entries.map(([key, value]) => [idOf(key), value]));

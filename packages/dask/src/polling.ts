@@ -34,11 +34,11 @@ export async function timed<Result>(
 }
 
 /** Runs tasks one at a time, in call order. */
-export class Turns {
+export class SerialQueue {
   #last: Promise<unknown> = Promise.resolve();
 
-  /** `signal` cancels only the wait for the turn; after that it is the task's business. */
-  take<T>(operation: string, signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
+  /** `signal` cancels the task only while it is still queued. */
+  run<T>(operation: string, signal: AbortSignal | undefined, task: () => Promise<T>): Promise<T> {
     const previous = this.#last;
     const result = untilAborted(previous, operation, signal).then(task);
     this.#last = Promise.allSettled([previous, result]).then(ignore);

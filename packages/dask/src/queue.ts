@@ -2,7 +2,14 @@ import { CommError, type WaitOptions } from "@commyard/core";
 import { quote } from "@commyard/core/backend";
 import { checkOptions } from "@commyard/core/internal";
 import { isRemote } from "./messages.ts";
-import { pollDelay, timed, TIMED_RULES, type TimedOptions, Turns, WAIT_RULES } from "./polling.ts";
+import {
+  pollDelay,
+  timed,
+  TIMED_RULES,
+  type TimedOptions,
+  SerialQueue,
+  WAIT_RULES,
+} from "./polling.ts";
 import type { Stored } from "./scheduler-operations.ts";
 import type { Session } from "./session.ts";
 
@@ -16,7 +23,9 @@ export interface Queue<Item = unknown> {
   readonly name: string;
   /** Adds a small value or a Future, in call order. A cancelled put may still take effect. */
   put(item: Item, options?: WaitOptions): Promise<void>;
-  /** Waits for the next item. A get that is cancelled or times out takes none, or still gives it. */
+  /**
+   * Waits for the next item. A cancellation or a timeout never loses one: it may still be returned.
+   */
   get(options?: TimedOptions): Promise<Item>;
   size(options?: WaitOptions): Promise<number>;
   /** Stops using the queue. The scheduler drops it, items included, when its last user does. */
@@ -24,15 +33,15 @@ export interface Queue<Item = unknown> {
 }
 
 const LONGEST_POLL_MS = 50;
-/** Only passes if another consumer took the item first. */
+/** This timeout expires only if another consumer took the item first. */
 const TAKE_TIMEOUT_SECONDS = 0.1;
 
 export class SchedulerQueue<Item> implements Queue<Item> {
   readonly name: string;
   readonly #session: Session;
   readonly #onClose: () => void;
-  readonly #puts = new Turns();
-  readonly #gets = new Turns();
+  readonly #puts = new SerialQueue();
+  readonly #gets = new SerialQueue();
   #hasPut = false;
   #closed = false;
 
@@ -45,7 +54,7 @@ export class SchedulerQueue<Item> implements Queue<Item> {
   async put(item: Item, options: WaitOptions = {}): Promise<void> {
     checkOptions("put()", options, WAIT_RULES);
     const { signal } = options;
-    return this.#puts.take("Putting an item into a queue", signal, async () => {
+    return this.#puts.run("Putting an item into a queue", signal, async () => {
       this.#throwIfClosed();
       const request = { name: this.name, ...(await this.#session.toStorable(item, signal)) };
       this.#hasPut = true;
@@ -85,7 +94,7 @@ export class SchedulerQueue<Item> implements Queue<Item> {
     const operation = `Waiting for the queue ${quote(this.name)}`;
     // A get left waiting on the scheduler would swallow the next item even after its connection
     // is gone. So this waits here, and asks only when there is an item.
-    return this.#gets.take(operation, signal, async () => {
+    return this.#gets.run(operation, signal, async () => {
       for (let attempt = 0; ; attempt++) {
         if ((await this.size({ signal })) > 0) {
           this.#throwIfClosed();

@@ -20,7 +20,7 @@ export interface ScatterOptions extends WaitOptions {
   readonly timeoutMs?: number | undefined;
 }
 
-/** Dask names a worker by a number, too. */
+/** A worker's name may be a number. */
 export const WORKERS_RULE: Rule = [
   "a list of workers' addresses or names that is not empty",
   (value) =>
@@ -49,7 +49,7 @@ export async function scatter<Value>(
   return session.futureOf(held!);
 }
 
-/** Puts values into workers' memory, and gives a hold of each key. */
+/** Puts values into workers' memory, and holds their keys. */
 export async function scatterAll(
   session: Session,
   data: Map<Key, unknown>,

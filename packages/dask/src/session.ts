@@ -40,7 +40,7 @@ export class Session {
     this.dial = parts.dial;
     this.#result = parts.result;
     this.keys = new HeldKeys(parts.stream);
-    // Or else each call would go on dialling a dead scheduler until its connect timeout.
+    // Without this, each call would dial a dead scheduler until its connect timeout.
     onAbort(this.stream.ended, () => void this.scheduler.close().catch(ignore));
   }
 
@@ -72,7 +72,7 @@ export class Session {
     return untilAborted(this.#version, "Asking for the scheduler's version", signal);
   }
 
-  /** Hands one hold of a key over to a new Future. */
+  /** Makes a Future that takes over one hold on a key. */
   futureOf<Value>(held: HeldKey): Future<Value> {
     const future: Future<Value> = new Future(held.key, () => this.keys.release(held), {
       status: () => held.status,
@@ -95,8 +95,8 @@ export class Session {
   }
 
   /**
-   * Runs `work` while the keys of these Futures are held, whatever their owners do meanwhile.
-   * They may be another client's.
+   * Holds the keys of these Futures while `work` runs, even if they are released meanwhile. They
+   * may belong to another client.
    */
   async holding<Result>(
     futures: readonly Future[],

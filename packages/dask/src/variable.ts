@@ -3,7 +3,7 @@ import { codeOf, quote } from "@commyard/core/backend";
 import { checkOptions, throwIfAborted, untilAborted } from "@commyard/core/internal";
 import { Future } from "./future.ts";
 import { isRemote } from "./messages.ts";
-import { ignore, timed, TIMED_RULES, Turns } from "./polling.ts";
+import { ignore, timed, TIMED_RULES, SerialQueue } from "./polling.ts";
 import type { Session } from "./session.ts";
 import { dialectOf } from "./versions.ts";
 
@@ -27,7 +27,7 @@ const DELETE_WAIT_MS = 30_000;
 export class SchedulerVariable<Item> implements Variable<Item> {
   readonly name: string;
   readonly #session: Session;
-  readonly #changes = new Turns();
+  readonly #changes = new SerialQueue();
 
   constructor(session: Session, name: string) {
     this.#session = session;
@@ -35,7 +35,7 @@ export class SchedulerVariable<Item> implements Variable<Item> {
   }
 
   set(item: Item, { signal }: WaitOptions = {}): Promise<void> {
-    return this.#changes.take("Setting a variable", signal, async () => {
+    return this.#changes.run("Setting a variable", signal, async () => {
       this.#session.throwIfClosed();
       const request = { name: this.name, ...(await this.#session.toStorable(item, signal)) };
       await this.#session.scheduler.call("variable_set", request, { signal });
@@ -65,7 +65,7 @@ export class SchedulerVariable<Item> implements Variable<Item> {
   }
 
   delete({ signal }: WaitOptions = {}): Promise<void> {
-    return this.#changes.take("Deleting a variable", signal, () => {
+    return this.#changes.run("Deleting a variable", signal, () => {
       this.#session.throwIfClosed();
       const operation = `Deleting the variable ${quote(this.name)}`;
       return untilAborted(this.#session.finishBeforeClose(this.#delete()), operation, signal);
@@ -88,7 +88,7 @@ export class SchedulerVariable<Item> implements Variable<Item> {
         const message = `The scheduler did not delete the variable ${quote(this.name)} within ${DELETE_WAIT_MS} ms. It probably waits for a client that left in the middle of a get; use another name.`;
         throw new CommError("ERR_PEER_TIMEOUT", message);
       }
-      // Tells the close that was asked for from the loss of the scheduler.
+      // The comm also closes if the scheduler dies, so check that it still answers.
       await this.#session.scheduler.call("ping");
     } finally {
       comm.abort();

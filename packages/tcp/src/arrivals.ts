@@ -44,7 +44,7 @@ export class Arrivals {
 
   #add(socket: net.Socket): void {
     const { limits, timeouts } = this.#config;
-    // The oldest gives way, so that silent clients cannot lock real ones out.
+    // Drop the oldest, so that silent clients cannot lock real ones out.
     const [oldest] = this.#pending.values();
     if (oldest !== undefined && this.#pending.size >= limits.handshakes) {
       this.#evict(oldest.socket, "before more than limits.handshakes others came");
@@ -54,7 +54,7 @@ export class Arrivals {
       this.#evict(socket, `within ${timeouts.handshake} ms (timeouts.handshake)`);
     const deadline = setTimeout(expire, Math.min(timeouts.handshake, 2 ** 31 - 1)).unref();
     this.#pending.set(key, { socket, deadline });
-    // Whoever speaks on the socket reports its errors.
+    // The TLS or HTTP layer reports the socket's errors.
     socket.on("error", () => {});
     socket.once("close", () => {
       clearTimeout(deadline);

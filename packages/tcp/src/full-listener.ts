@@ -6,7 +6,9 @@ import { descriptorShortage } from "@commyard/core/backend";
 
 const CHECK_MS = 1000;
 
-/** Reports a listening server's errors, and each spell without descriptors once. Gives its `close`. */
+/**
+ * Reports a server's errors, and each shortage of descriptors once. Gives a function to close it.
+ */
 export function superviseServer(server: Server, drop: (error: unknown) => void): () => void {
   const consequence = "The listener closes every new connection";
   let wasShort = false;

@@ -41,7 +41,7 @@ export function watchPeerHost(socket: Socket, timeoutMs: number): void {
     const latestStart = now - FIRST_RETRY_MS * (2 ** Math.min(retries, 9) - 1);
     const goesOn = stall !== undefined && retries >= stall.retries;
     stall = { retries, since: Math.min(latestStart, goesOn ? stall!.since : now) };
-    // One lost packet is no outage.
+    // One lost packet does not mean that the host is down.
     if (retries < 2 || now - stall.since < timeoutMs) return;
     const message = `its host has acknowledged nothing for ${timeoutMs} ms (timeouts.tcp)`;
     socket.destroy(Object.assign(new Error(message), { code: "ETIMEDOUT" }));

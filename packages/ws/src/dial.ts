@@ -22,7 +22,7 @@ export async function dial(request: LinkRequest): Promise<Link> {
     scheme === "wss"
       ? await connectSecurely(request)
       : net.connect({ host, port, ...socketOptions(config) });
-  // The URL only has to parse, which one with an IPv6 zone would not.
+  // The URL is a placeholder, since a host with an IPv6 zone is not valid in one.
   const webSocket = new WebSocket(`${scheme}://localhost/`, {
     ...options,
     headers: { host: formatHostPort(request.hostname ?? host, port) },
@@ -30,7 +30,7 @@ export async function dial(request: LinkRequest): Promise<Link> {
   });
   let link: Link | undefined;
   let status: number | undefined;
-  // Not after the await below: the peer's first message may follow in the same turn.
+  // The link is made in the event itself, since the first message may arrive in the same turn.
   webSocket.once("open", () => (link = new WebSocketLink(webSocket, socket, config)));
   webSocket.once("unexpected-response", (_request, { statusCode }) => {
     status = statusCode;
@@ -51,7 +51,7 @@ function explain(error: unknown, status: number | undefined, request: LinkReques
   const { scheme, location } = request;
   const advice = "Check that both ends use the same scheme and port.";
   if (status !== undefined) {
-    // A proxy answers so while the listener behind it is starting.
+    // A proxy gives these statuses while the listener behind it is starting.
     const code = status >= 502 && status <= 504 ? "ERR_CONNECT_FAILED" : "ERR_PROTOCOL";
     const message = `${location} refused the WebSocket with HTTP status ${status}. ${advice}`;
     return new CommError(code, message);

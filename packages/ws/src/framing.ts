@@ -7,7 +7,7 @@ import { CommError, type LinkReceiver } from "@commyard/core/backend";
  */
 const WORD = 8;
 const IN_PIECES = 0x80;
-/** More than the headers and control frames around a WebSocket message can take up. */
+/** An upper bound for the headers and control frames around one WebSocket message. */
 const FRAMING_SLACK = 4096;
 
 /** The WebSocket messages that carry `frames`, none longer than `pieceBytes` if that is given. */
@@ -53,6 +53,11 @@ export class MessageAssembler {
     return this.#frameCount === 0;
   }
 
+  /**
+   * Dask's framing is one WebSocket message with the frame count, then one for each frame. When a
+   * frame is too long for that, a commyard peer sets the count's top bit. It then sends the frames'
+   * lengths and their bytes, all cut into pieces. Words are u64 little-endian.
+   */
   /** `pendingBytes` of the next WebSocket message have arrived. */
   progress(pendingBytes: number): void {
     this.#receiver.progress();

@@ -17,7 +17,7 @@ import { describe, MIN_PAYLOAD_BYTES, webSocketOptions } from "./socket-options.
 
 const CLOSE_NORMAL = 1000;
 const CLOSE_TOO_BIG = 1009;
-/** Normal, going away, and no code at all, which is what Dask sends. */
+/** The close codes of a clean end: normal, going away, and none, which is what Dask sends. */
 const CLEAN_CLOSE_CODES = [CLOSE_NORMAL, 1001, 1005];
 /** A message up to this size is copied, so that its sender need not wait. */
 const COPIED_BYTES = 16 * 1024;
@@ -125,7 +125,7 @@ export class WebSocketLink implements Link {
     this.#done = true;
     if (this.#webSocket.readyState === WebSocket.CLOSED) return Promise.resolve();
     return new Promise((resolve, reject) => {
-      // The peer's own close frame shows that it has read all that came before this side's.
+      // The peer answers a close frame only after it has read everything before it.
       this.#webSocket.once("close", (code) =>
         CLEAN_CLOSE_CODES.includes(code) ? resolve() : reject(closeError(code)),
       );
@@ -169,7 +169,7 @@ export class WebSocketLink implements Link {
   #write(batch: readonly Fragment[]): Promise<void> {
     return new Promise((resolve, reject) => {
       this.#rejectWrite = reject;
-      // A failed write is followed by the close event, which knows more about why.
+      // The close event follows a failed write, and gives the better reason.
       const written = (error?: Error): void => {
         // A socket that was destroyed during the write calls back with no error.
         if (!error && !this.#socket.destroyed) resolve();
@@ -266,11 +266,11 @@ export class WebSocketLink implements Link {
 
 interface Fragment {
   readonly bytes: Uint8Array;
-  /** The last of its WebSocket message. */
+  /** Whether this piece ends its WebSocket message. */
   readonly fin: boolean;
 }
 
-/** The library joins a message's chunks inside the socket's data event, where nothing else catches. */
+/** The library allocates inside the socket's data event, where a failure would end the process. */
 function catchFailedAllocations(socket: Socket, fail: (error: CommError) => void): void {
   const emit = socket.emit.bind(socket);
   socket.emit = (event: string, ...values: unknown[]) => {

@@ -33,8 +33,8 @@ export const listen: Backend["listen"] = async ({ scheme, location, config }, ac
   server.on("upgrade", (request, _stream, head) => {
     const { socket, headers } = request;
     socket.on("error", () => {});
-    // Only browsers send an origin. This listener serves no pages, so none is its own, and trusting
-    // one that equals the Host header would admit a page whose name was rebound to this address.
+    // Only browsers send an origin. One that equals the Host header is not trusted either, since
+    // DNS rebinding lets any page produce that.
     const origin = headers.origin ?? headers["sec-websocket-origin"];
     if (origin !== undefined && !allowedOrigins.has(String(origin)) && !allowedOrigins.has("*")) {
       const why = `is a web page from ${quote(String(origin))}. To admit it, add that to ws.allowed-origins.`;

@@ -17,7 +17,7 @@ interface ConfigFlags extends SettingsFlags, JsonFlag {
 interface UcxVariable {
   readonly name: string;
   readonly value: string;
-  /** The keys that are set, but lose to this variable. */
+  /** The keys that are set, but that this variable overrides. */
   readonly overrides: readonly string[];
 }
 

@@ -29,7 +29,7 @@ interface Result {
   readonly promise: string;
   readonly status: "passed" | "failed" | "skipped";
   readonly error?: string;
-  /** Why the command, and not its user, skipped it. */
+  /** Why it was skipped, if the user did not ask for that. */
   readonly reason?: string;
 }
 
@@ -38,7 +38,9 @@ interface Protocol {
   readonly needsCertificates: boolean;
 }
 
-/** When this case fails the others would only repeat it, some after a long wait. */
+/**
+ * If this case fails, the others are skipped: they would fail the same way, some of them slowly.
+ */
 const FIRST_CASE = "both-ways";
 const NO_CERTIFICATES = "they need certificates. Set tls.ca-file, tls.cert and tls.key";
 

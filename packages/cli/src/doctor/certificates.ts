@@ -18,7 +18,7 @@ export const certificatesCheck: Check = {
       try {
         certificates = readCertificates(value);
       } catch {
-        // The parser's words could quote a private key.
+        // The parser's message is not shown, since it could quote a private key.
         certificates = [];
       }
       if (certificates.length === 0) {

@@ -18,7 +18,7 @@ export interface Finding {
 
 export interface DoctorContext {
   readonly registry: BackendRegistry;
-  /** Gives a child process the same settings. Native code belongs in one: it may abort. */
+  /** Gives a child process the same settings. Native code runs in a child, since it may abort. */
   readonly env: NodeJS.ProcessEnv;
   /** The protocols named on the command line. Empty means all. */
   readonly protocols: readonly string[];

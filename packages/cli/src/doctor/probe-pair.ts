@@ -25,7 +25,7 @@ export interface ProbeOutcome {
 
 const PROBE = new URL("probe.js", import.meta.url);
 const OUTPUT_KEPT = 600;
-/** A probe's error may be only the echo of its peer's crash, which is reported a moment later. */
+/** A probe's error may be caused by its peer's crash, which is reported a moment later. */
 const CRASH_GRACE_MS = 250;
 const EXIT_GRACE_MS = 2000;
 

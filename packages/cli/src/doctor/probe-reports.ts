@@ -1,7 +1,7 @@
 import type { Failure } from "../output.ts";
 import type { Facts } from "./finding.ts";
 
-/** `both` listens and dials in one process, for locations that may not reach beyond it. */
+/** `both` listens and dials in one process, for transports that may not work between two. */
 export type ProbeRole = "listen" | "dial" | "both";
 
 /** What a probe process tells the doctor, as it goes. */

@@ -22,7 +22,7 @@ const registry = new BackendRegistry({
   },
 });
 
-/** Resolves once the report is out of this process, so that a crash cannot take it along. */
+/** Resolves once the report is sent, so that a crash cannot lose it. */
 function report(message: ProbeReport): Promise<void> {
   return new Promise((resolve) => process.send?.(message, () => resolve()));
 }

@@ -1,8 +1,8 @@
 import type { DoctorContext, Finding } from "./finding.ts";
 
 /**
- * Weighs the `require` setting against the transports that each working protocol has on this host.
- * A self-test cannot do so itself, since on loopback a backend leaves the fabric unused.
+ * Checks the `require` setting against the transports that each working protocol has on this host.
+ * A self-test cannot check it, since a backend does not use the fabric on loopback.
  */
 export function* judgeRequired(
   transportsByProtocol: ReadonlyMap<string, readonly string[]>,

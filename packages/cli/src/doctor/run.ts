@@ -49,7 +49,7 @@ export async function runDoctor(protocols: readonly string[], flags: DoctorFlags
     try {
       for await (const finding of check.run(context)) record(finding);
     } catch (error) {
-      // A bad setting stops every check that needs the settings, in the same words.
+      // A bad setting fails every check with the same message, so it is reported once.
       const fresh = mistakesIn(error)
         .map(describeFailure)
         .filter(({ message }) => !findings.some(({ summary }) => summary === message));

@@ -34,9 +34,9 @@ export const selfTestCheck: Check = {
         yield { subject, status: isSpare ? "warning" : "failed", summary, code };
         continue;
       }
-      const obstacle = obstacleTo(verdict, context);
-      if (obstacle !== undefined) {
-        yield { subject, status: context.protocols.length > 0 ? "failed" : "note", ...obstacle };
+      const untestable = whyUntestable(verdict, context);
+      if (untestable !== undefined) {
+        yield { subject, status: context.protocols.length > 0 ? "failed" : "note", ...untestable };
         continue;
       }
 
@@ -57,7 +57,7 @@ export const selfTestCheck: Check = {
   },
 };
 
-function obstacleTo(
+function whyUntestable(
   { terms }: Choice,
   { registry }: DoctorContext,
 ): Pick<Finding, "summary" | "fix"> | undefined {

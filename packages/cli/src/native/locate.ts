@@ -7,7 +7,9 @@ import { quote } from "@commyard/core/backend";
 
 export type AddonName = "ucx" | "cuda" | "shm";
 
-/** Chains of dependencies that end at each addon's package. pnpm shows only a chain's first. */
+/**
+ * The dependency chains that lead to each addon's package. pnpm hides all but their first links.
+ */
 const ROUTES: Record<AddonName, string[][]> = {
   ucx: [["ucxx", "ucx-common"], ["ucx-legacy", "ucx-common"], ["ucx-common"]],
   cuda: [["cuda"]],

@@ -9,7 +9,7 @@ import { startRendezvous } from "../rendezvous/rendezvous.ts";
 import { openUnlessServed } from "../rendezvous/server.ts";
 import type { RendezvousOptions } from "../types.ts";
 import { detectWorld, mayBeSlurmTerminal, type World } from "../world.ts";
-import { findDevices, pinTo, seatOf } from "./gpus.ts";
+import { findDevices, pinTo, assignGpu } from "./gpus.ts";
 import { defaultSize, hostOnlyRegistry, meetingVariables, startWorkers } from "./local-run.ts";
 import type { WorkerExit, WorkerProcesses } from "./processes.ts";
 import { exitWhenFlushed, runProgram } from "./program.ts";
@@ -35,8 +35,8 @@ export interface LaunchRequest extends WorkerRequest {
 const AFTER_FAILURE_MS = 2000;
 
 /**
- * Gives the program's full path, and makes its application this process's, so that backends and
- * settings are those of `node program`. A script outside any application gets the command's.
+ * Gives the program's full path. From then on this process finds backends and settings as `node
+ * program` would, unless the script belongs to no application.
  */
 export function adoptProgram(path: string): string {
   let program: string;
@@ -124,23 +124,23 @@ async function follow(world: World | undefined): Promise<void> {
   (await import("./launcher-watch.ts")).followLauncher(world.rankVariable, GRACE_MS);
 }
 
-/** Nothing here has loaded CUDA yet, so changing this process's own variables is in time. */
+/** CUDA is not loaded yet, so it will see the variables that this sets. */
 async function becomeRank(
   world: World | undefined,
   env: NodeJS.ProcessEnv,
   defaults: LaunchDefaults,
 ): Promise<void> {
   await follow(world);
-  // Launchers fill one host after another, so the rank itself is the best stand-in for a local one.
+  // Launchers fill one host after another, so the rank is the best guess at a missing local rank.
   const localRank = world?.localRank ?? world?.rank ?? 0;
-  const seat = seatOf(await findDevices(env.CUDA_VISIBLE_DEVICES), localRank);
+  const assigned = assignGpu(await findDevices(env.CUDA_VISIBLE_DEVICES), localRank);
   Object.assign(
     process.env,
     env,
-    seat.env,
-    launchDefaultsVariable({ ...defaults, gpu: seat.gpu, showProgress: true }),
+    assigned.env,
+    launchDefaultsVariable({ ...defaults, gpu: assigned.gpu, showProgress: true }),
   );
-  await pinTo(seat.cpus);
+  await pinTo(assigned.cpus);
 }
 
 async function serve(): Promise<never> {

@@ -14,8 +14,8 @@ export interface Device {
   readonly hasLargeBar: boolean;
 }
 
-/** What makes one worker use one device. */
-export interface Seat {
+/** The variables and CPUs that tie one worker to one device. */
+export interface GpuAssignment {
   readonly env: Readonly<Record<string, string>>;
   readonly gpu?: string;
   readonly cpus: readonly number[];
@@ -78,7 +78,7 @@ function warnWithoutNvml(listed: boolean, reason: string): void {
 }
 
 /** The whole list, rotated so that the worker's own device is its device 0 and its peers' stay visible. */
-export function seatOf(devices: readonly Device[], localRank: number): Seat {
+export function assignGpu(devices: readonly Device[], localRank: number): GpuAssignment {
   const first = localRank % devices.length;
   const own = devices[first];
   if (own === undefined) return { env: {}, cpus: [] };

@@ -12,11 +12,12 @@ interface Lineage {
 
 const POLL_MS = 250;
 
-/** Ends this process if the launcher dies. One that is killed outright leaves its ranks running. */
+/** Ends this process if the launcher dies, since a killed launcher leaves its ranks running. */
 export function followLauncher(rankVariable: string, killAfterMs: number): void {
   let child = process.pid;
   let launcher = process.ppid;
-  // Wrappers such as npx and shell scripts stand between, and have the rank's variable too.
+  // Skip wrappers such as npx and shell scripts. Unlike the launcher, they have the rank's
+  // variable.
   while (hasVariable(launcher, rankVariable)) [child, launcher] = [launcher, parentOf(launcher)];
   const lineage: Lineage = { watchesLauncher: true, launcher, child, killAfterMs };
   // On a thread, so that it works while the program blocks its event loop.

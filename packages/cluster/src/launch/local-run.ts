@@ -5,7 +5,7 @@ import { type LaunchDefaults, launchDefaultsVariable } from "../launch-defaults.
 import { secretVariable } from "../own-secret.ts";
 import { LOCAL_RANK, LOCAL_SIZE } from "../world.ts";
 import type { ChildPlan } from "./child.ts";
-import { type Device, seatOf, warnOfSharing } from "./gpus.ts";
+import { type Device, assignGpu, warnOfSharing } from "./gpus.ts";
 import { WorkerProcesses } from "./processes.ts";
 
 export interface LocalRun {
@@ -34,7 +34,7 @@ export function meetingVariables(address: string): Record<string, string> {
   return { ...where, ...secretVariable(address) };
 }
 
-/** A registry under the workers' settings, less those that would give this process a CUDA context. */
+/** A registry with the workers' settings, except those that would make a CUDA context here. */
 export function hostOnlyRegistry(env: NodeJS.ProcessEnv): BackendRegistry {
   const cuda = { createContext: false, poolSize: null, maximumPoolSize: null };
   return new BackendRegistry({ env, config: { cuda, ucx: { nvlink: null, cudaCopy: null } } });
@@ -51,11 +51,16 @@ export function startWorkers({
 }: LocalRun): WorkerProcesses {
   if (size > devices.length && devices.length > 0) warnOfSharing(devices.length);
   const ranks = Array.from({ length: size }, (_, rank) => {
-    const { env: placement, gpu, cpus } = seatOf(devices, rank);
+    const { env: gpuVariables, gpu, cpus } = assignGpu(devices, rank);
     const plan: ChildPlan = { program, entry: process.argv[1], cpus };
     const own = { [LOCAL_RANK]: `${rank}`, [LOCAL_SIZE]: `${size}` };
-    const told = launchDefaultsVariable({ ...defaults, size, gpu, hostRendezvous: false });
-    return { plan, env: { ...env, ...placement, ...own, ...told } };
+    const launchDefaults = launchDefaultsVariable({
+      ...defaults,
+      size,
+      gpu,
+      hostRendezvous: false,
+    });
+    return { plan, env: { ...env, ...gpuVariables, ...own, ...launchDefaults } };
   });
   const processes = new WorkerProcesses();
   try {

@@ -71,8 +71,8 @@ export async function startLocalCluster(options: LocalClusterOptions): Promise<L
   try {
     Object.assign(env, meetingVariables(address));
     // The workers wait longer than this side, which reports for them all.
-    const patience = Math.min(timeoutMs + GRACE_MS, 2 ** 31 - 1);
-    const defaults = { host, workerClass, workerOptions, nthreads, timeoutMs: patience };
+    const workerTimeoutMs = Math.min(timeoutMs + GRACE_MS, 2 ** 31 - 1);
+    const defaults = { host, workerClass, workerOptions, nthreads, timeoutMs: workerTimeoutMs };
     processes = startWorkers({ size, devices, env, defaults });
     await untilReady(processes, rendezvous, timeoutMs, signal);
     const view = await attachCluster({ registry, address, signal, onDeparture });

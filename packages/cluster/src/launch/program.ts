@@ -16,7 +16,7 @@ export function adoptApplicationOf(entry: string | undefined): void {
 /** Runs a program in this process, as `node program ...args` would. */
 export function runProgram(program: string, args: readonly string[]): void {
   process.argv = [process.execPath, program, ...args];
-  // On a stack of its own, so that what it throws is uncaught, as it would be there.
+  // In a new turn of the event loop, so that what it throws is an uncaught exception.
   setImmediate(() => runMain(program));
 }
 

@@ -25,7 +25,7 @@ export function exitOnSignals(): void {
     const exit = (): void => {
       if (process.listenerCount(name) === 1) process.exit(statusOf(name));
     };
-    // First in line, since the program's own `once` listener is gone after it has run.
+    // Runs first, since a `once` listener of the program could no longer be counted after it ran.
     process.prependListener(name, exit);
   }
 }

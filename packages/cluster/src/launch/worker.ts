@@ -7,7 +7,7 @@ import type { Cluster } from "../types.ts";
 import { say } from "./progress.ts";
 import { statusOf, stopSignal, whenAborted } from "./signals.ts";
 
-/** A join gives up at once when it is cancelled, but a worker's own `start` may never. */
+/** How long a cancelled start may take. A worker class's `start` may ignore the cancellation. */
 const CANCELLED_START_MS = 1000;
 
 /**

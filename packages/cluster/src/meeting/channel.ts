@@ -1,6 +1,6 @@
 import type { Notice, Request } from "../rendezvous/messages.ts";
 
-/** One process's line to its group. */
+/** One process's connection to its group. */
 export interface Channel {
   /** Requests take effect in call order. A failure is reported to `lost`. */
   send(request: Request): void;

@@ -6,7 +6,7 @@ import type { Greeted } from "@commyard/dask/internal";
 import type { Network } from "../network.ts";
 import { Group } from "../rendezvous/group.ts";
 import { parseRequest, type Request, START_UP } from "../rendezvous/messages.ts";
-import { FAREWELL_MS } from "../deadline.ts";
+import { CLOSE_WAIT_MS } from "../deadline.ts";
 import type { Channel, ChannelReceiver } from "./channel.ts";
 import { DaskEvents } from "./dask-events.ts";
 
@@ -16,7 +16,9 @@ const MAX_SIZE_ON_DASK = 400;
 interface Entry {
   readonly uid: string;
   readonly from: string;
-  /** Its author found the log empty. A log that starts otherwise has lost its beginning. */
+  /**
+   * Set on the first entry of a log. If the oldest entry lacks it, the scheduler has dropped some.
+   */
   readonly opening: boolean;
   readonly request?: Request | undefined;
   /** Members that the author saw disconnect without leaving. */
@@ -83,7 +85,7 @@ export class DaskChannel implements Channel {
     this.#then(() => this.#events.flush());
     // The flush brings this member's own departure, which may end the generation and add a step.
     const done = this.#steps.then(() => this.#steps);
-    await Promise.race([done, sleep(FAREWELL_MS, null, { ref: false })]);
+    await Promise.race([done, sleep(CLOSE_WAIT_MS, null, { ref: false })]);
     await this.#events.close();
   }
 
@@ -140,7 +142,8 @@ export class DaskChannel implements Channel {
         onEnd: () => {
           generation.ended = true;
           this.#then(async () => {
-            // Only a short cut: from any earlier number, the logs lead here too.
+            // This only saves time: a member that starts at an older number follows the logs to
+            // this one.
             await this.#events.setMetadata(this.#metadataKey, number + 1);
             await this.#enter(number + 1);
           });
@@ -154,7 +157,7 @@ export class DaskChannel implements Channel {
     const generation = this.#generation;
     if (generation === undefined || generation.ended) return;
     if (generation.joinSent) await this.#publish(generation, { request });
-    // A watcher's requests concern nobody else.
+    // A watcher's requests affect no other process, so they stay out of the log.
     else generation.group.handle(this.#events.client, request);
   }
 
@@ -208,8 +211,8 @@ export class DaskChannel implements Channel {
   }
 
   /**
-   * The members form a ring, in which each follows the one before it and logs its loss. Whoever is
-   * outside the ring follows the oldest, in case none is left to do that.
+   * Each member watches the one before it, in a ring, and logs its loss. A process outside the ring
+   * watches the oldest member, in case all members die at once.
    */
   async #reportLosses(): Promise<void> {
     const generation = this.#generation;
@@ -223,7 +226,7 @@ export class DaskChannel implements Channel {
       gone.add(client);
     }
     if (gone.size === 0) return;
-    // Some may have logged that they were leaving.
+    // A member that logged its departure is not lost, so read the log first.
     await this.#events.flush();
     const lost = generation.group.peers.filter((client) => gone.has(client));
     if (lost.length === 0) return;

@@ -4,13 +4,13 @@ import { deferred, isRecord, waitFor } from "@commyard/core/internal";
 import type { Greeted } from "@commyard/dask/internal";
 import { type Rpc, rpc } from "@commyard/rpc";
 import type { Network } from "../network.ts";
-import { FAREWELL_MS, ignore } from "../deadline.ts";
+import { CLOSE_WAIT_MS, ignore } from "../deadline.ts";
 
 export interface EventsReceiver {
   event(topic: string, message: unknown): void;
   /** The client that is being followed has gone. */
   followedLeft(): void;
-  /** With no cause, the scheduler shut down in good order. */
+  /** `cause` is undefined if the scheduler shut down normally. */
   ended(cause?: unknown): void;
 }
 
@@ -23,7 +23,7 @@ export class DaskEvents {
   readonly #topics = new Set<string>();
   #followed: { client: string; connected: boolean } | undefined;
   readonly #streamEnded = deferred();
-  /** By the key that each asked about. */
+  /** The pending flushes, by the made-up key that each asks the scheduler about. */
   readonly #flushes = new Map<string, ReturnType<typeof deferred<void>>>();
   #leaving = false;
 
@@ -85,7 +85,7 @@ export class DaskEvents {
     return events.map(([, message]) => message);
   }
 
-  /** Says whether a client is connected, and watches it in place of the one before. */
+  /** Says whether a client is connected, and watches it. Only one client is watched at a time. */
   async follow(client: string): Promise<boolean> {
     if (this.#followed?.client === client) return this.#followed.connected;
     if (this.#followed !== undefined) this.unsubscribe([this.#followed.client]);
@@ -108,7 +108,7 @@ export class DaskEvents {
   }
 
   async close(): Promise<void> {
-    const signal = AbortSignal.timeout(FAREWELL_MS);
+    const signal = AbortSignal.timeout(CLOSE_WAIT_MS);
     // A subscription outlives its client, and the scheduler logs an error if this side hangs up first.
     if (this.#topics.size > 0) this.unsubscribe([...this.#topics]);
     // It also logs one if it still has events for this side when the stream closes.

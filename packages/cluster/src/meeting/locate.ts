@@ -28,9 +28,9 @@ export interface Search {
   readonly network: Network;
   readonly deadline: Deadline;
   readonly signal: AbortSignal | undefined;
-  /** What the user expects of any rendezvous. */
+  /** The user's run id, which every rendezvous must match. */
   readonly runId?: string | undefined;
-  /** What the launcher gave, which only a rendezvous that belongs to one run must match. */
+  /** The launcher's run id, which only a rendezvous in a rank 0 must match. */
   readonly launcherRunId?: string | undefined;
 }
 
@@ -40,7 +40,10 @@ export interface Located extends Greeted {
   readonly network: Network;
 }
 
-/** Options replace both settings, so that a site's address does not contradict a program's file. */
+/**
+ * Either option replaces both settings, so that a site's address cannot contradict a program's
+ * file.
+ */
 export function targetOf(
   { address, schedulerFile }: MeetingOptions,
   { settings }: Network,
@@ -78,7 +81,7 @@ export async function locate({ address, file }: Target, search: Search): Promise
   const found = await findOwner(path, {
     ...search.network.control,
     ...limits,
-    reject: (contents) => objectionTo(contents, search),
+    reject: (contents) => describeOtherRun(contents, search),
   });
   const network = search.network.withOwnSecret(found.secret);
   if (address === undefined || address.value === found.address) return { ...found, network };
@@ -100,7 +103,7 @@ export async function locate({ address, file }: Target, search: Search): Promise
   );
 }
 
-function objectionTo(contents: SchedulerFileContents, search: Search): string | undefined {
+function describeOtherRun(contents: SchedulerFileContents, search: Search): string | undefined {
   if (contents.type !== RENDEZVOUS_TYPE) return undefined;
   const expected = search.runId ?? (contents.exclusive === true ? search.launcherRunId : undefined);
   if (expected === undefined || contents.run_id === expected) return undefined;

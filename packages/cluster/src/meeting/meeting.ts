@@ -5,7 +5,7 @@ import { deferred, type Deferred, waitFor } from "@commyard/core/internal";
 import { DEFAULT_NAME } from "../rules.ts";
 import { type Departure, type Notice, type Request, START_UP } from "../rendezvous/messages.ts";
 import type { BarrierOptions, MeetingOptions, Member } from "../types.ts";
-import { FAREWELL_MS } from "../deadline.ts";
+import { CLOSE_WAIT_MS } from "../deadline.ts";
 import { clusterError, describeDeparture, describeMember } from "../wording.ts";
 import type { Channel, ChannelOpener } from "./channel.ts";
 import type { Located } from "./locate.ts";
@@ -23,17 +23,17 @@ export class Meeting {
   /** Why the channel is no longer open. */
   ending: string | undefined;
   readonly #options: MeetingOptions;
-  readonly #place: string;
+  readonly #peerName: string;
   readonly #channel: Channel;
   readonly #finished = deferred();
   /** Barriers that are waited for, and those that failed before this member came to them. */
   readonly #barriers = new Map<number, Deferred<void>>();
-  /** As it arrived, until it is first needed. */
+  /** The members. They stay JSON until they are first needed. */
   #roster: Uint8Array | readonly Member[] = [];
   #open = false;
   #lastBarrier = START_UP;
   /** Why no barrier can pass any more. */
-  #obstacle: string | undefined;
+  #barrierFailure: string | undefined;
 
   static async at(peer: Located, options: MeetingOptions): Promise<Meeting> {
     return new Meeting(peer, options, await channelOpener(peer, options.name ?? DEFAULT_NAME));
@@ -41,13 +41,13 @@ export class Meeting {
 
   private constructor(peer: Located, options: MeetingOptions, open: ChannelOpener) {
     this.address = peer.address;
-    this.#place = describePlace(peer);
+    this.#peerName = describePeer(peer);
     this.#options = options;
     this.#channel = open({
       notice: (notice) => {
         if (this.ending === undefined) this.#onNotice(notice);
       },
-      lost: (cause) => this.#end(`${this.#place} was lost: ${messageOf(cause)}`, cause),
+      lost: (cause) => this.#end(`${this.#peerName} was lost: ${messageOf(cause)}`, cause),
     });
   }
 
@@ -88,14 +88,14 @@ export class Meeting {
     request: Request,
     { signal, timeoutMs }: BarrierOptions,
   ): Promise<void> {
-    if (this.#obstacle !== undefined) throw this.#failure(barrier, this.#obstacle);
+    if (this.#barrierFailure !== undefined) throw this.#failure(barrier, this.#barrierFailure);
     const outcome = this.#outcomeOf(barrier);
     let timer: NodeJS.Timeout | undefined;
     const expire = (): void => {
       // Only the group knows who is missing.
       this.#channel.send({ op: "overdue", barrier });
-      const silence = `time ran out, and ${this.#place} does not answer.`;
-      timer = setTimeout(() => outcome.reject(this.#failure(barrier, silence)), FAREWELL_MS);
+      const silence = `time ran out, and ${this.#peerName} does not answer.`;
+      timer = setTimeout(() => outcome.reject(this.#failure(barrier, silence)), CLOSE_WAIT_MS);
     };
     if (timeoutMs !== undefined) timer = setTimeout(expire, timeoutMs);
     this.#channel.send(request);
@@ -135,7 +135,7 @@ export class Meeting {
       case "failed":
         return this.#outcomeOf(notice.barrier).reject(this.#failure(notice.barrier, notice.reason));
       case "closed":
-        return this.#end(`${this.#place} has closed`);
+        return this.#end(`${this.#peerName} has closed`);
       case "formed":
         ({ rank: this.rank, size: this.size, open: this.#open, roster: this.#roster } = notice);
         this.#barriers.get(START_UP)?.resolve();
@@ -166,9 +166,9 @@ export class Meeting {
   }
 
   #block(reason: string): void {
-    this.#obstacle ??= reason.endsWith(".") ? reason : `${reason}.`;
+    this.#barrierFailure ??= reason.endsWith(".") ? reason : `${reason}.`;
     for (const [barrier, { reject }] of this.#barriers)
-      reject(this.#failure(barrier, this.#obstacle));
+      reject(this.#failure(barrier, this.#barrierFailure));
   }
 
   #end(reason: string, cause?: unknown): void {
@@ -189,7 +189,7 @@ function notify<Value>(callback: ((value: Value) => void) | undefined, value: Va
   if (callback !== undefined) void Promise.resolve(value).then(callback);
 }
 
-function describePlace({ address, identity }: Located): string {
+function describePeer({ address, identity }: Located): string {
   if (identity.type === "Scheduler") return `the Dask scheduler at ${quote(address)}`;
   if (identity.exclusive !== true) return `the rendezvous at ${quote(address)}`;
   const host = describeMember({ rank: 0, pid: Number(identity.pid), host: String(identity.host) });

@@ -1,5 +1,5 @@
 import { quote } from "@commyard/core/backend";
-import { FAREWELL_MS, ignore } from "../deadline.ts";
+import { CLOSE_WAIT_MS, ignore } from "../deadline.ts";
 import { MEET, type Notice, RENDEZVOUS_TYPE } from "../rendezvous/messages.ts";
 import { clusterError } from "../wording.ts";
 import type { Channel, ChannelOpener, ChannelReceiver } from "./channel.ts";
@@ -28,6 +28,6 @@ function rendezvousChannel({ comm }: Located, name: string, receiver: ChannelRec
   listen().catch((error: unknown) => receiver.lost(error));
   return {
     send: write,
-    close: () => comm.close({ signal: AbortSignal.timeout(FAREWELL_MS) }).catch(ignore),
+    close: () => comm.close({ signal: AbortSignal.timeout(CLOSE_WAIT_MS) }).catch(ignore),
   };
 }

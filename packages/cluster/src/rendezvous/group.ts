@@ -96,7 +96,7 @@ export class Group<Peer> {
     if (this.#ranks.size === 0) this.#end();
   }
 
-  /** Tells everyone who has departed. Calling it seldom spares n members n² notices at the end. */
+  /** Tells all members of the latest departures. Batching them avoids n² notices when all leave. */
   announceDepartures(): void {
     if (this.#unannounced.length === 0) return;
     this.#broadcast({ op: "departed", departures: this.#unannounced });
@@ -111,7 +111,7 @@ export class Group<Peer> {
     }
     while (this.#members.has(this.#lowestFreeRank)) this.#lowestFreeRank++;
     const rank = request.rank ?? this.#lowestFreeRank;
-    const reason = this.#objectionTo(request, rank);
+    const reason = this.#describeOtherRun(request, rank);
     if (reason !== undefined) {
       return this.#options.send(peer, { op: "failed", barrier: START_UP, reason });
     }
@@ -128,7 +128,7 @@ export class Group<Peer> {
     this.#sendRoster([...this.#ranks.keys(), ...this.#watchers]);
   }
 
-  #objectionTo({ size, runId, rank: asked }: JoinRequest, rank: number): string | undefined {
+  #describeOtherRun({ size, runId, rank: asked }: JoinRequest, rank: number): string | undefined {
     if (runId !== null && this.#runId !== null && runId !== this.#runId) {
       return `it belongs to the run ${quote(this.#runId)}, and this process to ${quote(runId)}. ${ANOTHER_NAME}`;
     }
@@ -180,7 +180,7 @@ export class Group<Peer> {
       const reason =
         `only ${this.#ranks.size}/${this.#size} joined in time. Missing: ` +
         `${describeRanks(missingRanks(this.#size, this.#members))}. See their logs, or allow more time.`;
-      // A watcher's impatience is its own affair.
+      // A member's timeout fails the start-up for all. A watcher's fails only that watcher.
       if (this.#ranks.has(peer)) this.#failStartUp(reason);
       else this.#options.send(peer, { op: "failed", barrier, reason });
     } else if (arrived !== undefined && this.#ranks.has(peer)) {

@@ -48,7 +48,7 @@ export type Notice =
   | { readonly op: "failed"; readonly barrier: number; readonly reason: string }
   | { readonly op: "closed" };
 
-/** The request in a peer's message, with nothing else that it sent; undefined if it is none. */
+/** Checks a peer's request and copies only its known fields. Undefined if it is invalid. */
 export function parseRequest(message: unknown): Request | undefined {
   if (!isRecord(message)) return undefined;
   const { op, barrier } = message;

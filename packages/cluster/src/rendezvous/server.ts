@@ -9,13 +9,13 @@ import { Network } from "../network.ts";
 import { makeSecret, rememberSecret } from "../own-secret.ts";
 import { DEFAULT_NAME } from "../rules.ts";
 import type { Member, Rendezvous, RendezvousOptions } from "../types.ts";
-import { FAREWELL_MS, ignore } from "../deadline.ts";
+import { CLOSE_WAIT_MS, ignore } from "../deadline.ts";
 import { Group } from "./group.ts";
 import { MEET, parseRequest, RENDEZVOUS_TYPE } from "./messages.ts";
 
 const DEPARTURE_BATCH_MS = 25;
 
-/** An `exclusive` rendezvous lives in rank 0 of one run, and other runs stay away from it. */
+/** An `exclusive` rendezvous runs in rank 0 of one run, and only that run's processes join it. */
 export async function openRendezvous(
   options: RendezvousOptions,
   exclusive: boolean,
@@ -42,8 +42,8 @@ export async function openRendezvous(
     members: ({ name }: { name?: unknown }) => groups.membersOf(nameFrom(name)),
     [MEET]: ({ name }: { name?: unknown }, { comm }: CallContext) =>
       groups.serve(nameFrom(name), comm),
-    "register-client": turnAwayDask,
-    "register-worker": turnAwayDask,
+    "register-client": refuseDask,
+    "register-worker": refuseDask,
   };
   const at = await network.listenAddress(options);
   const server = await serve(at, handlers, {
@@ -59,7 +59,7 @@ export async function openRendezvous(
     withdraw();
     forgetSecret();
     groups.close();
-    await server.close({ signal: wait.signal ?? AbortSignal.timeout(FAREWELL_MS) });
+    await server.close({ signal: wait.signal ?? AbortSignal.timeout(CLOSE_WAIT_MS) });
   }
   try {
     if (schedulerFile !== undefined) {
@@ -84,7 +84,7 @@ export async function openRendezvous(
   };
 }
 
-/** A process has few UCX workers for shared memory, and its members' data needs them more. */
+/** A process has few UCX workers for shared memory, so they are kept for the members' data. */
 function listenerConfig(
   address: string,
   { control: { config }, settings }: Network,
@@ -96,7 +96,9 @@ function listenerConfig(
   return overUcx ? { ...config, ucx: { ...config.ucx, sharedMemory: false } } : config;
 }
 
-/** As `openRendezvous`, but gives nothing if the file names a live peer that any run may meet at. */
+/**
+ * As `openRendezvous`, but gives nothing if the file names a live peer that is open to this run.
+ */
 export async function openUnlessServed(
   options: RendezvousOptions,
   exclusive: boolean,
@@ -182,8 +184,10 @@ function nameFrom(value: unknown): string {
   return typeof value === "string" ? value : DEFAULT_NAME;
 }
 
-/** Dask sends these calls with no reply wanted, and would wait for a stream that never starts. */
-function turnAwayDask(_args: unknown, { comm }: CallContext): void {
+/**
+ * Dask expects no reply to these calls, so only closing the comm keeps it from waiting for ever.
+ */
+function refuseDask(_args: unknown, { comm }: CallContext): void {
   warn({
     code: "COMMYARD_NOT_A_SCHEDULER",
     message: `A Dask client or worker at ${comm.peerAddress} took this rendezvous for a scheduler. It runs no tasks: start "dask scheduler" in its place.`,

@@ -16,7 +16,9 @@ async function assertStillServes(scene: Scene, server: Server): Promise<void> {
   await converse(scene, near, far);
 }
 
-/** The near end sends what core never would. That must end this comm only, before allocating. */
+/**
+ * The near end sends invalid frames. That must end only this comm, before anything is allocated.
+ */
 function refusesFrames(frames: () => Uint8Array[], code: CommErrorCode): Case["run"] {
   return async (scene) => {
     const { near, far, nearTap, farTap, server } = await scene.pair(LIMITS);

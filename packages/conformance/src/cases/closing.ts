@@ -26,7 +26,9 @@ function lastMessage(size: number): Case["run"] {
   };
 }
 
-/** Below core, whose goodbye would hide the fault. A Dask peer has no goodbye and relies on this. */
+/**
+ * Closes the link directly, since core's goodbye would hide the fault. Dask peers send no goodbye.
+ */
 function linkClose(closer: "nearTap" | "farTap"): Case["run"] {
   return async (scene) => {
     const pair = await scene.pair();

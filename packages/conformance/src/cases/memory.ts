@@ -129,7 +129,7 @@ export const memoryCases: readonly Case[] = [
           for (const one of received) kept.push([one, index, size]);
         }
       }
-      // At the end, so that memory which the sender has used again shows.
+      // Checked last, to catch memory that the sender has reused since.
       for (const [one, index, size] of kept) assertParcel(one, index, size);
     },
   },

@@ -209,7 +209,8 @@ export const messageCases: readonly Case[] = [
     promise: "messages that just fit or just miss a power of two arrive whole",
     async run(scene) {
       const { near, far } = await scene.pair();
-      // Transports change their method at such sizes, which count headers of unknown length too.
+      // Transports change method near such sizes. Headers shift the exact point, so a range is
+      // tried.
       for (const size of [8 * KiB, 16 * KiB, 64 * KiB]) {
         await transfer(
           scene,

@@ -132,7 +132,7 @@ const cases: readonly Omit<Case, "waits" | "crossProcess">[] = [
         const far = await scene.until("the child to connect", server.accepted.take());
         await sleep(300);
         await transfer(scene, far, far, [MiB]);
-        // The child's last act is its answer to this, and a loss would make it reject.
+        // The child acknowledges this just before it exits. If that is lost, the close rejects.
         await Promise.all([far.write("unanswered"), far.close()]);
         scene.awaited = "the child to exit";
       };

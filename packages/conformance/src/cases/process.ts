@@ -18,7 +18,7 @@ const cases: readonly Omit<Case, "waits">[] = [
       const child = scene.spawn("churn");
       for (;;) {
         const { connections, descriptors, comms } = await child.next<Leftovers>();
-        // A leak costs at least one for each close or for each abort; a cache costs a few in all.
+        // A leak grows with the closes or with the aborts, while a cache holds only a few.
         if (Math.max(descriptors, comms) < connections / 2) return;
         scene.awaited = `${descriptors} descriptors and ${comms} comms to be freed, of ${connections} connections`;
       }

@@ -52,7 +52,10 @@ export function untilFinished(
   });
 }
 
-/** For finished keys that no worker had. One has probably died, and the scheduler needs a moment. */
+/**
+ * Waits before fetching finished keys that no worker had. Their worker has probably died, and the
+ * scheduler needs a moment to notice.
+ */
 export async function prepareRetry(
   session: Session,
   missing: readonly HeldKey[],

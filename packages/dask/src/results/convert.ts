@@ -10,7 +10,7 @@ import { OP, PickleWriter, wholePickle } from "../tasks/pickle-writer.ts";
 import { replaceIn } from "./walk.ts";
 import { workerFunction } from "./worker-source.ts";
 
-/** What came of fetching one key. A key that no worker had has none. */
+/** The outcome of fetching one key. There is none if no worker had the key. */
 export type Outcome = { readonly value: unknown } | { readonly error: unknown };
 
 export interface Fetch {

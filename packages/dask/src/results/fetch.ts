@@ -27,7 +27,7 @@ const PACKED_FROM_BYTES = new Map([
 
 /** Fetches finished keys, and adds to `fetch.outcomes`. */
 export async function fetchValues(keys: readonly HeldKey[], fetch: Fetch): Promise<void> {
-  // This is only a short cut, so a key for which it fails goes the long way.
+  // This is only an optimization, so a key for which it fails is fetched the usual way.
   if (fetch.converts) await fetchThoseBestPacked(keys, fetch).catch(ignore);
   const unread: HeldKey[] = [];
   const open = (held: HeldKey, sent: unknown, isLastTry: boolean): void => {
@@ -73,7 +73,7 @@ function mayYetBeRead({ serializer, typeName }: Opaque, { converts }: Fetch): bo
   return serializer === "pickle" && !BEYOND_MSGPACK.test(typeName);
 }
 
-/** Goes by the class that the scheduler reported when the task finished. */
+/** Decides by the class that the scheduler reported when the task finished. */
 async function fetchThoseBestPacked(keys: readonly HeldKey[], fetch: Fetch): Promise<void> {
   const classes = keys.map(({ report }) => {
     const parsed = attempt(() => report?.type instanceof Uint8Array && parsePickle(report.type));

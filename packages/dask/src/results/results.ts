@@ -20,8 +20,8 @@ interface Batch {
 }
 
 /**
- * A request costs the cluster more than a small task does. So requests are spaced by a millisecond
- * for each result that is still to come, up to this.
+ * The longest pause between requests. A request costs the cluster more than a small task, so each
+ * waits one millisecond for every result that is still to come.
  */
 const LONGEST_SPACING_MS = 500;
 /** More than one, so that a large result does not hold up the small ones. */

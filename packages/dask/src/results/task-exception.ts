@@ -34,7 +34,7 @@ export function taskError({ key, report }: HeldKey): CommError {
 interface PythonException {
   readonly type: string;
   readonly args: readonly unknown[];
-  /** As Python prints them, less the source lines. */
+  /** As Python prints them, without the source lines. */
   readonly frames: string;
   readonly cause?: unknown;
 }

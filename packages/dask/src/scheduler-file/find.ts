@@ -63,14 +63,14 @@ export async function findOwner(
     return reject?.(contents) ?? whileUnchanged(path, text, deadline, reach);
   };
   const outcome = await timed({ timeoutMs, signal }, async (deadline) => {
-    let obstacle: string | undefined;
+    let reason: string | undefined;
     for (let attempt = 3; ; attempt++) {
       const latest = await check(deadline);
       if (typeof latest !== "string") return latest;
       // A check that the deadline cut short says less than the one before it.
-      if (obstacle === undefined || deadline?.aborted !== true) obstacle = latest;
+      if (reason === undefined || deadline?.aborted !== true) reason = latest;
       await sleep(pollDelay(attempt, LONGEST_POLL_MS), "The wait", deadline).catch(ignore);
-      if (deadline?.aborted === true) return obstacle;
+      if (deadline?.aborted === true) return reason;
     }
   });
   if (typeof outcome !== "string") return outcome;

@@ -20,7 +20,7 @@ export interface Fragment {
 const LARGE_BYTES = 16 * 1024;
 const MAX_DEPTH = 256;
 
-/** Each container on the way out adds its step to the path. */
+/** A value that cannot be sent. Each enclosing container adds its step to `path`. */
 class Refusal extends Error {
   path = "";
 }
@@ -35,7 +35,7 @@ export class Arguments {
   #writer = new PickleWriter();
   #keys: Key[] = [];
 
-  /** Reads a value now, but for its large buffers. `name` starts the path in an error. */
+  /** Encodes a value at once, except for its large buffers. `name` starts the path in an error. */
   encode(value: unknown, name: string): Fragment {
     const writer = (this.#writer = new PickleWriter());
     const keys: Key[] = (this.#keys = []);
@@ -48,7 +48,7 @@ export class Arguments {
     }
     if (writer.written.length < LARGE_BYTES) return { bytes: writer.written, keys };
 
-    // Scattered as a pickle, its lists stay lists, as in a small value. A message makes tuples.
+    // It is scattered as a pickle, since a Dask message would turn its lists into tuples.
     const load = new PickleWriter();
     load.callWithKeywords(
       () => load.global("pickle", "loads").op(OP.NEXT_BUFFER),

@@ -130,7 +130,7 @@ export async function submitCalls<Value>(
   return session.holding(encoder.futures, async (futures) => {
     const version = await session.version(signal);
     checkTakesTasks(version, session.allowNewerDask);
-    // A report on a key's earlier life may still be on its way.
+    // A report about an earlier use of the same key may still be on its way.
     if (options.key !== undefined) await session.keys.settleReleases(signal);
     const uploads =
       encoder.uploads.size > 0 ? await scatterAll(session, encoder.uploads, { signal }) : [];
@@ -141,7 +141,8 @@ export async function submitCalls<Value>(
       if (gone !== undefined) throw goneError(gone);
       const waitedFor = new Map<string, HeldKey>(futures.map((held) => [held.id, held]));
       const { takesExpressions } = dialectOf(version);
-      // One lost input cancels a whole graph, so only tasks without any share one across calls.
+      // One lost input cancels a whole graph, so only tasks without inputs share a graph across
+      // calls.
       const tag = futures.length + uploads.length > 0 ? {} : JSON.stringify(annotations);
       return planned.map(({ task, inputs }) => {
         const held = session.keys.hold(task.key);
@@ -152,7 +153,7 @@ export async function submitCalls<Value>(
         return session.futureOf<Value>(held);
       });
     } finally {
-      // From here on the tasks hold them.
+      // The tasks now keep the uploaded values alive.
       for (const held of uploads) session.keys.release(held);
     }
   });

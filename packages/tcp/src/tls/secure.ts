@@ -29,11 +29,11 @@ export async function connectSecurely(request: LinkRequest): Promise<TLSSocket> 
     secureContext: context,
     socket: net.connect({ host, port, ...socketOptions(config) }),
     ...(net.isIP(name) === 0 && { servername: name }),
-    // Stated, so that NODE_TLS_REJECT_UNAUTHORIZED has no say.
+    // Set explicitly, so that NODE_TLS_REJECT_UNAUTHORIZED cannot turn it off.
     rejectUnauthorized: true,
     checkServerIdentity: (_host, certificate) => checkHostName(name, certificate, config),
   });
-  // Keeps an error from going unhandled while the socket changes hands.
+  // Keeps an error from going unhandled before the link takes the socket over.
   socket.on("error", () => {});
   try {
     await once(socket, "secureConnect", { signal });
@@ -74,7 +74,7 @@ export function createSecureAcceptor(
         socket.unshift(first);
         server.emit("connection", socket);
       } else {
-        // OpenSSL would hang up without a word, and leave the peer guessing.
+        // OpenSSL would close the connection without telling the peer why.
         const message = `${peerOf(socket)} does not speak TLS. Use the same scheme on both ends.`;
         socket.end(ALERTS, () => socket.destroy());
         drop(new CommError("ERR_TLS", message));

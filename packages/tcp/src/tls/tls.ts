@@ -38,7 +38,7 @@ function linkOf(socket: TLSSocket, description: LinkDescription, config: Config)
   return streamLink(socket, { describe: () => description, sliceBytes: SLICE_BYTES });
 }
 
-/** A listener speaks at once, and only that shows that it took this side's certificate. */
+/** Waits for the listener's greeting, the only sign that it accepted this side's certificate. */
 async function firstByte(socket: TLSSocket, peer: string, signal: AbortSignal): Promise<void> {
   try {
     await once(socket, "readable", { signal });
