@@ -1,5 +1,6 @@
 import { Readable } from "node:stream";
 import { finished, pipeline } from "node:stream/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { toDuplex } from "@commyard/core";
 import { expect, test } from "vitest";
 import { KiB, pair } from "./support.ts";
@@ -55,7 +56,12 @@ test("a stream that is not read holds its source back", async () => {
   );
   const unread = toDuplex(far).on("readable", () => {});
   const piping = pipeline(source, toDuplex(near));
-  await new Promise((resolve) => setTimeout(resolve, 50));
+  await expect.poll(() => far.stats.queuedBytes, { timeout: 20_000 }).toBeGreaterThan(200 * KiB);
+  // A source that can go on does so within a few turns, however slow the machine is.
+  for (let before = -1; produced !== before;) {
+    before = produced;
+    for (let turn = 0; turn < 20; turn++) await nextTurn();
+  }
   expect(produced).toBeLessThan(30);
   unread.destroy();
   await expect(piping).rejects.toMatchObject({ code: "ERR_COMM_CLOSED" });

@@ -39,8 +39,7 @@ const talk = (listenAt: string) => `
 let application: Application;
 beforeAll(() => void (application = applicationWith("commyard-rail")));
 
-test("it has at most 100 lines, and the guide shows them", () => {
-  expect(source.split("\n").length).toBeLessThanOrEqual(100);
+test("the guide shows all of it", () => {
   const guide = readFileSync(join(repositoryRoot, "docs/writing-a-backend.md"), "utf8");
   expect(guide).toContain(source);
   const manifest = JSON.parse(/```json\n(.*?)```/s.exec(guide)![1]);

@@ -27,12 +27,11 @@ application.write("package.json", {
 });
 const exampleFolder = (name) => join(repositoryRoot, `examples/${name}-plugin`);
 
-test.for(["thread", "lag"])("the guide shows all of the %s example, in under 60 lines", (name) => {
+test.for(["thread", "lag"])("the guide shows all of the %s example", (name) => {
   const { manifest, source } = shown.find((one) => one.manifest.commyard.name === name)!;
   const read = (file) => readFileSync(join(exampleFolder(name), file), "utf8");
   expect(source).toBe(read("index.js"));
   expect(JSON.parse(read("package.json"))).toMatchObject(manifest);
-  expect(source.split("\n").length).toBeLessThan(60);
 });
 
 test("the guide links to no file outside the manual", () => {

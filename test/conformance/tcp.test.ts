@@ -21,6 +21,7 @@ test("a browser's request is dropped with one line that names HTTP", async () =>
 
 test("the dial's deadline does not cover a slow handshake", async () => {
   await using listener = await listen("tcp://127.0.0.1:0", (comm) => comm.write("awake"));
+  let timeoutMs = 0;
   const relay = net.createServer((client) => {
     client.on("error", () => {});
     setTimeout(() => {
@@ -28,14 +29,19 @@ test("the dial's deadline does not cover a slow handshake", async () => {
         .connect(portOf(listener.contactAddress), "127.0.0.1")
         .on("error", () => {});
       client.pipe(server).pipe(client);
-    }, 1500);
+    }, 1.5 * timeoutMs);
   });
   await once(relay.listen(0, "127.0.0.1"), "listening");
   onTestFinished(() => void relay.close());
-  await using comm = await connect(`tcp://127.0.0.1:${(relay.address() as net.AddressInfo).port}`, {
-    timeoutMs: 1000,
-  });
-  expect(await comm.read()).toBe("awake");
+  const address = `tcp://127.0.0.1:${(relay.address() as net.AddressInfo).port}`;
+  // A slow machine may miss a short deadline in the dial itself. The handshake outlasts each one.
+  let comm;
+  for (timeoutMs of [200, 2000, 15_000]) {
+    comm = await connect(address, { timeoutMs }).catch(() => undefined);
+    if (comm !== undefined) break;
+  }
+  expect(await comm?.read()).toBe("awake");
+  await comm.close();
 });
 
 test("close outlasts its deadline while a slow reader still takes messages in", async () => {

@@ -157,7 +157,7 @@ test("a decoded value outlives the release of its Opaque", async () => {
 
 test(
   "damaged pickles give a value or a coded error, and change nothing else",
-  { timeout: 0 },
+  { timeout: 60_000 + 1000 * numRuns },
   async () => {
     const edit = fc.tuple(fc.constantFrom("set", "cut", "graft"), fc.nat(), fc.nat(), fc.nat(255));
     const damaged = fc

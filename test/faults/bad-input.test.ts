@@ -1,6 +1,6 @@
 // Messages that are made to cost much more than their bytes.
 import { execFile } from "node:child_process";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { promisify } from "node:util";
 import { deflateSync } from "node:zlib";
 import { expect, test } from "vitest";
@@ -57,8 +57,12 @@ test("the queue counts a message's objects, and not only its bytes", async () =>
   const message = oneFrame(
     Buffer.concat([Buffer.of(0xdc, 0xea, 0x60), Buffer.alloc(60_000, 0x80)]),
   );
-  socket.write(Buffer.concat([message, message, message, words(0, 0)]));
-  await sleep(200);
+  const bytes = Buffer.concat([message, message, message, words(0, 0)]);
+  await new Promise((resolve) => socket.write(bytes, resolve));
+  await expect.poll(() => comm.stats.queuedBytes, { timeout: 20_000 }).toBeGreaterThan(MIB);
+  // The rest is in the kernel, where a comm that still reads finds it within a few turns.
+  for (let turn = 0; turn < 20; turn++) await nextTurn();
+  expect(comm.stats.messagesReceived).toBe(1);
   // Had it read on to the malformed end, the comm would be over.
   await comm.write(1);
   for (let count = 0; count < 3; count++) expect(await comm.read()).toHaveLength(60_000);

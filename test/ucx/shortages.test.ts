@@ -63,7 +63,7 @@ describe.each(everyUcx())("UCX $version", ({ library }) => {
   });
 
   test("a listener that is short of descriptors serves a comm or refuses it, and recovers", async () => {
-    const { outcomes, heard, idleCpuMs } = await runProgram(
+    const { outcomes, heard, cameToRest } = await runProgram(
       `
       import { once } from "node:events";
       const server = ${forked(`
@@ -90,13 +90,17 @@ describe.each(everyUcx())("UCX $version", ({ library }) => {
         await comm.close();
       };
       const outcomes = [];
+      let cameToRest = false;
       for (const spare of [0, 1, 2, 4, 6, 9, 10, 13, 20, 0, 100]) {
         await ask(spare);
         const { code, message } = await failureOf(roundTrip());
         outcomes.push(code === undefined ? "works" : code + " " + message);
-        if (outcomes.length === 1) var { idleCpuMs } = await ask("idle");
+        // A listener that spins never has a quiet spell. Any other has one, however slow the machine.
+        for (let spell = 0; outcomes.length === 1 && !cameToRest && spell < 30; spell++) {
+          cameToRest = (await ask("idle")).idleCpuMs < 15;
+        }
       }
-      report({ outcomes, heard: (await ask(100)).heard, idleCpuMs });
+      report({ outcomes, heard: (await ask(100)).heard, cameToRest });
       `,
       env,
       ["prlimit", "--nofile=256"],
@@ -106,7 +110,7 @@ describe.each(everyUcx())("UCX $version", ({ library }) => {
     expect(outcomes.at(-1)).toBe("works");
     expect(outcomes.filter((it) => it !== "works" && !exhausted.test(it))).toEqual([]);
     expect(heard[0]).toMatch(exhausted);
-    expect(idleCpuMs).toBeLessThan(30);
+    expect(cameToRest).toBe(true);
   });
 
   test("a comm on TCP lanes needs no further descriptor for its first large message", async () => {

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import http from "node:http";
 import type { AddressInfo } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Comm, type ConfigOptions, connect, listen } from "@commyard/core";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
@@ -158,10 +158,16 @@ test("a reader that stops slows the writer, and loses nothing", async () => {
     for (; written < 1000; written++) await comm.write(Buffer.alloc(65_536, written));
     await comm.close();
   })();
-  await sleep(500);
+  const reader = await accepted();
+  await vi.waitUntil(() => reader.stats.queuedBytes >= 65_536, 20_000);
+  // A writer that can go on does so within a few turns, however slow the machine is.
+  for (let before = -1; written !== before;) {
+    before = written;
+    for (let turn = 0; turn < 20; turn++) await nextTurn();
+  }
   expect(written).toBeLessThan(1000);
   let read = 0;
-  for await (const bytes of await accepted()) expect((bytes as Buffer).at(-1)).toBe(read++ % 256);
+  for await (const bytes of reader) expect((bytes as Buffer).at(-1)).toBe(read++ % 256);
   await writing;
   expect(read).toBe(1000);
 });
