@@ -4,6 +4,7 @@ import { connect } from "@commyard/core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { establishComm } from "../../packages/core/src/comm/establish.ts";
 import { defaultConfig } from "../../packages/core/src/config/index.ts";
+import { nativeProtocol } from "../../packages/core/src/session/native-protocol.ts";
 import { plainPeer } from "../dask/plain-peer.ts";
 import { repositoryRoot } from "../support/deps.ts";
 import { pair } from "./support.ts";
@@ -91,7 +92,12 @@ function faultyPair(order, count) {
       describe: () => ({ localLocation: "", peerLocation: "", transports: [] }),
     };
   });
-  const context = { backendName: "faulty", scheme: "faulty", config: defaultConfig };
+  const context = {
+    backendName: "faulty",
+    scheme: "faulty",
+    config: defaultConfig,
+    peerProtocols: [nativeProtocol],
+  };
   return Promise.all(ends.map((link) => establishComm(link, context)));
 }
 

@@ -4,7 +4,10 @@ import { test } from "vitest";
 import { daskDialect } from "../../packages/core/src/dask/dialect.ts";
 import { packedDialect, taggedDialect } from "../../packages/core/src/codec/dialects/tagged.ts";
 import { packMsgpack } from "../../packages/core/src/codec/msgpack/plain.ts";
-import { agreeOnTerms, offeredFeatures } from "../../packages/core/src/session/features.ts";
+import {
+  nativeProtocol,
+  offeredFeatures,
+} from "../../packages/core/src/session/native-protocol.ts";
 import { decodeGreeting, encodeGreeting } from "../../packages/core/src/session/greeting.ts";
 import { defaultConfig } from "../../packages/core/src/config/index.ts";
 import {
@@ -208,10 +211,10 @@ test("fuzz: a damaged handshake is refused, or gives usable terms", async () => 
     fc.asyncProperty(edits, (changes) =>
       mayRefuse(WIRE_REFUSALS, async () => {
         const damaged = decodeGreeting(edited(greeting, changes));
-        assert.deepEqual((await agreeOnTerms({}, damaged, defaultConfig)).features, {});
-        const terms = damaged.commyard;
-        if (terms === undefined) return;
-        assert.ok(terms.messageSize > 0 && terms.frames > 0);
+        if (!nativeProtocol.recognises(damaged)) return;
+        const terms = await nativeProtocol.agree(damaged, {}, defaultConfig);
+        assert.deepEqual(terms.features, {});
+        assert.ok(terms.peerLimits.messageSize > 0 && terms.peerLimits.frames > 0);
         assert.ok(terms.heartbeatMs === 0 || terms.heartbeatMs >= 5);
       }),
     ),

@@ -6,6 +6,7 @@ import { test } from "vitest";
 import { establishComm } from "../../packages/core/src/comm/establish.ts";
 import type { Comm } from "../../packages/core/src/comm/types.ts";
 import { defaultConfig } from "../../packages/core/src/config/index.ts";
+import { nativeProtocol } from "../../packages/core/src/session/native-protocol.ts";
 import { FrameReader } from "../../packages/core/src/stream/frame-reader.ts";
 import { streamLink } from "../../packages/core/src/stream/stream-link.ts";
 import {
@@ -125,6 +126,7 @@ async function commPair(sizes: number[], receiveQueue: number) {
     backendName: "test",
     scheme: "test",
     config,
+    peerProtocols: [nativeProtocol],
     loadDeviceMemory: async () => undefined,
   };
   const describe = () => ({ localLocation: "here", peerLocation: "there", transports: [] });

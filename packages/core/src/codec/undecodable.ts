@@ -5,8 +5,7 @@ import { malformed, pathText, reasonOf, type RootNames, stepTo } from "./errors.
 import { BUNDLED_TEXT } from "./msgpack/bundle.ts";
 import * as input from "./msgpack/input.ts";
 import type { Reading } from "./msgpack/reader.ts";
-import { builderFor } from "./msgpack/record-builder.ts";
-import { SHAPE_EXTENSION } from "./msgpack/shapes.ts";
+import { builderFor, SHAPE_EXTENSION } from "./msgpack/shapes.ts";
 
 const TAGGED_EXTENSION = 1;
 /** The bytes that follow each of the type bytes from `ca` to `d3`. */

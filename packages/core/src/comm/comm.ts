@@ -1,9 +1,11 @@
-import type { Link } from "../contract.ts";
-import { CommError } from "../errors.ts";
+import { setImmediate } from "node:timers";
+import type { Encoding } from "../codec/context.ts";
+import { abortedError, CommError } from "../errors.ts";
 import { allocateForProgram } from "../memory/allocate.ts";
-import type { Intake } from "../session/intake.ts";
+import { totalBytes } from "../memory/frames.ts";
+import { Write } from "../session/outbox.ts";
 import { Session, type SessionOptions } from "../session/session.ts";
-import { throwIfAborted, waitFor } from "../waits.ts";
+import { holdEventLoop, onAbort, releaseEventLoop, throwIfAborted, waitFor } from "../waits.ts";
 import type {
   AllocateOptions,
   Comm,
@@ -13,7 +15,11 @@ import type {
   WaitOptions,
   WriteOptions,
 } from "./types.ts";
-import { Writes } from "./writes.ts";
+
+const SENT = Promise.resolve();
+/** After about this many small writes one resolves a turn later, so that timers and I/O can run. */
+const TURN_BUDGET = 1024;
+const BYTES_PER_BUDGET_UNIT = 16_384;
 
 /** The session of a comm from this version of core, for `toDuplex` and the packages above. */
 export const SESSION: unique symbol = Symbol.for("commyard.session.v2");
@@ -25,20 +31,13 @@ export function sessionOf(comm: Comm): Session | undefined {
 /** What a program holds of a session. */
 export class LinkComm implements Comm {
   readonly #session: Session;
-  readonly #link: Link;
-  readonly #intake: Intake;
-  readonly #options: SessionOptions;
   readonly #backendName: string;
-  readonly #writes: Writes;
+  #budget = TURN_BUDGET;
   #closeRejected = false;
 
   constructor(options: SessionOptions, backendName: string) {
     this.#session = new Session(options);
-    this.#link = options.link;
-    this.#intake = options.intake;
-    this.#options = options;
     this.#backendName = backendName;
-    this.#writes = new Writes(this.#session);
   }
 
   get [SESSION](): Session {
@@ -46,20 +45,20 @@ export class LinkComm implements Comm {
   }
 
   get localAddress(): string {
-    return `${this.#options.context.scheme}://${this.#link.describe().localLocation}`;
+    return `${this.#session.codec.scheme}://${this.#session.link.describe().localLocation}`;
   }
 
   get peerAddress(): string {
-    return `${this.#options.context.scheme}://${this.#link.describe().peerLocation}`;
+    return `${this.#session.codec.scheme}://${this.#session.link.describe().peerLocation}`;
   }
 
   get info(): CommInfo {
-    const { backend = this.#backendName, transports, details = {} } = this.#link.describe();
+    const { backend = this.#backendName, transports, details = {} } = this.#session.link.describe();
     return {
       backend,
       transports,
-      peer: this.#options.greeting.commyard === undefined ? "dask" : "commyard",
-      features: this.#options.terms.features,
+      peer: this.#session.terms.peer,
+      features: this.#session.terms.features,
       stagedBytes: this.#session.codec.stagedBytes,
       details,
     };
@@ -73,7 +72,7 @@ export class LinkComm implements Comm {
       bytesSent: outbox.bytesSent,
       bytesReceived: delivery.bytesReceived,
       queuedBytes: outbox.queuedBytes + inbox.bytes,
-      copiedBytes: this.#intake.copiedBytes,
+      copiedBytes: this.#session.intake.copiedBytes,
     };
   }
 
@@ -100,15 +99,15 @@ export class LinkComm implements Comm {
       const transfer = options !== undefined && transferOf(options);
       const signal = options === undefined ? undefined : signalOf(options);
       if (signal !== undefined) throwIfAborted("The write", signal);
-      return this.#writes.add(this.#session.encode(message, transfer), signal);
+      return this.#send(this.#session.outbox.pack(message, transfer), signal);
     } catch (error) {
       return Promise.reject(error);
     }
   }
 
   allocate(byteLength: number, options?: AllocateOptions): ArrayBuffer {
-    const memory = this.#session.ending === undefined ? this.#link.memory : undefined;
-    return allocateForProgram(byteLength, options, memory, this.#intake.pool);
+    const memory = this.#session.ending === undefined ? this.#session.link.memory : undefined;
+    return allocateForProgram(byteLength, options, memory, this.#session.intake.pool);
   }
 
   async close(options?: WaitOptions): Promise<void> {
@@ -139,6 +138,49 @@ export class LinkComm implements Comm {
       this.abort();
       throw cancellation;
     }
+  }
+
+  #send(write: Write, signal: AbortSignal | undefined): Promise<void> {
+    const { outbox, link } = this.#session;
+    const { encoding } = write;
+    if (encoding.holds !== undefined) {
+      const startsNow = outbox.idle && encoding.preparations === undefined;
+      encoding.holds.take(encoding.frames, startsNow ? link.memory : undefined);
+    }
+    outbox.add(write);
+    if (!write.settled) return this.#follow(write, signal);
+    if (write.stage !== "sent") return Promise.reject(this.#session.ending!.report());
+    return this.#isTurnDue(encoding) ? new Promise((resolve) => setImmediate(resolve)) : SENT;
+  }
+
+  #follow(write: Write, signal: AbortSignal | undefined): Promise<void> {
+    const session = this.#session;
+    holdEventLoop();
+    return new Promise((resolve, reject) => {
+      write.onSettled = (error) => {
+        releaseEventLoop();
+        unwatch?.();
+        // Its signal may be the very one that ended the comm, by cancelling an earlier write.
+        if (error !== undefined)
+          reject(signal?.aborted ? abortedError("The write", signal) : error);
+        else if (this.#isTurnDue(write.encoding)) setImmediate(resolve);
+        else resolve();
+      };
+      let unwatch: (() => void) | undefined = undefined;
+      unwatch = onAbort(signal, () => {
+        const error = abortedError("The write", signal!);
+        if (!session.outbox.withdraw(write, error)) session.fail(error);
+      });
+    });
+  }
+
+  #isTurnDue({ holds, frames, byteLength }: Encoding): boolean {
+    // A frame that went by reference took no time. It is detached by now, and so counts as empty.
+    const copied = holds?.transfer ? totalBytes(frames) : byteLength;
+    this.#budget -= 1 + Math.floor(copied / BYTES_PER_BUDGET_UNIT);
+    if (this.#budget > 0) return false;
+    this.#budget = TURN_BUDGET;
+    return true;
   }
 }
 

@@ -4,11 +4,17 @@ import type { Link } from "../contract.ts";
 import type { DeviceMemoryLoader } from "../device/types.ts";
 import { channels } from "../diagnostics.ts";
 import { CommError } from "../errors.ts";
-import { agreeOnTerms, type Features, offeredFeatures, type Terms } from "../session/features.ts";
-import { decodeGreeting, encodeGreeting, type Greeting } from "../session/greeting.ts";
+import {
+  decodeGreeting,
+  encodeGreeting,
+  type Features,
+  type Greeting,
+} from "../session/greeting.ts";
 import { Handshake } from "../session/handshake.ts";
 import { Intake } from "../session/intake.ts";
+import { offeredFeatures } from "../session/native-protocol.ts";
 import { newChallenge, proveAsDialler, proveAsListener } from "../session/proof.ts";
+import type { PeerProtocol, Terms } from "../session/protocol.ts";
 import { lostError } from "../session/session.ts";
 import { type Requirement, shortfall } from "../transports.ts";
 import { bounded } from "../waits.ts";
@@ -20,6 +26,7 @@ export interface CommContext extends Requirement {
   readonly scheme: string;
   readonly config: Config;
   readonly loadDeviceMemory: DeviceMemoryLoader;
+  readonly peerProtocols: readonly PeerProtocol[];
   readonly features?: Features;
   readonly typePackages?: readonly TypePackage[];
   /** What both ends must prove that they know. */
@@ -75,11 +82,11 @@ export async function establishComm(
   return comm;
 }
 
-/** Exchanges Dask's first messages, proves the secret, and only then lets the link upgrade. */
+/** Exchanges greetings, proves the secret, chooses the protocol, and only then lets the link upgrade. */
 async function greet(
   link: Link,
   handshake: Handshake,
-  { scheme, config, secret, listenerLocations, features = {} }: CommContext,
+  { scheme, config, secret, listenerLocations, peerProtocols, features = {} }: CommContext,
   offer: Features,
 ): Promise<{ greeting: Greeting; terms: Terms }> {
   const { upgrade } = link;
@@ -99,7 +106,8 @@ async function greet(
       config.timeouts.handshake,
     );
   }
-  const terms = await agreeOnTerms(features, peerGreeting, config);
+  const protocol = peerProtocols.find((each) => each.recognises(peerGreeting))!;
+  const terms = await protocol.agree(peerGreeting, features, config);
   await handshake.during(upgrade?.complete(peerGreeting.commyard?.linkOffer));
   return { greeting: peerGreeting, terms };
 }

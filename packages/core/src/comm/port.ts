@@ -6,7 +6,7 @@ import { CommError } from "../errors.ts";
 import { isHostFrame } from "../memory/frames.ts";
 import { lend, returnLease } from "../memory/lease.ts";
 import type { Listener } from "../session/inbox.ts";
-import { type Sequence, Write } from "../session/outbox.ts";
+import type { Sequence, Write } from "../session/outbox.ts";
 import { OutgoingPieces, PIECE_BYTES } from "../session/pieces.ts";
 import type { Session } from "../session/session.ts";
 import { sessionOf } from "./comm.ts";
@@ -59,7 +59,7 @@ export class Port {
 
   /** Encodes a message, or throws. Give the result at once to `send`, `hold` or `withdraw`. */
   pack(message: unknown, transfer: boolean, names: RootNames): Write {
-    return new Write(this.#session.encode(message, transfer, names), true);
+    return this.#session.outbox.pack(message, transfer, names);
   }
 
   /** Takes the values of a message that will be sent later. */

@@ -31,7 +31,7 @@ const contextOn = (link, require = []) => ({
   loadDeviceMemory: async () => memory,
   link,
   typePackages: [],
-  peer: { wantsShards: true },
+  peer: {},
   stagedBytes: 0,
 });
 

@@ -1,7 +1,7 @@
 import type { Config, Settings } from "../config/index.ts";
-import type { CallSettings } from "../route.ts";
 import { checkOptions, type Rule, RULES } from "../options.ts";
-import { areOfferable } from "../session/features.ts";
+import type { CallSettings } from "../route.ts";
+import { areOfferable } from "../session/greeting.ts";
 import { MAX_DELAY_MS } from "../waits.ts";
 import { changedKeys } from "./setting-keys.ts";
 import type { ConnectOptions, ListenOptions } from "./types.ts";

@@ -1,13 +1,15 @@
-import type { CommContext } from "../comm/establish.ts";
+import type { TypePackage } from "../codec/value-types.ts";
+import { daskProtocol } from "../dask/load-protocol.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError, messageOf } from "../errors.ts";
+import { nativeProtocol } from "../session/native-protocol.ts";
+import type { PeerProtocol } from "../session/protocol.ts";
 import { createContainer } from "./container.ts";
 import { type Declaration, exportOf } from "./declaration.ts";
 
-type TypePackage = NonNullable<CommContext["typePackages"]>[number];
-
-/** The kinds of thing that a manifest can contribute. */
+/** The kinds of thing that core and the manifests contribute. */
 interface Kinds {
+  peerProtocol: PeerProtocol;
   backend: Declaration;
   settings: readonly [owner: string, keys: unknown];
   valueTypes: TypePackage;
@@ -23,6 +25,8 @@ export class Contributions {
   readonly #container = createContainer();
 
   constructor(declarations: readonly Declaration[]) {
+    this.#add("peerProtocol", nativeProtocol);
+    this.#add("peerProtocol", daskProtocol);
     for (const declaration of declarations) {
       const { name, isBackend, settings, types, memory, transports, problems } = declaration;
       if (isBackend) this.#add("backend", declaration);

@@ -310,6 +310,7 @@ export class BackendRegistry implements Registry {
         config: call.config,
         features: options.features ?? {},
         loadDeviceMemory: this.#deviceSupport.loadDeviceMemory,
+        peerProtocols: contributions.all("peerProtocol"),
         typePackages: contributions.all("valueTypes"),
         transportFamilies: contributions.transportFamilies,
       };

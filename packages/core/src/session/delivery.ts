@@ -3,7 +3,7 @@ import { decode, decodingOf } from "../codec/message.ts";
 import type { Frame } from "../contract.ts";
 import { totalBytes } from "../memory/frames.ts";
 import type { Ending } from "./ending.ts";
-import { type Envelope, isPiece, KIND } from "./envelope.ts";
+import { type Envelope, firstFrameOf, isPiece, KIND } from "./envelope.ts";
 import type { Inbox } from "./inbox.ts";
 import type { Consumer, Intake } from "./intake.ts";
 import { IncomingPieces } from "./pieces.ts";
@@ -66,9 +66,10 @@ export class Delivery implements Consumer {
   message(frames: readonly Frame[]): void {
     const { takes } = this;
     if (takes !== "nothing") {
-      const kind = this.#envelope.open(frames);
+      const first = firstFrameOf(frames);
+      const kind = this.#envelope.open(first);
       if (kind !== KIND.message && kind !== KIND.beginPieces && kind !== KIND.piece) {
-        this.#events.control(kind, frames[0] as Uint8Array);
+        this.#events.control(kind, first);
       } else if (takes === "everything") this.#take(kind, frames);
       this.onReceipt?.(kind === KIND.message);
     }

@@ -23,49 +23,39 @@ export const KIND = {
   piece: 7,
 } as const;
 
-/**
- * What starts every first frame between commyard peers: a mark, a kind, and how many messages its
- * sender had sent and received, modulo 2³². A Dask peer's messages have none.
- */
-export class Envelope {
-  /** The bytes before a message's msgpack. A control frame is at least this long. */
+/** What comes before the msgpack in a message's first frame. */
+export interface Envelope {
+  /** Its length in bytes. */
   readonly headroom: number;
+  /** Whether the peer has said that it has every message that was sent. */
+  readonly allConfirmed: boolean;
+  /** Call it as a first frame goes to the link, since a queued write may be cancelled. */
+  stamp(frame: Uint8Array, isMessage: boolean): void;
+  /** Gives the kind of what has arrived. Throws if something was lost, repeated or reordered. */
+  open(frame: Uint8Array): number;
+}
+
+/** A mark, a kind, and how many messages its sender had sent and received, modulo 2³². */
+export class NumberedEnvelope implements Envelope {
+  readonly headroom = ENVELOPE_BYTES;
   #sent = 0;
   #received = 0;
   #confirmed = 0;
 
-  constructor(peer: "dask" | "commyard") {
-    this.headroom = peer === "dask" ? 0 : ENVELOPE_BYTES;
-  }
-
-  /** Whether the peer has said that it has every message that was sent. */
   get allConfirmed(): boolean {
     return this.#confirmed === this.#sent;
   }
 
-  control(kind: number, rest: string | Uint8Array = ""): Uint8Array {
-    const frame = Buffer.concat([new Uint8Array(ENVELOPE_BYTES), Buffer.from(rest)]);
-    frame.set([MARK, kind]);
-    return frame;
-  }
-
-  /** Call it as a first frame goes to the link, since a queued write may be cancelled. */
   stamp(frame: Uint8Array, isMessage: boolean): void {
-    if (this.headroom > 0) {
-      frame[0] = MARK;
-      if (isMessage) frame[1] = KIND.message;
-      writeInt32(frame, 2, this.#sent);
-      writeInt32(frame, 6, this.#received);
-    }
-    if (isMessage) this.#sent = (this.#sent + 1) | 0;
+    frame[0] = MARK;
+    writeInt32(frame, 2, this.#sent);
+    writeInt32(frame, 6, this.#received);
+    if (!isMessage) return;
+    frame[1] = KIND.message;
+    this.#sent = (this.#sent + 1) | 0;
   }
 
-  /** Gives the kind of what has arrived. Throws if something was lost, repeated or reordered. */
-  open(frames: readonly Frame[]): number {
-    const frame = frames[0];
-    if (frame === undefined || !isHostFrame(frame))
-      throw broken("its first frame is not in host memory");
-    if (this.headroom === 0) return KIND.message;
+  open(frame: Uint8Array): number {
     if (frame[0] !== MARK || frame.length < ENVELOPE_BYTES) throw broken("it has no envelope");
     const number = readInt32(frame, 2);
     if (number !== this.#received) {
@@ -77,6 +67,19 @@ export class Envelope {
     if (frame[1] === KIND.message) this.#received = (number + 1) | 0;
     return frame[1]!;
   }
+}
+
+/** A first frame of the session's own, which is stamped like any other. */
+export function controlFrame(kind: number, rest: string | Uint8Array = ""): Uint8Array {
+  const frame = Buffer.concat([new Uint8Array(ENVELOPE_BYTES), Buffer.from(rest)]);
+  frame.set([MARK, kind]);
+  return frame;
+}
+
+export function firstFrameOf(frames: readonly Frame[]): Uint8Array {
+  const frame = frames[0];
+  if (frame !== undefined && isHostFrame(frame)) return frame;
+  throw broken("its first frame is not in host memory");
 }
 
 export function isPiece(frame: Uint8Array): boolean {

@@ -4,11 +4,15 @@ import type { Config } from "../config/types.ts";
 import { CommError, messageOf } from "../errors.ts";
 import { isRecord } from "../options.ts";
 import { MIN_HEARTBEAT_MS, wantedHeartbeatMs } from "./heartbeat.ts";
+import type { SizeLimits } from "./limits.ts";
 
 /** Each side speaks the lower of the two versions. */
 const WIRE_VERSION = 1;
 const WIRE_VERSION_WITH_SECRET = 2;
 const MAX_GREETING_BYTES = 8192;
+const MAX_FEATURE_BYTES = 2048;
+
+export type Features = Readonly<Record<string, unknown>>;
 
 /** What the peer said in its first message. */
 export interface Greeting {
@@ -17,12 +21,22 @@ export interface Greeting {
   readonly commyard?: {
     /** How often the peer wants heartbeats; 0 if it has them off. */
     readonly heartbeatMs: number;
-    readonly messageSize: number;
-    readonly frames: number;
+    readonly limits: SizeLimits;
     readonly linkOffer: unknown;
     readonly hasSecret: boolean;
-    readonly features: Readonly<Record<string, unknown>>;
+    readonly features: Features;
   };
+}
+
+/** Whether a program may offer these. The rest of the handshake's 8 KiB is core's and the link's. */
+export function areOfferable(features: unknown): boolean {
+  if (!isRecord(features) || Object.keys(features).some((name) => name.startsWith("core.")))
+    return false;
+  try {
+    return packMsgpack(features).length <= MAX_FEATURE_BYTES;
+  } catch {
+    return false;
+  }
 }
 
 /** Dask's handshake map, with one more key, which Dask ignores. */
@@ -75,8 +89,10 @@ export function decodeGreeting(frame: Uint8Array): Greeting {
     compression,
     commyard: {
       heartbeatMs: heartbeatMs === undefined ? 0 : Math.max(MIN_HEARTBEAT_MS, heartbeatMs),
-      messageSize: positive(extra["message-size"]) ?? Infinity,
-      frames: positive(extra.frames) ?? Infinity,
+      limits: {
+        messageSize: positive(extra["message-size"]) ?? Infinity,
+        frames: positive(extra.frames) ?? Infinity,
+      },
       linkOffer: extra.link ?? undefined,
       hasSecret,
       features: isRecord(extra.features) ? extra.features : {},

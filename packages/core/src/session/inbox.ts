@@ -5,7 +5,7 @@ import { release } from "../memory/release.ts";
 import { holdEventLoop, inMicrotask, onAbort, releaseEventLoop } from "../waits.ts";
 import type { Ending } from "./ending.ts";
 import { Fifo } from "./fifo.ts";
-import { noteFull, noteRead } from "./stall-watch.ts";
+import { noteFull } from "./stall-watch.ts";
 import { QueueShare } from "./total-queue.ts";
 
 /** Counted for each message, so that tiny ones cannot pile up without bound. */
@@ -59,6 +59,8 @@ export class Inbox {
   #admittedBytes = 0;
   #ending: Ending | undefined;
   #listener: Listener | undefined;
+  /** It has refused a message, and has not been read since. */
+  #isStalled = false;
 
   constructor({ receiveQueue, totalReceiveQueue }: Config["limits"], events: InboxEvents) {
     this.#limit = receiveQueue;
@@ -71,7 +73,7 @@ export class Inbox {
     return this.#ending !== undefined && this.#isEmpty();
   }
 
-  /** These two are no getters, since V8 calls into its runtime for a private one. */
+  /** These two are methods because private getters are slow in V8. */
   #isEmpty(): boolean {
     return this.#entries.length === 0;
   }
@@ -86,7 +88,7 @@ export class Inbox {
    */
   admit(byteLength: number): boolean {
     if (this.#takesIn(byteLength)) return true;
-    if (this.#ending === undefined) noteFull(this);
+    if (this.#ending === undefined) this.#noteFull(true);
     return false;
   }
 
@@ -101,7 +103,7 @@ export class Inbox {
 
   listen(listener: Listener): void {
     this.#listener = listener;
-    noteRead(this);
+    this.#noteFull(false);
     this.#dispatch();
     inMicrotask(this.#onRoom);
   }
@@ -147,7 +149,7 @@ export class Inbox {
     holdsEventLoop: boolean,
   ): Promise<unknown> {
     if (signal?.aborted === true) return Promise.reject(abortedError("The read", signal));
-    noteRead(this);
+    if (this.#isStalled) this.#noteFull(false);
     if (this.#entries.peek()?.decoded === true) {
       const message = this.#take();
       if (message instanceof Undecodable) return Promise.reject(message.error);
@@ -172,7 +174,7 @@ export class Inbox {
   /** Reads get what has arrived, and then the ending. The first ending stands. */
   end(ending: Ending): void {
     this.#ending ??= ending;
-    noteRead(this);
+    this.#noteFull(false);
     this.#share?.stopWaiting();
     this.#count(0, 0);
     this.#dispatch();
@@ -187,6 +189,11 @@ export class Inbox {
   }
 
   readonly #onRoom = (): void => this.#events.room();
+
+  #noteFull(isFull: boolean): void {
+    this.#isStalled = isFull;
+    noteFull(this, isFull);
+  }
 
   #count(change: number, admittedBytes: number): void {
     this.bytes += change;

@@ -4,7 +4,7 @@ import type { DeviceMemoryLoader } from "../device/types.ts";
 import { isHostFrame, LARGE_BYTES } from "../memory/frames.ts";
 import { leaseOf, lend, returnLease } from "../memory/lease.ts";
 import { BufferPool } from "../memory/pool.ts";
-import { checkIncoming } from "./limits.ts";
+import { tooLargeToTake } from "./limits.ts";
 
 /** Takes a link's messages: first the handshake, and then the session. */
 export interface Consumer extends Pick<LinkReceiver, "admit" | "message" | "end" | "fail"> {
@@ -43,7 +43,7 @@ export class Intake implements LinkReceiver {
   admit(frameCount: number, byteLength: number): void {
     this.heard = true;
     this.consumer.admit(frameCount, byteLength);
-    checkIncoming(frameCount, byteLength, this.#limits);
+    this.#checkSize(frameCount, byteLength);
   }
 
   allocate(byteLength: number, firstFrame?: Uint8Array): Uint8Array {
@@ -109,7 +109,7 @@ export class Intake implements LinkReceiver {
 
   /** Takes a message in. Copies the borrowed frames, except the first, which a message never views. */
   own(frames: readonly Frame[], byteLength: number): readonly Frame[] {
-    checkIncoming(frames.length, byteLength, this.#limits);
+    this.#checkSize(frames.length, byteLength);
     this.tookIn = true;
     if (frames.length === 1) return frames;
     return frames.map((frame, index) => {
@@ -127,6 +127,12 @@ export class Intake implements LinkReceiver {
       const frame = frames[index]!;
       if (isHostFrame(frame) && this.#claim(frame)) returnLease(frame.buffer);
     }
+  }
+
+  #checkSize(frameCount: number, byteLength: number): void {
+    const limits = this.#limits;
+    if (frameCount <= limits.frames && byteLength <= limits.messageSize) return;
+    throw tooLargeToTake(frameCount, byteLength, limits);
   }
 
   #claim(frame: Uint8Array): boolean {

@@ -3,25 +3,32 @@ import { CommError } from "../errors.ts";
 
 export type SizeLimits = Pick<Config["limits"], "messageSize" | "frames">;
 
-export function checkIncoming(frameCount: number, byteLength: number, own: SizeLimits): void {
-  if (frameCount <= own.frames && byteLength <= own.messageSize) return;
+export function lowerLimits(one: SizeLimits, other: SizeLimits): SizeLimits {
+  return {
+    messageSize: Math.min(one.messageSize, other.messageSize),
+    frames: Math.min(one.frames, other.frames),
+  };
+}
+
+export function tooLargeToTake(frameCount: number, byteLength: number, own: SizeLimits): CommError {
   const { size, limit, key } = excess(frameCount, byteLength, own);
-  throw new CommError(
+  return new CommError(
     "ERR_MESSAGE_TOO_LARGE",
     `The peer is sending a message of ${size}, over the limit of ${limit}. Raise ${key}, or ` +
       "have it send smaller messages.",
   );
 }
 
-export function checkOutgoing(
+export function tooLargeToSend(
   frameCount: number,
   byteLength: number,
-  limits: SizeLimits,
-  where: string,
-): void {
-  if (frameCount <= limits.frames && byteLength <= limits.messageSize) return;
-  const { size, limit, key } = excess(frameCount, byteLength, limits);
-  throw new CommError(
+  own: SizeLimits,
+  peers: SizeLimits,
+): CommError {
+  const isOverOwn = frameCount > own.frames || byteLength > own.messageSize;
+  const { size, limit, key } = excess(frameCount, byteLength, isOverOwn ? own : peers);
+  const where = isOverOwn ? "here" : "at the peer";
+  return new CommError(
     "ERR_MESSAGE_TOO_LARGE",
     `Cannot send a message of ${size}: the limit ${where} is ${limit}. Raise ${key} ${where}, or ` +
       "send it in parts.",

@@ -1,16 +1,19 @@
 import { setImmediate } from "node:timers";
-import type { Encoding } from "../codec/context.ts";
-import { finishEncoding } from "../codec/message.ts";
+import type { CodecContext, Encoding } from "../codec/context.ts";
+import type { RootNames } from "../codec/errors.ts";
+import { encode, encodingOf, finishEncoding } from "../codec/message.ts";
 import { noteShapesSent } from "../codec/msgpack/shapes.ts";
 import type { Frame, Link } from "../contract.ts";
 import { CommError, messageOf } from "../errors.ts";
 import { isHostFrame, totalBytes } from "../memory/frames.ts";
 import { restockSpares } from "../memory/spares.ts";
 import type { Ending } from "./ending.ts";
-import { type Envelope, KIND } from "./envelope.ts";
+import { controlFrame, type Envelope, KIND } from "./envelope.ts";
 import { Fifo } from "./fifo.ts";
+import { lowerLimits, type SizeLimits, tooLargeToSend } from "./limits.ts";
 import type { OutgoingPieces } from "./pieces.ts";
-import { noteWriting } from "./stall-watch.ts";
+import type { Terms } from "./protocol.ts";
+import { noteWriting, noteWritten } from "./stall-watch.ts";
 
 /** After so many pieces the event loop gets a turn. */
 const PIECES_PER_TURN = 4;
@@ -45,6 +48,17 @@ export class Write {
   }
 }
 
+/** What an outbox needs of its session. */
+export interface OutboxOwner {
+  readonly link: Link;
+  readonly codec: CodecContext;
+  readonly terms: Terms;
+  /** Once it is set, nothing more may be written. */
+  readonly ending: Ending | undefined;
+  /** The link failed, or holds half a message. */
+  fail(error: unknown): void;
+}
+
 /**
  * Hands messages to the link one at a time. They keep their order, except that those of the bulk
  * queue take turns with the rest, a message or a piece at a time.
@@ -56,25 +70,50 @@ export class Outbox {
   queuedBytes = 0;
   /** A message that had to wait is out: the program's, or one of the session's own. */
   onAdvanced: ((wasMessage: boolean) => void) | undefined = undefined;
+  readonly #owner: OutboxOwner;
   readonly #link: Link;
   readonly #envelope: Envelope;
-  /** The link failed, or holds half a message. */
-  readonly #onBroken: (error: unknown) => void;
+  /** The lower of each limit of the two ends. */
+  readonly #limits: SizeLimits;
   readonly #waiting = new Fifo<Write>();
   /** Its first write also has a place in `#waiting`, except while it has or awaits its turn. */
   readonly #bulk = new Fifo<Write>();
   #current: Write | undefined;
   #sendingWaiting = false;
   #piecesThisTurn = 0;
+  /** What `noteWriting` gave, while the link holds a message. */
+  #writingSince: number | undefined;
 
-  constructor(link: Link, envelope: Envelope, onBroken: (error: unknown) => void) {
-    this.#link = link;
-    this.#envelope = envelope;
-    this.#onBroken = onBroken;
+  constructor(owner: OutboxOwner) {
+    this.#owner = owner;
+    this.#link = owner.link;
+    this.#envelope = owner.terms.envelope;
+    this.#limits = lowerLimits(owner.codec.config.limits, owner.terms.peerLimits);
   }
 
   get idle(): boolean {
     return this.#current === undefined && this.#waiting.length + this.#bulk.length === 0;
+  }
+
+  /** Encodes a message, or throws if it cannot be sent. Only a port gives `names`. */
+  pack(message: unknown, transfer: boolean, names?: RootNames): Write {
+    const owner = this.#owner;
+    if (owner.ending !== undefined) throw owner.ending.report();
+    const encoding = encode(message, owner.codec, transfer, names);
+    const refusal = this.#refusalOf(encoding);
+    if (refusal === undefined) return new Write(encoding, true);
+    finishEncoding(encoding);
+    throw refusal;
+  }
+
+  #refusalOf({ frames, byteLength }: Encoding): CommError | undefined {
+    const { codec, terms, ending } = this.#owner;
+    if (frames.length > this.#limits.frames || byteLength > this.#limits.messageSize) {
+      return tooLargeToSend(frames.length, byteLength, codec.config.limits, terms.peerLimits);
+    }
+    // A getter or a type's `encode` has run since, and may have done anything.
+    const isIntact = frames.length === 1 || totalBytes(frames) === byteLength;
+    return isIntact ? ending?.report() : unsendable("a buffer of it was detached");
   }
 
   /** Sends a message, at once if nothing is before it. `write.settled` then says how far it got. */
@@ -90,8 +129,8 @@ export class Outbox {
   }
 
   /** Queues one of the session's own messages, behind all others. */
-  post(encoding: Encoding): void {
-    const write = new Write(encoding, false);
+  post(kind: number, text?: string): void {
+    const write = new Write(encodingOf(controlFrame(kind, text), this.#owner.codec), false);
     write.isBulk = this.#bulk.length > 0;
     this.add(write);
   }
@@ -108,7 +147,7 @@ export class Outbox {
 
   /** Fails every pending write. The link keeps the frames it has until it lets go of them. */
   cancel(ending: Ending): void {
-    noteWriting(this, false);
+    this.#noteWritten();
     this.#sendingWaiting = true;
     const current = this.#current;
     if (current?.onSettled && !current.settled) this.#settle(current, ending.report());
@@ -164,14 +203,13 @@ export class Outbox {
   }
 
   #sendPiece(write: Write, pieces: OutgoingPieces): void {
-    const envelope = this.#envelope;
     if (write.settled) {
       write.pieces = undefined;
-      return this.#send(write, [envelope.control(KIND.beginPieces)], false);
+      return this.#send(write, [controlFrame(KIND.beginPieces)], false);
     }
     if (!pieces.begun) this.#piecesThisTurn = -1;
-    const piece = pieces.next(envelope);
-    if (piece === undefined) this.#sendLast(write, [envelope.control(KIND.message)]);
+    const piece = pieces.next();
+    if (piece === undefined) this.#sendLast(write, [controlFrame(KIND.message)]);
     else this.#send(write, piece, false);
   }
 
@@ -191,19 +229,24 @@ export class Outbox {
     this.#current = write;
     const sending = this.#handOver(frames, write.encoding);
     if (sending === undefined) return this.#afterSend(write);
-    noteWriting(this, write.isMessage);
+    if (write.isMessage) this.#writingSince = noteWriting();
     sending.then(
       () => {
-        noteWriting(this, false);
+        this.#noteWritten();
         this.#afterSend(write);
         this.#advance(write);
       },
       (error: unknown) => {
-        noteWriting(this, false);
+        this.#noteWritten();
         finishEncoding(write.encoding);
-        this.#onBroken(error);
+        this.#owner.fail(error);
       },
     );
+  }
+
+  #noteWritten(): void {
+    if (this.#writingSince !== undefined) noteWritten(this.#writingSince);
+    this.#writingSince = undefined;
   }
 
   #handOver(frames: readonly Frame[], { holds }: Encoding): Promise<void> | undefined {

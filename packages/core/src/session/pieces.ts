@@ -1,8 +1,8 @@
 // A large message may travel in pieces, so that small ones can pass it. docs/wire.md has the format.
-import type { Frame } from "../contract.ts";
 import { malformed } from "../codec/errors.ts";
+import type { Frame } from "../contract.ts";
 import { asBuffer, isHostFrame } from "../memory/frames.ts";
-import { type Envelope, ENVELOPE_BYTES, KIND } from "./envelope.ts";
+import { controlFrame, ENVELOPE_BYTES, KIND } from "./envelope.ts";
 import type { Intake } from "./intake.ts";
 
 export const PIECE_BYTES = 2 ** 20;
@@ -29,13 +29,13 @@ export class OutgoingPieces {
   }
 
   /** Gives the frames of the beginning, then those of each piece, and then nothing. */
-  next(envelope: Envelope): Uint8Array[] | undefined {
+  next(): Uint8Array[] | undefined {
     const index = this.#next++;
-    if (index < 0) return [envelope.control(KIND.beginPieces, this.#lengths)];
+    if (index < 0) return [controlFrame(KIND.beginPieces, this.#lengths)];
     const view = this.views[index];
     if (view === undefined) return undefined;
     this.views[index] = new Uint8Array(0);
-    return [envelope.control(KIND.piece), view];
+    return [controlFrame(KIND.piece), view];
   }
 }
 

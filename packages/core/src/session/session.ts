@@ -1,29 +1,26 @@
 import { clearTimeout, setTimeout } from "node:timers";
-import type { CodecContext, Encoding } from "../codec/context.ts";
-import type { RootNames } from "../codec/errors.ts";
-import { encode, encodingOf, finishEncoding } from "../codec/message.ts";
+import type { CodecContext } from "../codec/context.ts";
 import { watchTypes } from "../codec/value-types.ts";
 import type { Config } from "../config/types.ts";
 import type { Link } from "../contract.ts";
 import { CommError, messageOf } from "../errors.ts";
-import { asBuffer, totalBytes } from "../memory/frames.ts";
+import { asBuffer } from "../memory/frames.ts";
 import {
-  deferred,
   type Deferred,
+  deferred,
   holdEventLoop,
   MAX_DELAY_MS,
   releaseEventLoop,
 } from "../waits.ts";
 import { Delivery } from "./delivery.ts";
 import { Ending } from "./ending.ts";
-import { Envelope, KIND } from "./envelope.ts";
-import type { Terms } from "./features.ts";
+import { type Envelope, KIND } from "./envelope.ts";
 import type { Greeting } from "./greeting.ts";
 import { startHeartbeat } from "./heartbeat.ts";
 import { Inbox } from "./inbox.ts";
 import type { Intake } from "./intake.ts";
-import { checkOutgoing, type SizeLimits } from "./limits.ts";
 import { Outbox } from "./outbox.ts";
+import type { Terms } from "./protocol.ts";
 
 /**
  * A session only ever moves down this list, and a failure moves it straight to the end.
@@ -74,12 +71,9 @@ export class Session {
   readonly #envelope: Envelope;
   readonly #config: Config;
   readonly terms: Terms;
-  readonly #peerLimits: SizeLimits;
   readonly #peerTypes: Set<string>;
-  /** Dask's protocol has none: the end of the link between two messages is its close. */
-  readonly #hasGoodbye: boolean;
   readonly #stops: (() => void)[] = [];
-  /** Also resolves when it never will be. */
+  /** Resolves when the goodbye is sent or the link closes. */
   readonly #goodbyeSent = deferred();
   #state: State = "open";
   #peerSaidGoodbye = false;
@@ -89,15 +83,12 @@ export class Session {
   #writesConfirmed: Deferred<void> | undefined;
 
   constructor({ link, intake, greeting, terms, context, peerName }: SessionOptions) {
-    const { commyard } = greeting;
     this.link = link;
     this.intake = intake;
     this.#config = context.config;
     this.terms = terms;
-    this.#hasGoodbye = commyard !== undefined;
-    this.#peerLimits = commyard ?? context.config.limits;
     this.#peerTypes = new Set(terms.peerTypes);
-    this.#envelope = new Envelope(commyard ? "commyard" : "dask");
+    this.#envelope = terms.envelope;
     this.peerName = peerName;
     const peer = {
       compression: greeting.compression,
@@ -129,41 +120,15 @@ export class Session {
       end: () => this.#onEnd(),
       fail: (cause) => this.fail(cause),
     });
-    this.outbox = new Outbox(link, this.#envelope, (error) => this.fail(error));
-    if (commyard !== undefined) this.#startHeartbeat(commyard.heartbeatMs);
-  }
-
-  /** Throws if the message cannot be sent. Only a port gives `names`. */
-  encode(message: unknown, transfer: boolean, names?: RootNames): Encoding {
-    if (this.ending !== undefined) throw this.ending.report();
-    const encoding = encode(message, this.codec, transfer, names);
-    try {
-      this.#check(encoding);
-      return encoding;
-    } catch (error) {
-      finishEncoding(encoding);
-      throw error;
-    }
-  }
-
-  #check({ frames, byteLength }: Encoding): void {
-    checkOutgoing(frames.length, byteLength, this.#config.limits, "here");
-    checkOutgoing(frames.length, byteLength, this.#peerLimits, "at the peer");
-    // A getter or a type's `encode` has run since, and may have done anything.
-    if (frames.length > 1 && totalBytes(frames) !== byteLength) {
-      throw new CommError(
-        "ERR_UNSENDABLE",
-        "Cannot send the message: a buffer of it was detached.",
-      );
-    }
-    if (this.ending !== undefined) throw this.ending.report();
+    this.outbox = new Outbox(this);
+    if (terms.heartbeatMs !== undefined) this.#startHeartbeat(terms.heartbeatMs);
   }
 
   /** Tells the peer of the types that are registered from now on, and of `missed` ones. */
   announceTypes(missed: readonly string[]): void {
     if (this.terms.peerTypes === undefined || this.#state !== "open") return;
     const announce = (name: string): void => {
-      if (this.#state === "open") this.#post(KIND.type, name);
+      if (this.#state === "open") this.outbox.post(KIND.type, name);
     };
     this.#stops.push(watchTypes(announce));
     missed.forEach(announce);
@@ -176,13 +141,13 @@ export class Session {
 
   /** Resolves when the peer has all that was written. A peer that can is left free to write. */
   async endWrites(): Promise<void> {
-    if (this.#state !== "open" || !this.terms.halfClose) this.close();
+    if (this.#state !== "open" || !this.terms.closing.halfClose) this.close();
     else if (this.ending === undefined) {
       this.ending = this.#cleanEnding("was ended for writing");
       this.#writesConfirmed = deferred();
       this.delivery.onReceipt = (wasMessage) => this.#onProgress(wasMessage);
       this.#startCloseDeadline();
-      this.#post(KIND.endOfWrites);
+      this.outbox.post(KIND.endOfWrites);
     }
     await Promise.race([this.closed.promise, (this.#writesConfirmed ?? this.closed).promise]);
     if (this.unconfirmed) throw this.failure!.report();
@@ -212,13 +177,9 @@ export class Session {
   #onEnd(): void {
     if (this.#state === "unlinking" || this.#state === "closed") return;
     this.heardAll ||= this.#state === "open" && this.link.durable === true;
-    if (this.#hasGoodbye && !this.#peerSaidGoodbye) {
-      return void this.fail(new Error("the peer went away without closing"));
-    }
-    if (!this.#hasGoodbye && this.outbox.queuedBytes > 0) {
-      return void this.fail(new Error("the peer closed before it had taken every write"));
-    }
-    this.#drop(this.#cleanEnding("was closed by the peer"));
+    const loss = this.terms.closing.lossAtEnd(this.#peerSaidGoodbye, this.outbox.queuedBytes);
+    if (loss === undefined) this.#drop(this.#cleanEnding("was closed by the peer"));
+    else this.fail(new Error(loss));
   }
 
   #onControl(kind: number, frame: Uint8Array): void {
@@ -240,21 +201,17 @@ export class Session {
       const start = this.#envelope.headroom;
       this.#peerTypes.add(asBuffer(frame).toString("latin1", start, start + MAX_TYPE_NAME_BYTES));
     } else if (kind === KIND.endOfWrites && this.#state === "open") {
-      this.#post(KIND.heartbeat);
+      this.outbox.post(KIND.heartbeat);
       this.inbox.end(this.#cleanEnding("was closed by the peer"));
     }
   }
 
-  #post(kind: number, text?: string): void {
-    this.outbox.post(encodingOf(this.#envelope.control(kind, text), this.codec));
-  }
-
   #startHeartbeat(peerMs: number): void {
-    const intake = this.intake;
+    const { intake } = this;
     const stop = startHeartbeat(this.#config, peerMs, {
       beat: () => {
         if (this.#state !== "open" || !this.outbox.idle) return;
-        this.#post(intake.tookIn ? KIND.takingIn : KIND.heartbeat);
+        this.outbox.post(intake.tookIn ? KIND.takingIn : KIND.heartbeat);
         intake.tookIn = false;
       },
       heard: () => {
@@ -278,7 +235,7 @@ export class Session {
     this.ending ??= ending;
     this.inbox.end(ending);
     this.#startCloseDeadline();
-    if (this.#hasGoodbye) this.#post(KIND.goodbye);
+    if (this.terms.closing.saysGoodbye) this.outbox.post(KIND.goodbye);
     if (this.#state === "closing") this.intake.resume();
     this.#onProgress(true);
   }
@@ -302,7 +259,10 @@ export class Session {
     if (this.#state === "open" && this.#envelope.allConfirmed) {
       this.#stopCloseDeadline();
       this.#writesConfirmed?.resolve();
-    } else if (this.#state === "closing" && (this.#peerSaidGoodbye || !this.#hasGoodbye)) {
+    } else if (
+      this.#state === "closing" &&
+      (this.#peerSaidGoodbye || !this.terms.closing.saysGoodbye)
+    ) {
       this.#state = "unlinking";
       this.#goodbyeSent.resolve();
       void this.#unlink();

@@ -7,32 +7,36 @@ const CHECK_MS = 2000;
 
 /** Each entry says whether it was already there at the last check. */
 const fullInboxes = new Map<object, boolean>();
-const pendingWrites = new Map<object, boolean>();
+/** Counts of the writes that a link holds: from before the last check, and from since. */
+let oldWrites = 0;
+let newWrites = 0;
+let checks = 0;
 let timer: NodeJS.Timeout | undefined;
 
-export function noteFull(inbox: object): void {
+export function noteFull(inbox: object, isFull: boolean): void {
+  if (!isFull) return void fullInboxes.delete(inbox);
   if (!fullInboxes.has(inbox)) fullInboxes.set(inbox, false);
   timer ??= setInterval(check, CHECK_MS).unref();
 }
 
-export function noteRead(inbox: object): void {
-  if (fullInboxes.size > 0) fullInboxes.delete(inbox);
+/** Give the result to `noteWritten`. */
+export function noteWriting(): number {
+  newWrites++;
+  return checks;
 }
 
-export function noteWriting(outbox: object, isPending: boolean): void {
-  if (isPending) pendingWrites.set(outbox, false);
-  else pendingWrites.delete(outbox);
-}
-
-/** Says whether any has lasted since the check before. */
-function age(entries: Map<object, boolean>): boolean {
-  const hasOld = [...entries.values()].includes(true);
-  for (const key of entries.keys()) entries.set(key, true);
-  return hasOld;
+export function noteWritten(begunAt: number): void {
+  if (begunAt === checks) newWrites--;
+  else oldWrites--;
 }
 
 function check(): void {
-  const [isUnread, isBlocked] = [age(fullInboxes), age(pendingWrites)];
+  const isUnread = [...fullInboxes.values()].includes(true);
+  const isBlocked = oldWrites > 0;
+  for (const inbox of fullInboxes.keys()) fullInboxes.set(inbox, true);
+  oldWrites += newWrites;
+  newWrites = 0;
+  checks++;
   if (isUnread && isBlocked) {
     warn({
       code: "COMMYARD_WRITE_STALLED",

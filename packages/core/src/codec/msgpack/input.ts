@@ -1,11 +1,23 @@
 // A cursor over untrusted bytes. It is module state for the reason that output.ts gives.
-import { Buffer } from "node:buffer";
+import { Buffer, constants, isAscii } from "node:buffer";
+import type { TextBuffer } from "../../memory/frames.ts";
 import { malformed } from "../errors.ts";
+import { charge, HEAP_COST, tooMany } from "../heap-budget.ts";
+import type { HeapBudget } from "../heap-limit.ts";
 
 /** To copy a short input here costs less than to make a Buffer and a DataView of it. */
 const SHORT_BYTES = 16 * 1024;
 const short = Buffer.alloc(SHORT_BYTES);
 const shortView = new DataView(short.buffer);
+
+/** Keys and names recur, and V8 is quicker with a string that it has met. */
+const WORD_BYTES = 24;
+const WORD_SLOTS = 1024;
+const words = Array<string>(WORD_SLOTS).fill("");
+/** For each slot, its word's length in bytes, and then those bytes. */
+const wordBytes = new Uint8Array(WORD_SLOTS * (WORD_BYTES + 1));
+/** A longer string is counted before it is made, since it alone might not fit the heap. */
+const LONG_TEXT_BYTES = 4096;
 
 export let bytes: Buffer = short;
 export let view: DataView = shortView;
@@ -78,6 +90,43 @@ export function int64(isSigned: boolean): number | bigint {
   const value = high * 2 ** 32 + view.getUint32(start + 4);
   if (Number.isSafeInteger(value)) return value;
   return isSigned ? view.getBigInt64(start) : view.getBigUint64(start);
+}
+
+/** Reads `length` bytes of UTF-8. */
+export function text(length: number, heap: HeapBudget): string {
+  const start = take(length);
+  if (length > WORD_BYTES) return decode(start, length, heap);
+  if (length === 0) return "";
+  const mix = 17 * bytes[start]! + 131 * bytes[start + length - 1]!;
+  const slot = (length + mix + 7 * bytes[start + (length >> 1)]!) & (WORD_SLOTS - 1);
+  const wordAt = slot * (WORD_BYTES + 1) + 1;
+  if (wordBytes[wordAt - 1] === length) {
+    let same = 0;
+    while (same < length && wordBytes[wordAt + same] === bytes[start + same]) same++;
+    if (same === length) return words[slot]!;
+  }
+  // Nothing may throw between the changes to a slot's word and to its bytes.
+  const word = (words[slot] = decode(start, length, heap));
+  wordBytes[wordAt - 1] = length;
+  for (let index = 0; index < length; index++) wordBytes[wordAt + index] = bytes[start + index]!;
+  return word;
+}
+
+function decode(start: number, length: number, heap: HeapBudget): string {
+  if (length > LONG_TEXT_BYTES) return decodeLong(start, length, heap);
+  const value = (bytes as TextBuffer).utf8Slice(start, start + length);
+  charge(heap, HEAP_COST.string + (value.length === length ? length : 2 * value.length));
+  return value;
+}
+
+function decodeLong(start: number, length: number, heap: HeapBudget): string {
+  if (length > constants.MAX_STRING_LENGTH) {
+    throw tooMany("bytes in one string", constants.MAX_STRING_LENGTH);
+  }
+  const part = bytes.subarray(start, start + length);
+  const ascii = isAscii(part);
+  charge(heap, HEAP_COST.string + (ascii ? length : 2 * length));
+  return part.toString(ascii ? "latin1" : "utf8");
 }
 
 function cutShort(): Error {

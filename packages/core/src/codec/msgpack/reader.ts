@@ -15,9 +15,7 @@ import {
 } from "../heap-budget.ts";
 import { BUNDLED_TEXT, BundleReader } from "./bundle.ts";
 import * as input from "./input.ts";
-import { builderFor, type RecordBuilder } from "./record-builder.ts";
-import { SHAPE_EXTENSION } from "./shapes.ts";
-import { readText } from "./text.ts";
+import { builderFor, type RecordBuilder, SHAPE_EXTENSION } from "./shapes.ts";
 
 /** How a peer spells the values that msgpack has no form for. */
 export interface ReadDialect {
@@ -62,7 +60,7 @@ export function readValue(reading: Reading): unknown {
   }
   if (type < 0x90) return readMap(type - 0x80, reading);
   if (type < 0xa0) return readList(type - 0x90, reading);
-  if (type < 0xc0) return readText(type - 0xa0, reading.heap);
+  if (type < 0xc0) return input.text(type - 0xa0, reading.heap);
   if (type === 0xc0) return null;
   if (type === BUNDLED_TEXT) throw malformed("it has the byte 0xc1, which starts no msgpack value");
   if (type < 0xc4) return type === 0xc3;
@@ -70,7 +68,7 @@ export function readValue(reading: Reading): unknown {
   if (type < 0xca) return readExtension(input.unsigned(1 << (type - 0xc7)), reading);
   if (type < 0xd4) return readNumber(type, reading);
   if (type < 0xd9) return readExtension(1 << (type - 0xd4), reading);
-  if (type < 0xdc) return readText(input.unsigned(1 << (type - 0xd9)), reading.heap);
+  if (type < 0xdc) return input.text(input.unsigned(1 << (type - 0xd9)), reading.heap);
   if (type < 0xde) return readList(input.unsigned(2 << (type - 0xdc)), reading);
   if (type < 0xe0) return readMap(input.unsigned(2 << (type - 0xde)), reading);
   return type - 0x100;
