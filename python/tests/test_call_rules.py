@@ -46,6 +46,38 @@ async def test_arguments_results_and_items_are_taken_at_once(address, size):
         assert [(x.min(), x.max()) for x in items] == [(n, n) for n in range(8)]
 
 
+@everywhere
+async def test_a_large_item_does_not_pass_the_small_ones_before_it(address):
+    sizes = [3 * MIB, *[100] * 6, 70_000, 100] * 8
+
+    async def items():
+        for size in sizes:
+            yield np.zeros(size, "u1")
+
+    async with serving({"items": items}, address) as (_, peer):
+        # One stream keeps the link busy while the other's small items wait.
+        streams = [peer.stream("items") for _ in range(4)]
+        for stream in streams:
+            assert [len(item) async for item in stream] == sizes
+
+
+async def test_a_generator_starts_before_the_calls_that_follow_it():
+    def count(number):
+        started.append(number)
+        yield from range(100)
+
+    started = []
+    async with serving({"count": count, "note": lambda number: started.append(number)}) as (
+        _,
+        peer,
+    ):
+        streams = [peer.stream("count", {"number": number}) for number in range(5)]
+        await peer.call("note", {"number": 5})
+        assert started == list(range(6))
+        for stream in streams:
+            assert [item async for item in stream] == list(range(100))
+
+
 async def test_a_call_that_waits_on_shm_is_copied_only_once():
     async with serving({"size": lambda x: len(x)}, "shm://") as (_, peer):
         await peer.call("size", {"x": ""})

@@ -27,6 +27,8 @@ class Write(Promise[None]):
     # True once the peer may get it.
     has_left = False
     kind = MESSAGE
+    # Its place among the messages that have waited.
+    number = 0
 
     def __init__(
         self, frames: Outgoing, size: int, topic: int | None, transfer: Transfer | None = None
@@ -48,6 +50,7 @@ class Outbox:
         self._quick: OrderedDict[Write, None] = OrderedDict()
         self._bulk: OrderedDict[Write, None] = OrderedDict()
         self._bulk_topics: Counter[int | None] = Counter()
+        self._added = 0
         self._bulk_has_turn = False
         # What is left of the first bulk message, once it has begun.
         self._pieces: deque[bytes | memoryview] | None = None
@@ -57,6 +60,7 @@ class Outbox:
 
     def add(self, write: Write) -> None:
         self.bytes += write.size
+        self._added = write.number = self._added + 1
         if write.size > _BULK_BYTES or write.topic in self._bulk_topics:
             self._bulk[write] = None
             self._bulk_topics[write.topic] += 1
@@ -104,7 +108,7 @@ class Outbox:
                 elif self._owes_withdrawal:
                     self._owes_withdrawal = False
                     self._emit(BEGIN_PIECES, [b""], None, False)
-                elif self._bulk and (self._bulk_has_turn or not self._quick):
+                elif self._bulk and self._is_bulk_next():
                     self._bulk_has_turn = False
                     self._advance_bulk()
                 elif self._quick:
@@ -135,6 +139,13 @@ class Outbox:
             write.frames = []
             write.reject(error.again())
         return any(write.kind == MESSAGE for write in writes)
+
+    def _is_bulk_next(self) -> bool:
+        """Small messages may pass a bulk one, but never the other way round."""
+        if not self._quick:
+            return True
+        is_older = next(iter(self._bulk)).number < next(iter(self._quick)).number
+        return self._bulk_has_turn and is_older
 
     def _keep(self, write: Write) -> None:
         try:

@@ -61,14 +61,17 @@ class Worker:
             if type(value) in PLAIN_RESULTS and call.output is None:
                 return call.reply(value)
             if inspect.isawaitable(value) or (call.output and isinstance(value, AsyncIterable)):
-                call.source, adopt = value, self.coroutines.adopt
+                call.source = value
+                with self.driver.lock:
+                    self.coroutines.adopt(call)
             elif call.output is not None:
-                call.source, adopt = items_of(call, value), self.adopt
+                call.source = items_of(call, value)
+                self.streams.add(call)
+                # A generator's body starts with its first step, which must precede later calls.
+                self._step(call)
             else:
                 check_result(call, value)
-                return call.reply(value)
-            with self.driver.lock:
-                adopt(call)
+                call.reply(value)
         except BaseException as error:
             self.streams.discard(call)
             call.source = None
