@@ -97,6 +97,18 @@ describe.each([LOOPBACK, "shm://"])("on %s", (address) => {
   });
 });
 
+test.each([[[]], [[(_call, next) => next()]]])(
+  "an argument that cannot be read fails in the same way while dialling",
+  async (middleware) => {
+    const { peer } = await start({ echo: ({ value }) => value }, { middleware });
+    expect(await failureOf(peer.call("echo", { value: new Brittle() }))).toMatchObject({
+      code: "ERR_REMOTE",
+      cause: { code: "ERR_UNDECODABLE" },
+      mayHaveRun: false,
+    });
+  },
+);
+
 test("what cannot be sent is named from args and result, before and after the dial", async () => {
   const { peer } = await start({ echo: ({ value }) => value, bad: () => ({ f() {} }) });
   for (let round = 0; round < 2; round++) {

@@ -1,8 +1,8 @@
 // A call takes its values at once, so a program may reuse any array right away.
 import { setTimeout } from "node:timers/promises";
-import { connect } from "@commyard/core";
+import { connect, registerType } from "@commyard/core";
 import { describe, expect, test } from "vitest";
-import { collect, gate, LOOPBACK, start } from "./support.ts";
+import { collect, gate, LOOPBACK, start, streamOf } from "./support.ts";
 
 const SIZES = [16_384, 16_388, 200_000, 3_000_000];
 const ends = (bytes) => [bytes[0], bytes[bytes.length >> 1], bytes.at(-1)];
@@ -56,6 +56,14 @@ describe.each([LOOPBACK, "shm://", "inproc://"])("on %s", (address) => {
     expect(streams.map((items) => [...new Set(items.flatMap(ends))])).toEqual([[1], [2], [3], [4]]);
   });
 
+  test("handlers that read streams may share one array", async () => {
+    const scratch = new Uint8Array(100);
+    const last = async ({ items }) => scratch.fill((await collect<number>(items)).at(-1)!);
+    const { peer } = await start({ last }, {}, { address });
+    const calls = upTo(16).map((n) => peer.call("last", { items: streamOf([n]) }).then(ends));
+    expect(await Promise.all(calls)).toEqual(filled(16));
+  });
+
   test("middleware that waits changes nothing", async () => {
     const [x, scratch] = [new Uint8Array(100_000), new Uint8Array(100_000)];
     const options = { middleware: slowMiddleware };
@@ -95,6 +103,22 @@ describe.each([LOOPBACK, "shm://", "inproc://"])("on %s", (address) => {
       expect(await Promise.all(calls)).toEqual(filled(8));
     }
   });
+});
+
+test("while dialling, a registered type is taken at once even if it decodes to another", async () => {
+  class Pixels {
+    constructor(readonly bytes: Uint8Array) {}
+  }
+  registerType<unknown, Uint8Array>({
+    name: "test.Pixels",
+    test: (value) => value instanceof Pixels,
+    encode: (pixels) => (pixels as Pixels).bytes,
+    decode: (bytes) => bytes,
+  });
+  const { peer } = await start({ look: ({ x }) => ends(x) });
+  const x = new Pixels(new Uint8Array(100));
+  const calls = upTo(4).map((n) => (x.bytes.fill(n), peer.call("look", { x })));
+  expect(await Promise.all(calls)).toEqual(filled(4));
 });
 
 test("on shm a large argument is copied once, even if it has to wait", async () => {

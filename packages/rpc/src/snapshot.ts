@@ -1,7 +1,8 @@
 // Takes a value at once where it cannot be encoded yet: while dialling, and round middleware.
 import { types } from "node:util";
-import { CommError, type Registry } from "@commyard/core";
+import { CommError, type Registry, type ValueType } from "@commyard/core";
 import {
+  EncodedValue,
   isDeviceArray,
   isPlainObject,
   leaseOf,
@@ -32,6 +33,7 @@ export class Snapshot<Value> {
   /** The new handle of each buffer that the transfer has detached. */
   readonly #moved = new Map<ArrayBufferLike, ArrayBufferLike>();
   readonly #build: Build;
+  #isForMiddleware = false;
 
   constructor(value: Value, transfer: boolean, registry: Registry | undefined) {
     this.#registry = registry;
@@ -42,6 +44,12 @@ export class Snapshot<Value> {
   /** Call it once, at once. A transfer detaches the large buffers in place of copying them. */
   take(): Value {
     return unsendableIfThrown(this.#build) as Value;
+  }
+
+  /** As `take`, but a value of a registered type is an instance of its class again. */
+  takeForMiddleware(): Value {
+    this.#isForMiddleware = true;
+    return this.take();
   }
 
   readonly #plan = (value: unknown): Build => {
@@ -67,7 +75,10 @@ export class Snapshot<Value> {
     const type = typeOf(value, isOwn ? [] : typePackagesOf(this.#registry));
     if (type !== undefined) {
       const data = this.#plan(type.encode(value));
-      return () => [type.decode(data())].find((instance) => type.test(instance)) ?? value;
+      return () =>
+        this.#isForMiddleware
+          ? (instanceOf(type, data()) ?? value)
+          : new EncodedValue(type, data());
     }
     if (isBuffer) return this.#planBuffer(value);
     if (types.isDate(value)) return () => new Date(value);
@@ -102,6 +113,16 @@ export class Snapshot<Value> {
     if (this.#moved.has(buffer) || (leaseOf(buffer)?.pins ?? 0) > 0) return;
     const moved = moveLease(buffer as ArrayBuffer);
     if (moved !== buffer) this.#moved.set(buffer, moved);
+  }
+}
+
+/** A type need not be able to read, at this end, what it writes. */
+function instanceOf(type: ValueType, data: unknown): unknown {
+  try {
+    const instance = type.decode(data);
+    return type.test(instance) ? instance : undefined;
+  } catch {
+    return undefined;
   }
 }
 

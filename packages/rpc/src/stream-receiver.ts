@@ -2,6 +2,7 @@ import { setImmediate } from "node:timers";
 import { release } from "@commyard/core";
 import { holdEventLoop, type Port, releaseEventLoop } from "@commyard/core/internal";
 import { CREDIT, ignore, post, type StreamName, violation, WINDOW_ITEMS } from "./protocol.ts";
+import { awaitTurn } from "./turns.ts";
 
 const DONE = { done: true, value: undefined } as const;
 /** Credit for so many items leaves at once. Less waits for the end of the event loop's turn. */
@@ -20,6 +21,8 @@ export class StreamReceiver implements AsyncIterableIterator<unknown>, AsyncDisp
   onLeave = ignore;
   /** Called before each read. What it throws ends the stream, and goes to the reader. */
   check = ignore;
+  /** The reader is a handler, which may go on to return an array that others share. */
+  takesTurns = false;
   /** True once an item has arrived. */
   begun = false;
   readonly #items: unknown[] = [];
@@ -82,7 +85,8 @@ export class StreamReceiver implements AsyncIterableIterator<unknown>, AsyncDisp
     }
     if (this.ended) return Promise.resolve(this.#ending());
     holdEventLoop();
-    return new Promise((resolve) => this.#readers.push({ resolve, owner }));
+    const step = new Promise<Step>((resolve) => this.#readers.push({ resolve, owner }));
+    return this.takesTurns ? step.finally(() => new Promise<void>(awaitTurn)) : step;
   }
 
   return(): Promise<Step> {

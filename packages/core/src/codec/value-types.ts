@@ -67,8 +67,18 @@ export function typeNamed(name: string, packages: readonly TypePackage[]): Value
   return provider && typesOf(provider).find((type) => type.name === name);
 }
 
+/** Stands for a value of a registered type, once its `encode` has been called. */
+export class EncodedValue {
+  readonly type: ValueType;
+
+  constructor(type: ValueType, data: unknown) {
+    this.type = Object.create(type, { encode: { value: () => data } }) as ValueType;
+  }
+}
+
 /** The first type that claims `value`: registered ones in their order, and then packages'. */
 export function typeOf(value: object, packages: readonly TypePackage[]): ValueType | undefined {
+  if (value instanceof EncodedValue) return value.type;
   for (const type of registered.values()) if (type.test(value)) return type;
   for (const provider of packages) {
     for (const type of typesOf(provider)) if (type.test(value)) return type;

@@ -179,7 +179,7 @@ export class Dispatcher {
   /** Middleware may wait after the handler has returned, and by then its result may have changed. */
   #snapshot(call: IncomingCall, result: unknown): unknown {
     const transfer = call.takeTransferMark(result);
-    const copy = new Snapshot(result, transfer, this.#registry).take();
+    const copy = new Snapshot(result, transfer, this.#registry).takeForMiddleware();
     if (transfer) call.markForTransfer(copy);
     return copy;
   }

@@ -199,6 +199,7 @@ export class NativeSession implements Session, Responder {
       inputs.map((name) => {
         const input = new StreamReceiver();
         input.attach(port, call.id, name);
+        input.takesTurns = true;
         input.onLeave = () => void post(port, [STOP, call.id, name]);
         return [name, input];
       }),

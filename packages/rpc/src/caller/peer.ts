@@ -173,7 +173,7 @@ export class Peer {
     const { op, kind, address, signal, deadline, transfer, inputs = [] } = request;
     // Middleware may wait before it calls `next`, or call it again. Tracing alone does neither.
     const own = this.#pipeline.hasMiddleware
-      ? new Snapshot(request.args, transfer, this.#ledger.registry).take()
+      ? new Snapshot(request.args, transfer, this.#ledger.registry).takeForMiddleware()
       : request.args;
     const args = { ...own, ...Object.fromEntries(inputs) };
     const call: Call = { op, kind, address, args, metadata: { ...request.metadata }, signal };
