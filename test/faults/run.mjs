@@ -11,7 +11,9 @@ const USAGE = `Usage: npm run test:faults -- [options]
   --seed N        repeats a run's random choices (default: a new one)
   --scale X       the share of the full counts and durations (default: 1)
   --jobs N        trials at a time (default: 1)
-  --ucx PATH      the libucp to use, or its prefix`;
+  --ucx PATH      the libucp to use, or its prefix
+  --checkout DIR  tests another built checkout with this one's scenarios
+  --cgroup DIR    a cgroup v2 of yours, in which memory is capped (default: by an rlimit)`;
 
 function refuse(problem) {
   console.error(`${problem}\n\n${USAGE}`);
@@ -22,7 +24,9 @@ function readFlags() {
   const text = { type: "string" };
   const options = { scenario: text, backend: text, seed: text, scale: text, jobs: text, ucx: text };
   try {
-    return parseArgs({ options: { ...options, help: { type: "boolean" } } }).values;
+    return parseArgs({
+      options: { ...options, checkout: text, cgroup: text, help: { type: "boolean" } },
+    }).values;
   } catch (error) {
     return refuse(error.message);
   }
@@ -52,6 +56,8 @@ const scale = numberOf("scale", 1);
 const jobs = Math.ceil(numberOf("jobs", 1));
 // Each trial runs in a folder of its own.
 const library = flags.ucx?.includes("/") ? resolve(flags.ucx) : flags.ucx;
+const checkout = flags.checkout && resolve(flags.checkout);
+const cgroup = flags.cgroup && resolve(flags.cgroup);
 const trials = namesOf("scenario", SCENARIOS).flatMap((scenario) =>
   namesOf("backend", BACKENDS)
     .filter(SCENARIOS[scenario])
@@ -70,7 +76,7 @@ async function work() {
     const name = [trial.scenario, trial.backend].join(" on ");
     const title = () => `${name} (${Math.round((performance.now() - started) / 1000)} s)`;
     try {
-      const figures = await runTrial(trial, { library, signal });
+      const figures = await runTrial(trial, { library, checkout, cgroup, signal });
       console.log(`ok   ${title()} ${JSON.stringify(figures)}`);
     } catch (error) {
       process.exitCode = 1;

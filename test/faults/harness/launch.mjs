@@ -1,6 +1,6 @@
 import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { cpSync, mkdtempSync, rmSync, symlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -9,6 +9,7 @@ import { RESOURCES } from "./shortages.mjs";
 
 const onIp = (backend) => BACKENDS[backend].ip === true;
 const always = () => true;
+const inPython = (backend) => ["tcp", "unix", "shm"].includes(backend);
 
 /** Each file of ../scenarios, with its variant after a slash, and the backends that it applies to. */
 export const SCENARIOS = {
@@ -26,7 +27,15 @@ export const SCENARIOS = {
   crowd: always,
   churn: always,
   calls: always,
-  python: (backend) => ["tcp", "unix", "shm"].includes(backend),
+  "model/node-to-node": always,
+  "model/node-to-python": inPython,
+  "model/python-to-node": inPython,
+  "model/python-to-python": inPython,
+  "model/node-to-node-child": (backend) => backend === "shm",
+  "model/node-to-python-child": (backend) => backend === "shm",
+  "overload/node-to-node": always,
+  "overload/python-to-python": inPython,
+  python: inPython,
   huge: always,
   soak: always,
 };
@@ -34,6 +43,14 @@ export const SCENARIOS = {
 const CHANGES_THE_HOST = /^(partition|exhaustion\/(segments|dev-shm))/;
 
 const TRIAL = fileURLToPath(new URL("trial.mjs", import.meta.url));
+const CHECKOUT_PARTS = [
+  "package.json",
+  "node_modules",
+  "packages",
+  "python",
+  "test/python",
+  "test/vectors",
+];
 const PATH = `${process.env.PATH}:/usr/sbin:/sbin`;
 const PREPARE = 'ip link set lo up && mount -t tmpfs tmpfs /dev/shm && exec "$@"';
 /** Ports and shared memory of its own: what is left there, the trial left. */
@@ -52,6 +69,8 @@ const UNSHARE = [
 export const canIsolate =
   spawnSync(UNSHARE[0], [...UNSHARE.slice(1), "true"], { env: { PATH } }).status === 0;
 
+const quoted = (text) => (/^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
+
 function selfSigned(folder) {
   const [cert, key] = [join(folder, "cert.pem"), join(folder, "key.pem")];
   const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=faults";
@@ -59,15 +78,27 @@ function selfSigned(folder) {
   return { caFile: cert, cert, key };
 }
 
+/** Copies the harness to where its imports find another checkout's packages. Gives its trial.mjs. */
+function harnessFor(checkout, folder) {
+  const root = join(folder, "checkout");
+  cpSync(fileURLToPath(new URL("..", import.meta.url)), join(root, "test/faults"), {
+    recursive: true,
+  });
+  for (const name of CHECKOUT_PARTS) symlinkSync(join(checkout, name), join(root, name));
+  return join(root, "test/faults/harness/trial.mjs");
+}
+
 /**
  * Runs `{ scenario, backend, seed, scale }` in a process of its own. Gives its figures, or rejects
- * with its output. `library` may name a libucp.
+ * with its output. `library` may name a libucp, `checkout` another built copy of commyard,
+ * and `cgroup` a folder to make cgroups in.
  */
-export async function runTrial(trial, { library, env, signal } = {}) {
+export async function runTrial(trial, { library, checkout, cgroup, env, signal } = {}) {
   if (CHANGES_THE_HOST.test(trial.scenario) && !canIsolate)
     return { skipped: "it needs unshare and ip" };
   const folder = mkdtempSync(join(tmpdir(), "faults-"));
-  const node = [process.execPath, "--expose-gc", TRIAL, JSON.stringify(trial)];
+  const main = checkout === undefined ? TRIAL : harnessFor(checkout, folder);
+  const node = [process.execPath, "--expose-gc", main, JSON.stringify(trial)];
   const [command, ...rest] = canIsolate ? [...UNSHARE, ...node] : node;
   const child = spawn(command, rest, {
     cwd: folder,
@@ -82,7 +113,7 @@ export async function runTrial(trial, { library, env, signal } = {}) {
       NODE_EXTRA_CA_CERTS: undefined,
       TMPDIR: folder,
       UCX_NET_DEVICES: "lo",
-      FAULTS_SETTINGS: JSON.stringify({ tls: selfSigned(folder), library }),
+      FAULTS_SETTINGS: JSON.stringify({ tls: selfSigned(folder), library, cgroup }),
     },
   });
   const output = { stdout: "", stderr: "" };
@@ -101,5 +132,11 @@ export async function runTrial(trial, { library, env, signal } = {}) {
   // The last line has the figures, or says how far the trial came.
   const lastLine = output.stdout.trim().split("\n").at(-1);
   if (code === 0) return JSON.parse(lastLine);
-  throw new Error(`The trial ended with ${exitSignal ?? code}. ${lastLine}\n${output.stderr}`);
+  const flags = Object.entries({ ...trial, ucx: library, checkout, cgroup }).flatMap(
+    ([name, value]) => (value === undefined ? [] : [`--${name}`, quoted(String(value))]),
+  );
+  throw new Error(
+    `The trial ended with ${exitSignal ?? code}. ${lastLine}\n${output.stderr}\n` +
+      `To repeat it: npm run test:faults -- ${flags.join(" ")}`,
+  );
 }

@@ -8,17 +8,13 @@ const running = new Set();
 process.on("exit", () => running.forEach((child) => child.kill("SIGKILL")));
 
 /** A child that runs the commands of `main`, under the command `prefix` and with Node's `flags`. */
-export async function startPeer(
-  backend,
-  { config, prefix = [], flags = [], main = PEER_MAIN } = {},
-) {
-  const [command, ...rest] = [
-    ...prefix,
-    process.execPath,
-    ...flags,
-    main,
-    JSON.stringify({ backend, config }),
-  ];
+export function startPeer(backend, { config, prefix = [], flags = [], main = PEER_MAIN } = {}) {
+  const settings = JSON.stringify({ backend, config });
+  return startCommand([...prefix, process.execPath, ...flags, main, settings]);
+}
+
+/** Any program that answers as commands.mjs does. */
+export async function startCommand([command, ...rest]) {
   const child = spawn(command, rest, { stdio: ["ignore", "pipe", "inherit", "ipc"] });
   running.add(child);
   const exited = once(child, "exit").finally(() => running.delete(child));

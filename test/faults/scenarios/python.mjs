@@ -8,6 +8,7 @@ import { fileURLToPath } from "node:url";
 import { anyAddress, openRegistry } from "../harness/backends.mjs";
 import { eventually, settles, sleep } from "../harness/clock.mjs";
 import { startPeer } from "../harness/peer.mjs";
+import { pythonCommand } from "../harness/python.mjs";
 import { checkEcho, MIB } from "../harness/traffic.mjs";
 import { KNOWN, socketTo, words } from "./strangers.mjs";
 
@@ -34,11 +35,8 @@ function liesOn(backend) {
 }
 
 export async function run({ backend, random, scaled }) {
-  const python = spawn(
-    readJson("node_modules/.commyard-peers.json").peerPython,
-    ["-u", pathOf("test/python/programs/echo.py"), "listen", anyAddress(backend)],
-    { env: { ...process.env, PYTHONPATH: pathOf("python") } },
-  );
+  const [command, ...rest] = pythonCommand(pathOf("test/python/programs/echo.py"));
+  const python = spawn(command, [...rest, "listen", anyAddress(backend)]);
   let log = "";
   python.stderr.on("data", (text) => (log += text));
   const [address] = await once(createInterface(python.stdout), "line");
