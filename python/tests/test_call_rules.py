@@ -210,12 +210,14 @@ async def test_a_caller_keeps_to_the_window_and_then_to_max_unsent_bytes():
         assert await errors_of(calls) == [(lost, True)] * 9 + [(lost, False)] * 3
 
 
-async def test_one_call_is_taken_whatever_its_size():
+async def test_one_call_is_taken_whatever_its_size_and_so_are_small_ones():
     async with (
         await commyard.serve(TCP, {"size": lambda x: len(x)}) as server,
         commyard.rpc(server.contact_address, max_unsent_bytes=MIB) as peer,
     ):
-        assert await peer.call("size", {"x": np.ones(80 * MIB, "u1")}) == 80 * MIB
+        sizes = [80 * MIB, *[4000] * 1000]
+        calls = [peer.call("size", {"x": np.ones(size, "u1")}) for size in sizes]
+        assert await asyncio.gather(*calls) == sizes
 
 
 @everywhere

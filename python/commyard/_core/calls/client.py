@@ -18,7 +18,7 @@ from ..promise import Signal, Task, first_of
 from ..session import Session
 from .caller import Caller
 from .outgoing import Arguments, OutgoingCall
-from .protocol import version_mismatch
+from .protocol import CALL_OVERHEAD, version_mismatch
 
 # Gives a session, and tells the callback of each try that fails on the way.
 Dial = Callable[[Callable[[OSError], object]], Coroutine[Any, Any, Session]]
@@ -27,6 +27,8 @@ Feed = Callable[["Client", OutgoingCall, str, Any], None]
 
 # With nothing to deliver, a server that does not answer a goodbye is not waited for longer.
 _GOODBYE_SECONDS = 1
+# This many calls of up to this cost may wait, whatever `max_unsent_bytes` is.
+_SMALL_CALLS, _SMALL_COST = 100_000, 4096 + CALL_OVERHEAD
 
 
 class _WantedTypes(set[str]):
@@ -139,7 +141,8 @@ class Client:
         if self.is_closed:
             raise self._closed_error()
         limit = self._settings.max_unsent_bytes
-        if self.unsent_bytes and self.unsent_bytes + call.cost > limit:
+        is_small = call.cost <= _SMALL_COST and len(self._unsent) < _SMALL_CALLS
+        if not is_small and self.unsent_bytes and self.unsent_bytes + call.cost > limit:
             raise CommError(
                 "ERR_RESOURCE_EXHAUSTED",
                 f"The call {quote(call.op)} was refused: {self.unsent_bytes} bytes of calls wait "
