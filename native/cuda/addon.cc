@@ -3,7 +3,7 @@
 namespace {
 
 // Raise it, here and in packages/cuda/src/addon.ts, whenever a function changes.
-constexpr int kInterfaceVersion = 3;
+constexpr int kInterfaceVersion = 4;
 
 Napi::Object initialize(Napi::Env, Napi::Object exports) {
   exports["interfaceVersion"] = kInterfaceVersion;

@@ -186,6 +186,7 @@ void exportMemoryFunctions(Napi::Object exports) {
   define(exports, "isShareable",
          [](Call call) { return Napi::Boolean::New(call.Env(), toBlock(call[0])->shareable); });
   define(exports, "zero", [](Call call) { toBlock(call[0])->zero(); });
+  define(exports, "copy", [](Call call) { toBlock(call[0])->copyFrom(*toBlock(call[1])); });
   define(exports, "upload", copyInBackground<&Block::upload>);
   define(exports, "download", copyInBackground<&Block::download>);
 

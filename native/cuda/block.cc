@@ -74,9 +74,17 @@ void Block::download(void* host) const {
   });
 }
 
+void Block::copyFrom(const Block& source) const {
+  if (size == 0) return;
+  runOn(Context::existing()->blockingStream, "copy GPU memory", [&](auto& driver, Stream stream) {
+    source.work.precede(stream);
+    return driver.copy(start, source.start, size, stream);
+  });
+}
+
 void Block::zero() const {
   if (size == 0) return;
-  runOn(Context::existing()->zeroStream, "zero GPU memory", [&](auto& driver, Stream stream) {
+  runOn(Context::existing()->blockingStream, "zero GPU memory", [&](auto& driver, Stream stream) {
     return driver.fill(start, 0, size, stream);
   });
 }

@@ -23,6 +23,8 @@ class Block {
   void download(void* host) const;
   // Blocks too, since the next user may queue work on any stream.
   void zero() const;
+  // Blocks until the work on `source`, which has the same size, and then the copy have ended.
+  void copyFrom(const Block& source) const;
 
   const Address start;
   const size_t size;

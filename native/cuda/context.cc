@@ -78,7 +78,9 @@ const Context& Context::create(std::optional<Ordinal> callersDevice) {
   }
   driver.check(driver.pushContext(retained->handle), "use its context");
   Status status = driver.createStream(&retained->copyStream, kNonBlockingStream);
-  if (status == kSuccess) status = driver.createStream(&retained->zeroStream, kNonBlockingStream);
+  if (status == kSuccess) {
+    status = driver.createStream(&retained->blockingStream, kNonBlockingStream);
+  }
   ContextHandle popped;
   driver.popContext(&popped);
   driver.check(status, "make a stream");

@@ -19,8 +19,8 @@ struct Context {
   ContextHandle handle;
   // For our own copies. It does not wait for the default stream, where others' kernels run.
   Stream copyStream;
-  // For zeroing, which blocks a JavaScript thread and so must not queue behind a long copy.
-  Stream zeroStream;
+  // For work that blocks a JavaScript thread, and so must not queue behind a long copy.
+  Stream blockingStream;
   Device device;
   // Devices that already had someone else's context when we came.
   std::vector<Device> foreign;

@@ -55,7 +55,7 @@ def _start_of(value: Any) -> int | None:
         return None if value.is_sparse else int(value.data_ptr())
     if is_instance(value, "cupy", "ndarray"):
         return int(value.data.ptr)
-    return value.pointer if isinstance(value, DeviceArray) else None
+    return value.address if isinstance(value, DeviceArray) else None
 
 
 class Given:

@@ -26,6 +26,7 @@ const tools = {
   devicePool: cuda.devicePool,
   sleep: setTimeout,
   receive,
+  load: (name) => import(name),
   report: (value) => process.send({ value }),
   isLoaded: (library) => readFileSync("/proc/self/maps", "utf8").includes(library),
   /** Listens, reports the address, and gives the first comm. `user` is what the peer sees. */

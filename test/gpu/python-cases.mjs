@@ -1,6 +1,7 @@
 // GPU arrays and tensors between Node and python/. PYTHON, or else python3, needs torch and CuPy.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { DeviceBuffer } from "@commyard/cuda";
 import { spawnServer } from "@commyard/rpc";
 
@@ -25,7 +26,7 @@ async function checkDoubles(child, op, length, start = 0) {
   const x = await DeviceBuffer.from(floats(length, start));
   const doubled = await fetched(await child.call(op, { x }, { transfer: true }));
   assert.equal(doubled.length, length);
-  assert.ok(doubled.every((value, index) => value === 2 * (start + index)));
+  assert.ok(doubled.every((value, index) => value === 2 * Math.fround(start + index)));
 }
 
 export function pythonCases(test) {
@@ -38,7 +39,7 @@ export function pythonCases(test) {
     for (const op of ["torch_double", "cupy_double"]) {
       for (const length of [1, 1000, 4 * MIB]) await checkDoubles(await shared(), op, length);
     }
-    assert.equal(await evaluate("__import__('commyard').context()._session.link.staged_bytes"), 0);
+    assert.equal(await (await shared()).call("staged_bytes"), 0);
   });
 
   test("GPU tensors of any layout come back in C order", async () => {
@@ -64,7 +65,66 @@ export function pythonCases(test) {
     assert.deepEqual(transposed, ndarray(Int16Array.of(0, 2, 1, 3), [2, 2], "<i2"));
     const one = ndarray(Uint16Array.of(0x3f80), [1], "bfloat16");
     assert.deepEqual(await evaluate("value * 2", one), { ...one, data: Uint16Array.of(0x4000) });
-    await assert.rejects(evaluate("torch.eye(2).to_sparse()"), /Cannot send result/);
+    assert.deepEqual(await evaluate("torch.ones(1).to_sparse()"), Float32Array.of(1));
+  });
+
+  test("annotations give torch and CuPy their own arrays", async () => {
+    const [x, y] = [await DeviceBuffer.from(floats(2, 1)), await DeviceBuffer.from(floats(2, 3))];
+    const [tensor, array, host] = await (
+      await shared()
+    ).call("annotated", { x, y, host: floats(2, 5) });
+    assert.deepEqual(
+      [...(await fetched(tensor)), ...(await fetched(array)), ...host],
+      [2, 4, 6, 8, 10, 12],
+    );
+  });
+
+  test("DLPack goes both ways with torch and CuPy", async () => {
+    for (const [data, shape, dtype] of [
+      [floats(6), [2, 3], "<f4"],
+      [floats(1, 7), [], "<f4"],
+      [floats(0), [0, 3], "<f4"],
+      [Uint8Array.of(0, 1), [2], "|b1"],
+    ]) {
+      const x = await DeviceBuffer.from(data, { shape, dtype });
+      for (const got of await (await shared()).call("through_dlpack", { x })) {
+        assert.deepEqual([got.shape, got.dtype, await fetched(got)], [shape, dtype, data]);
+      }
+    }
+  });
+
+  test("a stream item takes its values at once", async () => {
+    for (const library of ["torch", "cupy"]) {
+      let expected = 0;
+      for await (const item of (await shared()).stream("refills", { library })) {
+        const values = await fetched(item);
+        assert.deepEqual([values[0], values.at(-1)], [expected, expected++]);
+      }
+      assert.equal(expected, 50);
+    }
+  });
+
+  test("a long kernel on another stream holds no array up", async () => {
+    const child = await shared();
+    const doubles = async () => {
+      for (let count = 0; count < 80; count++) await checkDoubles(child, "torch_double", 1000);
+    };
+    await doubles();
+    await child.call("start_long_kernel");
+    await doubles();
+    assert.equal(await child.call("long_kernel_runs"), true);
+  });
+
+  test("arrays that arrive, and mappings that close, spoil no graph that is being captured", async () => {
+    const child = await shared();
+    await checkDoubles(child, "torch_double", 1000);
+    const capturing = child.call("capture", { seconds: 12 });
+    await setTimeout(500);
+    const others = [3, 5 * MIB, 20 * MIB].map((length) =>
+      checkDoubles(child, "torch_double", length),
+    );
+    const [total] = await Promise.all([capturing, ...others]);
+    assert.deepEqual(await fetched(total), Float32Array.of(2));
   });
 
   test("a result waits for a kernel on a side stream", async () => {
@@ -117,7 +177,7 @@ export function pythonCases(test) {
     x.dispose();
   });
 
-  test("torch's expandable segments, which CUDA cannot share, come back too", async () => {
+  test("tensors in torch's expandable segments come back too", async () => {
     const child = await startPython({ PYTORCH_CUDA_ALLOC_CONF: "expandable_segments:True" });
     await checkDoubles(child, "torch_double", MIB).finally(() => child.close());
   });

@@ -227,6 +227,32 @@ export function transferCases(test, env, { largeBytes, messageCount, brief = [] 
     });
   });
 
+  test("a call takes a buffer's values at once, also while it dials", async () => {
+    await inChild(
+      async ({ assert, cuda, DeviceBuffer, load, other }) => {
+        const { rpc, serve } = await load("@commyard/rpc");
+        await cuda.ensureContext();
+        const server = await serve("shm://", { first: async ({ x }) => (await x.toHost())[0] });
+        const peer = rpc(server.contactAddress);
+        const stream = other.createStream();
+        for (const phase of ["dialling", "connected"]) {
+          const x = await DeviceBuffer.from(Uint8Array.of(9));
+          const calls = [peer.call("first", { x })];
+          for (const value of [1, 2, 3]) {
+            other.fillLater(stream, x, value, 5);
+            x.recordStream(stream);
+            calls.push(peer.call("first", { x }, { transfer: value === 3 }));
+          }
+          assert.equal(x.disposed, true, phase);
+          assert.deepEqual(await Promise.all(calls), [9, 1, 2, 3], phase);
+        }
+        await peer.close();
+        await server.close();
+      },
+      { env },
+    );
+  });
+
   // Only root can pass for two users.
   if (process.geteuid() === 0) {
     test("shm: another user's process neither gets nor gives a way into GPU memory", async () => {

@@ -29,6 +29,7 @@ export {
   type DeviceLease,
   type DeviceMemory,
   LEASE_DEVICE_ARRAY,
+  SNAPSHOT_DEVICE_ARRAY,
 } from "./device/types.ts";
 export { codeOf, CommError, type CommErrorCode, messageOf, quote } from "./errors.ts";
 export {

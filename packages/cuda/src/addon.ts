@@ -40,6 +40,7 @@ interface Addon {
   pointerOf(block: Block): bigint;
   isShareable(block: Block): boolean;
   zero(block: Block): void;
+  copy(target: Block, source: Block): void;
   upload(block: Block, host: Uint8Array): Promise<void>;
   download(block: Block, host: Uint8Array): Promise<void>;
   recordWork(block: Block, stream: bigint): void;
@@ -60,7 +61,7 @@ interface Addon {
   adjustMemoryPressure(bytes: number): void;
 }
 
-const INTERFACE_VERSION = 3;
+const INTERFACE_VERSION = 4;
 
 let loaded: Addon | undefined;
 

@@ -19,6 +19,18 @@ export function allocateSync(byteLength: number, zero: boolean): Allocation {
   return allocation;
 }
 
+/** Blocks until the work that is recorded on `source` has ended, and the copy after it. */
+export function copySync(source: Allocation): Allocation {
+  const copy = allocateSync(source.byteLength, false);
+  try {
+    addon().copy(copy.block, source.block);
+    return copy;
+  } catch (error) {
+    copy.release();
+    throw error;
+  }
+}
+
 interface Patience {
   /** Asked while the pool is full, with the time spent so far. */
   readonly keepWaiting: (elapsedMs: number) => boolean;

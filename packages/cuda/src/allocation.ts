@@ -20,6 +20,10 @@ export class Allocation implements DeviceFrame {
   readonly pointer: bigint;
   readonly byteLength: number;
   readonly shareable: boolean;
+  /** Whether the program has the pointer, without which it cannot change the memory. */
+  isExposed: boolean;
+  /** The buffers that stand for it. There are several while a snapshot needs no copy. */
+  buffers = 0;
   readonly #lender: Lender | undefined;
   #holders = 1;
   #mayHaveWork = false;
@@ -30,6 +34,7 @@ export class Allocation implements DeviceFrame {
     this.byteLength = byteLength;
     this.shareable = lender === undefined || addon().isShareable(block);
     this.#lender = lender;
+    this.isExposed = lender !== undefined;
   }
 
   hold(): void {

@@ -6,10 +6,11 @@ import {
   type DeviceLayout,
   type DeviceLease,
   LEASE_DEVICE_ARRAY,
+  SNAPSHOT_DEVICE_ARRAY,
 } from "@commyard/core/backend";
 import { abortedError, bytesOf, pinLease } from "@commyard/core/internal";
 import { addon } from "./addon.ts";
-import { allocate, allocateSync } from "./allocate.ts";
+import { allocate, allocateSync, copySync } from "./allocate.ts";
 import { Allocation } from "./allocation.ts";
 import { badArgument, checkHandle, refuseUnknownOptions } from "./arguments.ts";
 import { openContextSync } from "./context.ts";
@@ -54,7 +55,7 @@ export class DeviceBuffer implements Disposable {
     this.dtype = layout.dtype;
     this.shape = Object.freeze([...layout.shape]);
     this.byteLength = allocation.byteLength;
-    this.#allocation = allocation;
+    this.#use(allocation);
     Object.freeze(this);
   }
 
@@ -135,7 +136,11 @@ export class DeviceBuffer implements Disposable {
 
   /** The `CUdeviceptr`, for another addon. Valid until the buffer is disposed or collected. */
   get pointer(): bigint {
-    return this.#live().pointer;
+    // A snapshot keeps the memory as it is, so this buffer moves on to a copy.
+    if (this.#live().buffers > 1) this.#use(copySync(this.#live()));
+    const allocation = this.#live();
+    allocation.isExposed = true;
+    return allocation.pointer;
   }
 
   get disposed(): boolean {
@@ -172,9 +177,7 @@ export class DeviceBuffer implements Disposable {
 
   /** Returns the memory to the pool, after any send or copy in progress. May be repeated. */
   dispose(): void {
-    const allocation = this.#allocation;
-    this.#allocation = undefined;
-    allocation?.release();
+    this.#use(undefined);
   }
 
   [Symbol.dispose](): void {
@@ -191,6 +194,25 @@ export class DeviceBuffer implements Disposable {
     // UCX works in the calling thread's context, and may have started before there was one.
     addon().makeCurrent(false);
     return new OutgoingFrame(allocation);
+  }
+
+  /** @internal */
+  [SNAPSHOT_DEVICE_ARRAY](transfer: boolean): DeviceBuffer {
+    const allocation = this.#live();
+    if (allocation.isExposed && !transfer) return bufferOf(copySync(allocation), this);
+    allocation.hold();
+    if (transfer) this.dispose();
+    return bufferOf(allocation, this);
+  }
+
+  /** Takes over one hold on `next`, and lets go of the memory that it had. */
+  #use(next: Allocation | undefined): void {
+    const previous = this.#allocation;
+    this.#allocation = next;
+    if (next !== undefined) next.buffers++;
+    if (previous === undefined) return;
+    previous.buffers--;
+    previous.release();
   }
 
   #live(): Allocation {

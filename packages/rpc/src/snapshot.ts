@@ -1,6 +1,7 @@
 // Takes a value at once where it cannot be encoded yet: while dialling, and round middleware.
 import { types } from "node:util";
 import { CommError, type Registry, type ValueType } from "@commyard/core";
+import { type DeviceArray, SNAPSHOT_DEVICE_ARRAY } from "@commyard/core/backend";
 import {
   EncodedValue,
   isDeviceArray,
@@ -32,6 +33,7 @@ export class Snapshot<Value> {
   readonly #ancestors = new Set<object>();
   /** The new handle of each buffer that the transfer has detached. */
   readonly #moved = new Map<ArrayBufferLike, ArrayBufferLike>();
+  readonly #deviceCopies = new Map<DeviceArray, DeviceArray | undefined>();
   readonly #build: Build;
   #isForMiddleware = false;
 
@@ -81,6 +83,7 @@ export class Snapshot<Value> {
           : new EncodedValue(type, data());
     }
     if (isBuffer) return this.#planBuffer(value);
+    if (isDeviceArray(value)) return this.#planDeviceArray(value);
     if (types.isDate(value)) return () => new Date(value);
     if (!Array.isArray(value) && !types.isMap(value) && !types.isSet(value)) return () => value;
     const builds = Array.from(value as Iterable<unknown>, this.#plan);
@@ -88,6 +91,14 @@ export class Snapshot<Value> {
       const items = builds.map((build) => build());
       if (types.isMap(value)) return new Map(items as [unknown, unknown][]);
       return types.isSet(value) ? new Set(items) : items;
+    };
+  }
+
+  #planDeviceArray(array: DeviceArray): Build {
+    const copies = this.#deviceCopies;
+    return () => {
+      if (!copies.has(array)) copies.set(array, array[SNAPSHOT_DEVICE_ARRAY]?.(this.#transfer));
+      return copies.get(array) ?? array;
     };
   }
 

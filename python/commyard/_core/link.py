@@ -54,7 +54,7 @@ def settle_devices(frames: Outgoing, transfer: Transfer | None) -> Outgoing:
     """Copies the GPU frames that the program keeps, since the peer reads them only later."""
     for index, frame in enumerate(frames):
         if isinstance(frame, DeviceArray) and frame not in _settled:
-            if transfer is None or not transfer.covers(frame.pointer):
+            if transfer is None or not transfer.covers(frame.address):
                 frames[index] = snapshot(frame)
             _settled.add(frames[index])
     return frames

@@ -1,63 +1,73 @@
+"""The calls into libcuda."""
+
 from __future__ import annotations
 
-import contextlib
 import ctypes
 import functools
-import threading
-from collections.abc import Iterator
 from ctypes import byref, c_int, c_size_t, c_uint64, c_void_p
-from time import perf_counter
+from typing import Any
 
 from .._errors import CommError
 
 _BUFFER_ID, _DEVICE_ORDINAL = 7, 9
-_DISABLE_TIMING = 2
-
-
-class IpcHandle(ctypes.Structure):
-    _fields_ = (("reserved", ctypes.c_ubyte * 64),)
+_RELAXED_CAPTURE = 2
 
 
 @functools.cache
-def _library() -> ctypes.CDLL | None:
+def library() -> Any:
+    """Gives nothing where there is no usable GPU."""
     try:
-        library = ctypes.CDLL("libcuda.so.1")
+        loaded = ctypes.CDLL("libcuda.so.1")
     except OSError:
         return None
-    return library if library.cuInit(0) == 0 else None
+    return loaded if loaded.cuInit(0) == 0 else None
 
 
 def has_gpu() -> bool:
-    return _library() is not None
+    return library() is not None
 
 
 def call(name: str, *arguments: object) -> None:
     """Pointers and sizes must be ctypes values, since a bare int is passed as 32 bits."""
-    library = _library()
-    if library is None:
+    if library() is None:
         raise CommError("ERR_CUDA", "This process has no usable NVIDIA GPU. Run nvidia-smi.")
-    if status := getattr(library, name)(*arguments):
-        text = ctypes.c_char_p()
-        library.cuGetErrorName(status, byref(text))
-        raise CommError("ERR_CUDA", f"{name} failed with {(text.value or b'?').decode()}.")
+    if status := getattr(library(), name)(*arguments):
+        raise failure(name, status)
+
+
+def failure(name: str, status: int) -> CommError:
+    text = ctypes.c_char_p()
+    library().cuGetErrorName(status, byref(text))
+    return CommError("ERR_CUDA", f"{name} failed with {(text.value or b'?').decode()}.")
 
 
 @functools.cache
-def _primary_context(ordinal: int) -> c_void_p:
+def primary_context(ordinal: int) -> c_void_p:
     device, context = c_int(), c_void_p()
     call("cuDeviceGet", byref(device), ordinal)
     call("cuDevicePrimaryCtxRetain", byref(context), device)
     return context
 
 
-@contextlib.contextmanager
-def on_device(ordinal: int = 0) -> Iterator[None]:
-    """Enters the context that torch and CuPy use too."""
-    call("cuCtxPushCurrent_v2", _primary_context(ordinal))
-    try:
-        yield
-    finally:
-        call("cuCtxPopCurrent_v2", byref(c_void_p()))
+class on_device:
+    """Enters the context that torch and CuPy use too.
+
+    Inside, this thread's calls do not disturb a CUDA graph that another thread is capturing.
+    """
+
+    __slots__ = ("_context", "_mode")
+
+    def __init__(self, ordinal: int) -> None:
+        self._context = primary_context(ordinal)
+        self._mode = byref(c_int(_RELAXED_CAPTURE))
+
+    def __enter__(self) -> None:
+        call("cuCtxPushCurrent_v2", self._context)
+        library().cuThreadExchangeStreamCaptureMode(self._mode)
+
+    def __exit__(self, *_: object) -> None:
+        library().cuThreadExchangeStreamCaptureMode(self._mode)
+        library().cuCtxPopCurrent_v2(byref(c_void_p()))
 
 
 def device_of(pointer: int) -> int:
@@ -67,6 +77,7 @@ def device_of(pointer: int) -> int:
 
 
 def allocation_id(pointer: int) -> int:
+    """It tells an allocation from a later one at the same address."""
     number = c_uint64()
     call("cuPointerGetAttribute", byref(number), _BUFFER_ID, c_uint64(pointer))
     return number.value
@@ -79,40 +90,6 @@ def allocation_of(pointer: int) -> tuple[int, int]:
     return start.value, size.value
 
 
-@functools.cache
-def _copy_stream() -> c_void_p:
-    stream, non_blocking = c_void_p(), 1
-    call("cuStreamCreate", byref(stream), non_blocking)
-    return stream
-
-
-def copy(target: int, source: int, size: int) -> None:
-    """Copies between any two addresses, and waits for that alone. Call it on the first device."""
-    call("cuMemcpyAsync", c_uint64(target), c_uint64(source), c_size_t(size), _copy_stream())
-    call("cuStreamSynchronize", _copy_stream())
-
-
-def finish_work_on(pointer: int) -> None:
-    """Waits for every stream of a pointer's device, since any of them may be writing there."""
-    with on_device(device_of(pointer)):
-        call("cuCtxSynchronize")
-
-
-_events = threading.local()
-
-
-def falls_idle_within(seconds: float) -> bool:
-    """Polls the first device's queued work. Drivers before CUDA 12.5 cannot, and give False."""
-    library = _library()
-    if library is None or not hasattr(library, "cuCtxRecordEvent"):
-        return False
-    with contextlib.suppress(CommError), on_device():
-        if not hasattr(_events, "own"):
-            _events.own = c_void_p()
-            call("cuEventCreate", byref(_events.own), _DISABLE_TIMING)
-        call("cuCtxRecordEvent", _primary_context(0), _events.own)
-        deadline = perf_counter() + seconds
-        while perf_counter() < deadline:
-            if library.cuEventQuery(_events.own) == 0:
-                return True
-    return False
+def queue_copy(target: int, source: int, size: int, stream: int) -> None:
+    """Between any two addresses, on the host or on any GPU."""
+    call("cuMemcpyAsync", c_uint64(target), c_uint64(source), c_size_t(size), c_void_p(stream))

@@ -1,114 +1,139 @@
-"""The tickets by which two processes on one host copy from each other's GPU memory."""
+"""The tickets by which two processes on one host reach each other's GPU memory."""
 
 from __future__ import annotations
 
 import contextlib
+import ctypes
 import functools
 import struct
 import threading
-from ctypes import byref, c_uint64
+import time
+from ctypes import byref, c_uint64, c_void_p
+from typing import NamedTuple
 
-from .._errors import CommError, log, violation
+from .._errors import CommError, violation
 from . import driver
-from .memory import DeviceArray, copy_of
+from .memory import DeviceArray, queue_copies
+from .streams import Work, copy_stream
 
 # A handle, its allocation's number, and the frame's offset and length.
 TICKET = struct.Struct("<64sQQQ")
-_MOST_MAPPINGS = 32
 _LAZY_PEER_ACCESS = 1
-_BRIEF_BYTES, _BRIEF_SECONDS = 256 * 2**20, 0.0005
+# A mapping keeps the peer's memory in use, even after the peer has freed it or died.
+_KEEP_MAPPED_SECONDS = 5.0
 
 
-def is_brief(size: int) -> bool:
-    """Whether moving that many bytes would end sooner than a thread could report it."""
-    return size <= _BRIEF_BYTES and driver.falls_idle_within(_BRIEF_SECONDS)
+class Ticket(NamedTuple):
+    handle: bytes
+    allocation: int
+    offset: int
+    size: int
 
 
-def export(arrays: list[DeviceArray]) -> tuple[bytes, list[DeviceArray]]:
-    """Waits until the arrays are written. Gives their tickets, and what those refer to."""
-    tickets, kept = [], []
-    for array in arrays:
-        driver.finish_work_on(array.pointer)
-        try:
-            tickets.append(_ticket_for(array))
-        except CommError:
-            # CUDA shares only plain allocations, which torch's expandable segments are not.
-            array = copy_of(array.pointer, array.nbytes)
-            tickets.append(_ticket_for(array))
-        kept.append(array)
-    return b"".join(tickets), kept
+class _Handle(ctypes.Structure):
+    _fields_ = (("reserved", ctypes.c_ubyte * 64),)
 
 
-def _ticket_for(array: DeviceArray) -> bytes:
-    with driver.on_device(driver.device_of(array.pointer)):
-        start, _ = driver.allocation_of(array.pointer)
+def read_tickets(body: bytes) -> list[Ticket]:
+    return [Ticket(*fields) for fields in TICKET.iter_unpack(body)]
+
+
+def ticket_for(array: DeviceArray) -> bytes:
+    """For an array from `allocate`. Raises ERR_CUDA where there is no CUDA IPC, as on Jetson."""
+    with driver.on_device(array.device):
+        start, _ = driver.allocation_of(array.address)
         number = driver.allocation_id(start)
-        return TICKET.pack(_handle_of(start, number), number, array.pointer - start, array.nbytes)
+        return TICKET.pack(_handle_of(start, number), number, array.address - start, array.nbytes)
 
 
 @functools.lru_cache(maxsize=1024)
 def _handle_of(start: int, number: int) -> bytes:
-    """Making a handle is slow. The number tells an allocation from a later one at its address."""
-    handle = driver.IpcHandle()
+    """Making a handle is slow."""
+    handle = _Handle()
     driver.call("cuIpcGetMemHandle", byref(handle), c_uint64(start))
     return bytes(handle)
 
 
-class Importer:
-    """Copies one peer's frames. It keeps their allocations mapped, since mapping is slow."""
+class _Mapping(NamedTuple):
+    allocation: int
+    start: int
+    size: int
+
+
+class _Mappings:
+    """Peers' allocations, on the first GPU. They stay mapped a while, since mapping is slow."""
 
     def __init__(self) -> None:
+        # Held from finding an address until its copy is queued, and while mappings change.
         self._lock = threading.Lock()
-        # The start and size of each, least recently used first.
-        self._mappings: dict[tuple[bytes, int], tuple[int, int]] = {}
-        self._refusing = False
+        self._by_handle: dict[bytes, _Mapping] = {}
+        self._used: set[bytes] = set()
+        self._is_sweeping = False
 
-    def copy(self, tickets: list[tuple[bytes, int, int, int]]) -> list[DeviceArray]:
-        """Gives nothing if the frames must come through the host."""
+    def are_ready(self, tickets: list[Ticket]) -> bool:
+        """Whether `copy` would return at once."""
+        return not self._lock.locked() and all(map(self._find, tickets))
+
+    def copy(
+        self, tickets: list[Ticket], arrays: list[DeviceArray], write_by: float | None
+    ) -> Work:
+        """Queues a copy from each ticket's memory to its array.
+
+        With `write_by`, a monotonic time, it goes the other way, or raises TimeoutError.
+        """
         with self._lock:
-            if self._refusing or not driver.has_gpu():
-                return []
-            try:
-                with driver.on_device():
-                    return [self._copy(*ticket) for ticket in tickets]
-            except CommError as error:
-                if error.code != "ERR_CUDA":
-                    raise
-                log.warning("GPU arrays from this peer now go through host memory: %s", error)
-                self._refusing = True
-                return []
+            copies = []
+            for ticket, array in zip(tickets, arrays, strict=True):
+                mapping = self._find(ticket) or self._map(ticket)
+                self._used.add(ticket.handle)
+                if ticket.size != array.nbytes or ticket.offset + ticket.size > mapping.size:
+                    raise violation("a GPU frame lies outside its allocation")
+                theirs, own = mapping.start + ticket.offset, array.address
+                target, source = (own, theirs) if write_by is None else (theirs, own)
+                copies.append((target, source, ticket.size))
+            if write_by is not None and time.monotonic() > write_by:
+                raise TimeoutError
+            return queue_copies(0, copies, arrays)
 
-    def has_mapped(self, tickets: list[tuple[bytes, int, int, int]]) -> bool:
-        return all(ticket[:2] in self._mappings for ticket in tickets)
+    def _find(self, ticket: Ticket) -> _Mapping | None:
+        mapping = self._by_handle.get(ticket.handle)
+        return mapping if mapping and mapping.allocation == ticket.allocation else None
 
-    def close(self) -> None:
-        self._refusing = True
-        if self._mappings or self._lock.locked():
-            # Unmapping waits for the GPU.
-            threading.Thread(target=self._unmap_all, daemon=True).start()
-
-    def _copy(self, handle: bytes, number: int, offset: int, size: int) -> DeviceArray:
-        mapping = self._mappings.pop((handle, number), None) or self._map(handle)
-        start, room = self._mappings[handle, number] = mapping
-        if size == 0 or offset + size > room:
-            raise violation("a GPU frame lies outside its allocation")
-        return copy_of(start + offset, size)
-
-    def _map(self, handle: bytes) -> tuple[int, int]:
+    def _map(self, ticket: Ticket) -> _Mapping:
         # A handle that comes again with another number means that the peer freed the first.
-        for key in [key for key in self._mappings if key[0] == handle]:
-            self._unmap(key)
-        if len(self._mappings) >= _MOST_MAPPINGS:
-            self._unmap(next(iter(self._mappings)))
-        pointer, by_value = c_uint64(), driver.IpcHandle.from_buffer_copy(handle)
-        driver.call("cuIpcOpenMemHandle_v2", byref(pointer), by_value, _LAZY_PEER_ACCESS)
-        start, size = driver.allocation_of(pointer.value)
-        return pointer.value, start + size - pointer.value
+        self._unmap(self._by_handle.keys() & {ticket.handle})
+        address, handle = c_uint64(), _Handle.from_buffer_copy(ticket.handle)
+        with driver.on_device(0):
+            driver.call("cuIpcOpenMemHandle_v2", byref(address), handle, _LAZY_PEER_ACCESS)
+            start, size = driver.allocation_of(address.value)
+        mapping = _Mapping(ticket.allocation, address.value, start + size - address.value)
+        self._by_handle[ticket.handle] = mapping
+        if not self._is_sweeping:
+            self._sweep_later()
+        return mapping
 
-    def _unmap(self, key: tuple[bytes, int]) -> None:
-        driver.call("cuIpcCloseMemHandle", c_uint64(self._mappings.pop(key)[0]))
+    def _unmap(self, handles: set[bytes]) -> None:
+        for handle in handles:
+            start = self._by_handle.pop(handle).start
+            with driver.on_device(0):
+                driver.call("cuStreamSynchronize", c_void_p(copy_stream(0)))
+                driver.call("cuIpcCloseMemHandle", c_uint64(start))
 
-    def _unmap_all(self) -> None:
-        with self._lock, contextlib.suppress(CommError), driver.on_device():
-            for key in list(self._mappings):
-                self._unmap(key)
+    def _sweep_later(self) -> None:
+        self._is_sweeping = True
+        timer = threading.Timer(_KEEP_MAPPED_SECONDS, self._sweep)
+        timer.daemon = True
+        timer.start()
+
+    def _sweep(self) -> None:
+        with self._lock:
+            # A context that has failed reports that to whoever uses it next.
+            with contextlib.suppress(CommError):
+                self._unmap(self._by_handle.keys() - self._used)
+            self._used.clear()
+            self._is_sweeping = False
+            if self._by_handle:
+                self._sweep_later()
+
+
+mappings = _Mappings()

@@ -1,116 +1,147 @@
 from __future__ import annotations
 
-import ctypes
 import math
-import threading
-import weakref
-from collections import deque
 from typing import Any
 
 from .._buffers import address_of, fresh_memory
-from .._errors import CommError
-from . import driver
-
-_MOST_IDLE_BYTES = 2**30
+from . import dlpack, driver
+from .pool import Lease, pool_of
+from .streams import Work, copy_stream, current_streams
 
 
 class DeviceArray:
-    """GPU memory in C order. `torch.as_tensor(x, device="cuda")` and `cupy.asarray(x)` share it."""
+    """GPU memory in C order. `torch.from_dlpack(x)` and `cupy.from_dlpack(x)` share it."""
 
-    def __init__(self, pointer: int, shape: tuple[int, ...], dtype: str, owner: object) -> None:
-        self.pointer = pointer
+    def __init__(
+        self, address: int, shape: tuple[int, ...], dtype: str, owner: object, device: int = 0
+    ) -> None:
         self.shape = shape
         self.dtype = dtype
         self.nbytes = math.prod(shape) * int(dtype[2:])
-        self._owner = owner
+        self.device = device
+        # The rest is commyard's own.
+        self.address = address
+        self.owner = owner
+        # Where the program works on it, and what must end before it is complete.
+        self.streams: list[int] = []
+        self.work: Work | None = None
+
+    @staticmethod
+    def from_dlpack(array: Any) -> DeviceArray:
+        """Shares the memory of any library's CUDA array in C order."""
+        from .foreign import from_dlpack
+
+        return from_dlpack(array)
+
+    @property
+    def pointer(self) -> int:
+        """Valid for as long as this object lives. The data there is complete."""
+        if self.work is not None:
+            self.work.wait()
+        if isinstance(self.owner, Lease):
+            self.owner.block.is_exposed = True
+            pool_of(self.device).tidy()
+        return self.address
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
-        # It has no stream, since its data was complete before it was handed out.
         data = (self.pointer, False)
         return {"shape": self.shape, "typestr": self.dtype, "data": data, "version": 3}
 
+    def __dlpack_device__(self) -> tuple[int, int]:
+        return dlpack.CUDA, self.device
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        if dl_device is not None and tuple(dl_device) != self.__dlpack_device__():
+            raise BufferError("A DeviceArray stays on its GPU. Use download() for a host copy.")
+        array = snapshot(self.as_written()) if copy else self
+        return dlpack.capsule_of(array.__cuda_array_interface__, self.device, array)
+
     def download(self) -> memoryview:
-        """A copy of the bytes in host memory, once the GPU has finished its queued work."""
+        """A copy of the bytes in host memory, once the current stream's work has ended."""
         host = fresh_memory(self.nbytes)
         if self.nbytes:
-            driver.finish_work_on(self.pointer)
-            with driver.on_device():
-                driver.copy(address_of(host), self.pointer, self.nbytes)
+            # A frame knows its streams, and may be read on any thread.
+            work = (self if self.streams else self.as_written()).work
+            assert work is not None
+            work.wait()
+            queue_copies(self.device, [(address_of(host), self.address, self.nbytes)]).wait()
         return host
+
+    def as_written(self, streams: list[int] | None = None) -> DeviceArray:
+        """A frame: the same memory, complete when what is now queued on `streams` has ended."""
+        frame = DeviceArray(self.address, self.shape, self.dtype, self.owner, self.device)
+        if self.nbytes:
+            frame.streams = streams or current_streams(self.device)
+            with driver.on_device(self.device):
+                if self.work is not None:
+                    self.work.precede(frame.streams[0])
+                frame.work = Work(self.device, frame.streams)
+        return frame
 
     def __repr__(self) -> str:
         return f"DeviceArray(shape={self.shape}, dtype={self.dtype!r})"
 
 
-class _Pool:
-    """Reuses blocks, since allocating one and having a peer map it take far longer than a copy."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        # Sizes and pointers. The garbage collector appends here, in any thread.
-        self._dropped: deque[tuple[int, int]] = deque()
-        self._idle: list[tuple[int, int]] = []
-
-    def allocate(self, size: int) -> DeviceArray:
-        if size == 0:
-            return DeviceArray(0, (0,), "|u1", None)
-        step = max(512, 1 << size.bit_length() >> 3)
-        rounded = -(-size // step) * step
-        with self._lock:
-            pointer = self._reuse(rounded) or self._grow(rounded)
-        array = DeviceArray(pointer, (size,), "|u1", None)
-        weakref.finalize(array, self._dropped.append, (rounded, pointer))
-        return array
-
-    def _reuse(self, size: int) -> int | None:
-        if self._dropped and all(each != size for each, _ in self._idle):
-            dropped = [self._dropped.popleft() for _ in range(len(self._dropped))]
-            # Kernels on any stream may still be using them.
-            driver.call("cuCtxSynchronize")
-            self._idle += dropped
-        found = next((block for block in reversed(self._idle) if block[0] == size), None)
-        if found is not None:
-            self._idle.remove(found)
-        self._shrink_to(_MOST_IDLE_BYTES)
-        return found and found[1]
-
-    def _grow(self, size: int) -> int:
-        pointer = ctypes.c_uint64()
-        try:
-            driver.call("cuMemAlloc_v2", ctypes.byref(pointer), ctypes.c_size_t(size))
-        except CommError:
-            if not self._idle:
-                raise
-            self._shrink_to(0)
-            return self._grow(size)
-        return pointer.value
-
-    def _shrink_to(self, limit: int) -> None:
-        while sum(size for size, _ in self._idle) > limit:
-            driver.call("cuMemFree_v2", ctypes.c_uint64(self._idle.pop(0)[1]))
+def allocate(size: int, device: int = 0) -> DeviceArray:
+    if size == 0:
+        return DeviceArray(0, (0,), "|u1", None, device)
+    with driver.on_device(device):
+        lease = pool_of(device).allocate(size)
+    return DeviceArray(lease.block.address, (size,), "|u1", lease, device)
 
 
-_pool = _Pool()
+def queue_copies(device: int, copies: list[tuple[int, int, int]], used: object = None) -> Work:
+    """Each is a target, a source that is complete, and a size."""
+    stream = copy_stream(device)
+    with driver.on_device(device):
+        for target, source, size in copies:
+            driver.queue_copy(target, source, size, stream)
+        return Work(device, [stream], used)
 
 
-def copy_of(address: int, size: int) -> DeviceArray:
-    """Copies bytes from the host or from any GPU to the first GPU."""
-    with driver.on_device():
-        array = _pool.allocate(size)
-        if size:
-            driver.copy(array.pointer, address, size)
-    return array
+def are_written(frames: list[Any]) -> bool:
+    """Whether the GPU frames among these are complete, after a brief wait."""
+    return all(work.ends_within() for work in _work_on(frames))
+
+
+def wait_until_written(frames: list[Any]) -> None:
+    for work in _work_on(frames):
+        work.wait()
+
+
+def _work_on(frames: list[Any]) -> list[Work]:
+    return [frame.work for frame in frames if type(frame) is DeviceArray and frame.work]
 
 
 def upload(data: bytes | memoryview) -> DeviceArray:
     view = memoryview(bytearray(data)) if isinstance(data, bytes) else data
-    return copy_of(address_of(view) if view else 0, len(view))
+    array = allocate(len(view))
+    if view:
+        queue_copies(0, [(array.address, address_of(view), len(view))]).wait()
+    return array
 
 
-def snapshot(array: DeviceArray) -> DeviceArray:
-    """A copy that later changes to `array` do not reach."""
-    if array.nbytes:
-        driver.finish_work_on(array.pointer)
-    copy = copy_of(array.pointer, array.nbytes)
-    return DeviceArray(copy.pointer, array.shape, array.dtype, copy)
+def snapshot(frame: DeviceArray) -> DeviceArray:
+    """A copy that later work on the frame's streams does not reach. It waits for nothing."""
+    if frame.work is None:
+        return frame
+    device, (stream, *others) = frame.device, frame.streams
+    with driver.on_device(device):
+        lease = pool_of(device).allocate(frame.nbytes)
+        if others:
+            frame.work.precede(stream)
+        driver.queue_copy(lease.block.address, frame.address, frame.nbytes, stream)
+        work = lease.block.work = Work(device, [stream], frame)
+        for other in others:
+            work.precede(other)
+    copy = DeviceArray(lease.block.address, frame.shape, frame.dtype, lease, device)
+    copy.streams, copy.work = [stream], work
+    return copy

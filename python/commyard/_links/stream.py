@@ -7,8 +7,10 @@ import socket
 import struct
 
 from .._address import format_host_port
-from .._core.link import Outgoing
+from .._core.link import Outgoing, own_copy
 from .._drivers.reactor import Reactor
+from .._errors import CommError
+from .._gpu.memory import are_written, wait_until_written
 from .._transfer import Transfer
 from .base import SocketLink
 
@@ -33,6 +35,8 @@ class StreamLink(SocketLink):
             self.busy = True
 
     def send(self, frames: Outgoing, transfer: Transfer | None, borrowed: bool) -> None:
+        if len(frames) > 1 and not are_written(frames):
+            return self._send_when_written(frames)
         parts = [self._on_host(frame) for frame in frames]
         sizes = [len(part) for part in parts]
         total = 8 + 8 * len(sizes) + sum(sizes)
@@ -46,6 +50,22 @@ class StreamLink(SocketLink):
             self.busy = True
             if not borrowed:
                 self.keep_borrowed()
+
+    def _send_when_written(self, frames: Outgoing) -> None:
+        """A kernel that is still writing a frame must not block the loop."""
+        self.busy, kept = True, [*map(own_copy, frames)]
+
+        def resume() -> None:
+            try:
+                if self.alive:
+                    self.send(kept, None, True)
+                    self._step()
+            except CommError as error:
+                self.close(error)
+
+        self._reactor.in_thread(wait_until_written, kept).on_done(
+            lambda: self._reactor.call_soon(resume)
+        )
 
     def _parse(self, data: bytes, at: int) -> int:
         if len(data) < at + _HEAD.size:

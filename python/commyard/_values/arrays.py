@@ -1,4 +1,4 @@
-"""NumPy arrays, torch tensors and CuPy arrays. No library is imported before it is needed."""
+"""NumPy arrays and host tensors. No library is imported before it is needed."""
 
 from __future__ import annotations
 
@@ -11,10 +11,8 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
-from .._gpu import driver
-from .._gpu.memory import DeviceArray
 from .._options import bad_argument
-from .format import DEVICE_DTYPES, KIND_DTYPES, Unrepresentable, library
+from .format import KIND_DTYPES, Unrepresentable, library
 
 Shape: TypeAlias = int | Sequence[int]
 
@@ -104,34 +102,3 @@ def bfloat16_bits(tensor: Any) -> Any:
     if tensor.dtype != torch.bfloat16:
         return None
     return tensor.detach().to_dense().cpu().resolve_neg().view(torch.int16).numpy().view("<u2")
-
-
-def on_device(array: Any) -> DeviceArray:
-    if isinstance(array, DeviceArray):
-        return array
-    if is_instance(array, "torch", "Tensor"):
-        torch, array = sys.modules["torch"], array.detach()
-        is_bfloat16 = array.dtype == torch.bfloat16
-        if is_bfloat16 or array.is_conj() or array.is_neg() or not array.is_contiguous():
-            # The conversion runs on this thread's stream, which may not be the one that wrote it.
-            torch.cuda.synchronize(array.device)
-            array = (array.float() if is_bfloat16 else array).resolve_conj().resolve_neg()
-            array = array.contiguous()
-    return from_cuda_interface(array)
-
-
-def from_cuda_interface(array: Any) -> DeviceArray:
-    if is_instance(array, "cupy", "ndarray") and not array.flags.c_contiguous:
-        driver.finish_work_on(array.data.ptr)
-        array = array.copy(order="C")
-    interface = array.__cuda_array_interface__
-    shape, dtype = tuple(interface["shape"]), interface["typestr"]
-    dtype = f"|{dtype[1:]}" if dtype[2:] == "1" else dtype
-    if dtype not in DEVICE_DTYPES or interface.get("mask") is not None:
-        raise Unrepresentable(f"it is a GPU array with a mask or the dtype {dtype}")
-    step = int(dtype[2:])
-    for length, stride in zip(shape[::-1], (interface.get("strides") or ())[::-1], strict=False):
-        if length > 1 and stride != step and 0 not in shape:
-            raise Unrepresentable("it is a GPU array that is not in C order")
-        step *= length
-    return DeviceArray(interface["data"][0], shape, dtype, array)

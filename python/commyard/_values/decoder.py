@@ -7,11 +7,11 @@ from typing import Any, Protocol
 
 from .._errors import CommError, fields_of, from_failure, quote, violation
 from .._gpu import driver
+from .._gpu.foreign import DEVICE_DTYPES
 from .._gpu.memory import DeviceArray, upload
 from . import packing, tables
 from .arrays import restore_array
 from .format import (
-    DEVICE_DTYPES,
     EPOCH,
     FRAME_BUFFER,
     INLINE_BUFFER,
@@ -186,7 +186,7 @@ class Decoder:
                 frame = upload(frame)
             except CommError as error:
                 raise Unrepresentable(f"it cannot be put on the GPU ({error})") from None
-        return DeviceArray(frame.pointer, tuple(shape), dtype, frame)
+        return DeviceArray(frame.address, tuple(shape), dtype, frame.owner)
 
 
 def _restore_buffer(kind: int, data: HostFrame) -> Any:

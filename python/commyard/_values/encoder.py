@@ -7,6 +7,8 @@ from typing import Any
 
 from .._buffers import INLINE_BYTES
 from .._errors import CommError, fields_of, quote
+from .._gpu import dlpack
+from .._gpu.foreign import frame_of
 from .._gpu.memory import DeviceArray
 from . import arrays, tables
 from .conversions import conversion_for, in_utc, is_subclass
@@ -19,6 +21,7 @@ from .format import (
     TAGGED,
     Frame,
     Unrepresentable,
+    library,
 )
 from .packing import FULL_WRITER, QUICK_WRITER, Writer
 from .paths import Names, Path, spell
@@ -179,14 +182,18 @@ class _Encoding:
         return self._by_table(tensor) if bits is None else self._shaped(bits, arrays.BFLOAT16)
 
     def _on_device(self, value: Any) -> Any:
-        array = arrays.on_device(value)
+        array = frame_of(value)
         self.frames.append(array)
         return self._tag("DeviceArray", [len(self.frames), array.dtype, list(array.shape)])
 
     def _other(self, value: Any) -> Any:
         if hasattr(value, "__cuda_array_interface__"):
             return self._on_device(value)
-        return self._by_table(value)
+        if not hasattr(value, "__dlpack_device__"):
+            return self._by_table(value)
+        if value.__dlpack_device__()[0] == dlpack.CPU:
+            return self._array(library("numpy").from_dlpack(value))
+        return self._on_device(value)
 
     def _buffer(self, data: memoryview, kind: int) -> Any:
         if len(data) <= INLINE_BYTES:
@@ -235,7 +242,7 @@ def _method_for(cls: type) -> Method:
 
 def _reason_of(error: Exception) -> str:
     if isinstance(error, Unrepresentable | CommError):
-        return str(error).removesuffix(".")
+        return str(error)[:1].lower() + str(error)[1:].removesuffix(".")
     if isinstance(error, RecursionError) or "recursion limit" in str(error):
         return "it is nested too deeply"
     return "converting it raised " + quote("{name}: {message}".format_map(fields_of(error)))

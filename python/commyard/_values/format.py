@@ -17,7 +17,6 @@ UNDEFINED, TAGGED, INLINE_BUFFER, FRAME_BUFFER = range(4)
 # The dtype of each kind of typed array. The kinds after these are DataView, ArrayBuffer and Buffer.
 KIND_DTYPES = ("|u1", "|i1", "<u2", "<i2", "<u4", "<i4", "<u8", "<i8", "<f4", "<f8", "|u1")
 LAST_KIND = 13
-DEVICE_DTYPES = frozenset([*KIND_DTYPES, "|b1", "<f2", "<c8", "<c16"])
 
 # Each tagged value inside another costs msgpack 40 KiB of the C stack.
 MOST_NESTED_TAGS = 64

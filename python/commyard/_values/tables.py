@@ -29,7 +29,7 @@ def encode_table(table: Any) -> memoryview:
         with pyarrow.ipc.new_stream(sink, table.schema) as writer:
             writer.write(table)
     except (pyarrow.ArrowException, TypeError, ValueError) as cause:
-        raise Unrepresentable(f"Arrow cannot hold it: {cause}") from None
+        raise Unrepresentable(f"it does not fit Arrow's format: {cause}") from None
     return memoryview(sink.getvalue()).cast("B")
 
 

@@ -6,6 +6,7 @@ import {
   type DeviceMemory,
   type DeviceMemoryLoader,
   LEASE_DEVICE_ARRAY,
+  SNAPSHOT_DEVICE_ARRAY,
 } from "../device/types.ts";
 import { isHostFrame } from "../memory/frames.ts";
 import { lend, type Lender, returnLease } from "../memory/lease.ts";
@@ -22,7 +23,10 @@ export function isDeviceArray(value: unknown): value is DeviceArray {
 export function deviceFrameOf(array: DeviceArray, out: Encoding): Frame {
   const { context } = out;
   const holds = holdsOf(out);
-  const frame = array[LEASE_DEVICE_ARRAY]();
+  const mayChange = out.takesAtOnce && !holds.transfer;
+  const snapshot = mayChange ? array[SNAPSHOT_DEVICE_ARRAY]?.(false) : undefined;
+  if (snapshot !== undefined) holds.onRelease(() => snapshot[Symbol.dispose]());
+  const frame = (snapshot ?? array)[LEASE_DEVICE_ARRAY]();
   holds.onRelease(() => frame.release());
   holds.noteDeviceArray(array);
   const obstacle = obstacleToDirectSend(frame, context);

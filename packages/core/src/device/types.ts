@@ -26,6 +26,9 @@ export interface CudaTracker {
 /** The method by which the codec recognises a GPU array and borrows its memory. */
 export const LEASE_DEVICE_ARRAY: unique symbol = Symbol.for("commyard.lease-device-array.v1");
 
+/** The method that gives another array with the values that this one has now. */
+export const SNAPSHOT_DEVICE_ARRAY: unique symbol = Symbol.for("commyard.snapshot-device-array.v1");
+
 export interface DeviceLayout {
   /** A NumPy type string, such as `<f4`. */
   readonly dtype: string;
@@ -35,6 +38,8 @@ export interface DeviceLayout {
 export interface DeviceArray extends DeviceLayout {
   /** Throws if the array was disposed. */
   [LEASE_DEVICE_ARRAY](): DeviceLease;
+  /** With `transfer`, it disposes of this array and needs no copy. */
+  [SNAPSHOT_DEVICE_ARRAY]?(transfer: boolean): DeviceArray & Disposable;
 }
 
 /** Keeps a GPU array's memory alive, even if it is disposed, until `release`. */

@@ -21,7 +21,7 @@ from ..._options import Options
 from ..._transfer import Transfer
 from ..base import SocketLink
 from ..pipe import SocketPipe
-from .devices import COPIED, DEVICE, DeviceExchange
+from .devices import COPIED, DEVICE, TARGETS, DeviceExchange
 from .forks import keep_private
 from .memory import INLINE, ON_DEVICE, Descriptor, SharedMemory
 from .region import Region
@@ -56,7 +56,7 @@ class ShmLink(SocketLink):
         self._arena_size = options.arena_size
         self._small_bytes = min(INLINE_BYTES, options.max_message_size)
         self._memory: SharedMemory | None = None
-        self._devices = DeviceExchange(reactor, self._signal)
+        self._devices = DeviceExchange(reactor, connection, self._signal)
         self._trim_timer: Timer | None = None
         # The kind of record that `upgrade` waits for.
         self._awaited: tuple[int, Promise[int]] | None = None
@@ -302,15 +302,18 @@ class ShmLink(SocketLink):
                 return self._gather([value], data, body)
             self._deliver([data[body : body + value]])
             return body + value
-        if kind != _MESSAGE and kind != DEVICE:
+        if kind not in (_MESSAGE, DEVICE, TARGETS):
             self._on_signal(kind, value)
             return body
         self.receiver.admit(value, 0)
-        after = body + value * (TICKET.size if kind == DEVICE else _DESCRIPTOR.size)
+        after = body + value * (_DESCRIPTOR.size if kind == _MESSAGE else TICKET.size)
         if after > end:
             return at
         if kind == DEVICE:
             self._run(self._devices.fetch(data[body:after], self.receiver.admit))
+            return after
+        if kind == TARGETS:
+            self._devices.answered(data[body:after])
             return after
         table = list(_DESCRIPTOR.iter_unpack(data[body:after]))
         self._incoming_cost = self._admit(value, sum([each[3] for each in table]))
@@ -351,8 +354,8 @@ class ShmLink(SocketLink):
         elif kind == _ASK:
             self._credit_at = 1 if self._owed else _CREDIT_STEP
             self._pay_dues()
-        elif kind == COPIED:
-            self._devices.answered(value == 1)
+        elif kind == COPIED and value == 0:
+            self._devices.answered(b"")
         elif self._awaited is not None and kind == self._awaited[0]:
             self.halt()
             (_, answer), self._awaited = self._awaited, None
