@@ -275,3 +275,22 @@ test("the loss of a worker or of the scheduler ends waits with a reason", async 
   await lonely.close();
   expect(retries).not.toHaveBeenCalled();
 });
+
+test("an array that is refilled between calls arrives as it was at each", async () => {
+  const array = new Float64Array(10_000);
+  const [queue, variable] = [await client.queue("refilled"), client.variable("refilled")];
+  const scattered = [1, 2].map((item) => client.scatter(array.fill(item)));
+  const submitted = [3, 4].map((item) => client.submit("numpy.copy", [array.fill(item)]));
+  const record = { item: 5 };
+  const stored = [queue.put(record), variable.set(record)];
+  record.item = 0;
+  array.fill(0);
+  await Promise.all(stored);
+  const arrays = await client.gatherAll(await Promise.all([...scattered, ...submitted]));
+  expect(arrays).toEqual([1, 2, 3, 4].map((item) => new Float64Array(10_000).fill(item)));
+  expect([await queue.get(), await variable.get(), array.length]).toEqual([
+    { item: 5 },
+    { item: 5 },
+    10_000,
+  ]);
+});

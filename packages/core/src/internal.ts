@@ -35,7 +35,7 @@ export { checkOptions, isRecord, type Rule, RULES } from "./options.ts";
 export { importPackage, readPackage } from "./registry/packages.ts";
 export { isPlainObject, packMsgpack, unpackMsgpack } from "./codec/msgpack/plain.ts";
 export { bytesOf } from "./codec/buffers.ts";
-export { CLASS_BY_DTYPE, classOf, dtypeOf } from "./codec/ndarray.ts";
+export { CLASS_BY_DTYPE, classOf, dtypeOf, looksLikeNDArray } from "./codec/ndarray.ts";
 export { EncodedValue, typeOf } from "./codec/value-types.ts";
 export { leaseOf, moveLease, pinLease } from "./memory/lease.ts";
 export { isDeviceArray } from "./codec/device.ts";

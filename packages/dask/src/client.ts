@@ -50,7 +50,7 @@ export interface Client extends AsyncDisposable {
   ): Promise<void>;
   /**
    * Runs the Python function of that name, such as `numpy.linalg.svd`, on a worker. A Future in the
-   * arguments, at any depth, stands for its value. Large buffers may be reused once this resolves.
+   * arguments, at any depth, stands for its value.
    */
   submit<Value = unknown>(
     name: string,
@@ -112,7 +112,7 @@ export async function connectClient(
   });
   const dialAgain = () => dial(address, { ...options, signal: stream.ended });
   return new SchedulerClient(
-    { id, scheduler, stream, allowNewerDask, dial: dialAgain },
+    { id, scheduler, stream, allowNewerDask, registry: options.registry, dial: dialAgain },
     timeouts.close,
   );
 }

@@ -51,9 +51,10 @@ export class SchedulerQueue<Item> implements Queue<Item> {
     this.#onClose = onClose;
   }
 
-  async put(item: Item, options: WaitOptions = {}): Promise<void> {
+  async put(value: Item, options: WaitOptions = {}): Promise<void> {
     checkOptions("put()", options, WAIT_RULES);
     const { signal } = options;
+    const item = this.#session.snapshot(value);
     return this.#puts.run("Putting an item into a queue", signal, async () => {
       this.#throwIfClosed();
       const request = { name: this.name, ...(await this.#session.toStorable(item, signal)) };

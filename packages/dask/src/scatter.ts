@@ -2,7 +2,14 @@ import { randomUUID } from "node:crypto";
 import { performance } from "node:perf_hooks";
 import { CommError, type WaitOptions } from "@commyard/core";
 import { quote } from "@commyard/core/backend";
-import { checkOptions, type Rule, RULES, untilAborted } from "@commyard/core/internal";
+import {
+  checkOptions,
+  isPlainObject,
+  looksLikeNDArray,
+  type Rule,
+  RULES,
+  untilAborted,
+} from "@commyard/core/internal";
 import type { Future } from "./future.ts";
 import type { HeldKey } from "./held-keys.ts";
 import { checkKey, type Key } from "./keys.ts";
@@ -45,7 +52,7 @@ export async function scatter<Value>(
 ): Promise<Future<Value>> {
   checkOptions("scatter()", options, OPTIONS);
   const key = checkKey(options.key ?? `commyard-${randomUUID()}`);
-  const [held] = await scatterAll(session, new Map([[key, value]]), options);
+  const [held] = await scatterAll(session, new Map([[key, session.snapshot(value)]]), options);
   return session.futureOf(held!);
 }
 
@@ -62,7 +69,12 @@ export async function scatterAll(
   const store = async (): Promise<void> => {
     // An earlier release of the same key travels on the stream, and must not overtake this call.
     if (options.key !== undefined) await session.stream.flush();
-    await session.scheduler.call("scatter", { data, workers, broadcast, client: session.id });
+    // A snapshot's arrays are its own and need no second copy. Other values may share the program's.
+    const transfer = [...data.values()].every(
+      (it) => ArrayBuffer.isView(it) || (isPlainObject(it) && looksLikeNDArray(it)),
+    );
+    const request = { data, workers, broadcast, client: session.id };
+    await session.scheduler.call("scatter", request, { transfer });
   };
   const stored = session.finishBeforeClose(store());
   try {

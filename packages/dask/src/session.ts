@@ -1,6 +1,7 @@
-import { type Comm, CommError } from "@commyard/core";
+import { type Comm, CommError, type Registry } from "@commyard/core";
 import { onAbort, sleep, untilAborted } from "@commyard/core/internal";
 import type { Rpc } from "@commyard/rpc";
+import { Snapshot } from "@commyard/rpc/internal";
 import type { ClientStream } from "./client-stream.ts";
 import { announce, Future } from "./future.ts";
 import { CANCELLED_HERE, type HeldKey, HeldKeys } from "./held-keys.ts";
@@ -13,6 +14,7 @@ export interface SessionParts {
   readonly scheduler: Rpc<SchedulerOperations>;
   readonly stream: ClientStream;
   readonly allowNewerDask: boolean;
+  readonly registry: Registry | undefined;
   /** Opens one more connection to the scheduler. */
   readonly dial: () => Promise<Comm>;
   readonly result: (future: Future, options: TimedOptions) => Promise<unknown>;
@@ -26,6 +28,7 @@ export class Session {
   readonly allowNewerDask: boolean;
   readonly dial: () => Promise<Comm>;
   readonly keys: HeldKeys;
+  readonly #registry: Registry | undefined;
   readonly #result: SessionParts["result"];
   readonly #ownFutures = new WeakMap<Future, HeldKey>();
   readonly #unfinished = new Set<Promise<unknown>>();
@@ -38,6 +41,7 @@ export class Session {
     this.stream = parts.stream;
     this.allowNewerDask = parts.allowNewerDask;
     this.dial = parts.dial;
+    this.#registry = parts.registry;
     this.#result = parts.result;
     this.keys = new HeldKeys(parts.stream);
     // Without this, each call would dial a dead scheduler until its connect timeout.
@@ -53,6 +57,11 @@ export class Session {
   throwIfClosed(): void {
     const error = this.closedError();
     if (error !== undefined) throw error;
+  }
+
+  /** A copy of a value that is sent only after a wait, so that the program may change it at once. */
+  snapshot<Value>(value: Value): Value {
+    return new Snapshot(value, false, this.#registry).take();
   }
 
   /** How workers are to serialize values. With `cuda`, a GPU array is not copied to their host. */

@@ -34,7 +34,8 @@ export class SchedulerVariable<Item> implements Variable<Item> {
     this.name = name;
   }
 
-  set(item: Item, { signal }: WaitOptions = {}): Promise<void> {
+  async set(value: Item, { signal }: WaitOptions = {}): Promise<void> {
+    const item = this.#session.snapshot(value);
     return this.#changes.run("Setting a variable", signal, async () => {
       this.#session.throwIfClosed();
       const request = { name: this.name, ...(await this.#session.toStorable(item, signal)) };

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { types } from "node:util";
 import { CommError } from "@commyard/core";
 import { quote } from "@commyard/core/backend";
-import { isPlainObject } from "@commyard/core/internal";
+import { isPlainObject, looksLikeNDArray } from "@commyard/core/internal";
 import { Future } from "../future.ts";
 import type { Key } from "../keys.ts";
 import { OP, PickleWriter, wholePickle } from "./pickle-writer.ts";
@@ -101,7 +101,7 @@ export class Arguments {
       this.#writeEach(value, depth, true);
       writer.op(OP.ADDITEMS);
     } else if (types.isMap(value)) writer.dict(() => this.#writeEntries(value, depth));
-    else if (isPlainObject(value) && !isNDArray(value)) {
+    else if (isPlainObject(value) && !looksLikeNDArray(value)) {
       const entries = Object.entries(value).filter(([, member]) => member !== undefined);
       writer.dict(() => this.#writeEntries(entries, depth));
     } else if (types.isTypedArray(value) && isSmall(value)) {
@@ -147,12 +147,6 @@ function within(step: string, error: unknown): unknown {
 /** An empty view may be a detached one, which only the comm knows to refuse. */
 function isSmall({ byteLength }: ArrayBufferView): boolean {
   return byteLength > 0 && byteLength < LARGE_BYTES;
-}
-
-function isNDArray(record: Record<string, unknown>): boolean {
-  const { data, shape, dtype } = record;
-  const hasParts = ArrayBuffer.isView(data) && Array.isArray(shape) && typeof dtype === "string";
-  return hasParts && Object.keys(record).length === 3;
 }
 
 function checkText(text: string): string {

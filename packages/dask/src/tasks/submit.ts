@@ -126,14 +126,14 @@ export async function submitCalls<Value>(
     const inputs = [...fragment.keys, ...(kwargs?.keys ?? [])];
     return { task: taskOf(key, callee, fragment, kwargs), inputs };
   });
+  const large = session.snapshot(encoder.uploads);
 
   return session.holding(encoder.futures, async (futures) => {
     const version = await session.version(signal);
     checkTakesTasks(version, session.allowNewerDask);
     // A report about an earlier use of the same key may still be on its way.
     if (options.key !== undefined) await session.keys.settleReleases(signal);
-    const uploads =
-      encoder.uploads.size > 0 ? await scatterAll(session, encoder.uploads, { signal }) : [];
+    const uploads = large.size > 0 ? await scatterAll(session, large, { signal }) : [];
     try {
       session.throwIfClosed();
       throwIfAborted("The submission", signal);
