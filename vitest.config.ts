@@ -1,4 +1,5 @@
 import { defineConfig } from "vitest/config";
+import { SlowestFirst } from "./test/support/slowest-first.ts";
 
 export default defineConfig({
   // Node 20 cannot parse `await using`.
@@ -14,7 +15,9 @@ export default defineConfig({
     },
     testTimeout: 60_000,
     hookTimeout: 120_000,
-    maxWorkers: 2,
+    // Many tests wait for timers and other processes, so two workers leave two cores partly idle.
+    maxWorkers: 3,
+    sequence: { sequencer: SlowestFirst },
     // Built packages are loaded by Node itself, as they are in an application.
     server: { deps: { external: [/\/packages\/[^/]+\/dist\//] } },
   },

@@ -5,7 +5,7 @@ import { conformance } from "@commyard/conformance";
 import { describe, expect, test } from "vitest";
 import { Application } from "../support/application.ts";
 import { repositoryRoot } from "../support/deps.ts";
-import { packageFolder, timeoutMs } from "./support.ts";
+import { packageFolder, timeoutMs, variantCases } from "./support.ts";
 
 const guide = readFileSync(join(repositoryRoot, "docs/writing-a-backend.md"), "utf8");
 const application = new Application();
@@ -44,7 +44,13 @@ describe("thread://", () => {
 });
 
 describe("lag://", () => {
-  conformance({ test, timeoutMs, protocol: "lag", package: exampleFolder("lag") });
+  conformance({
+    test,
+    timeoutMs,
+    protocol: "lag",
+    package: exampleFolder("lag"),
+    only: variantCases(),
+  });
 });
 
 test("thread:// joins two threads, and reports one that is terminated", async () => {

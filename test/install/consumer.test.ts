@@ -7,6 +7,7 @@ import { packageFolders } from "../../scripts/setup/packages.mjs";
 import { depsPath } from "../../scripts/setup/workspace.mjs";
 import { Application, createApplication } from "../support/application.ts";
 import { repositoryRoot, ucx } from "../support/deps.ts";
+import { isFullRun } from "../support/full-run.ts";
 
 /** Installs from a repository of the working tree, so that uncommitted changes are tested too. */
 async function installFromGit() {
@@ -19,6 +20,8 @@ async function installFromGit() {
     });
   await repository.output("git", ["init"]);
   await git("add", "--all");
+  // Set-up has just compiled these with the same script. Without a compiler the install keeps them.
+  if (!isFullRun) await git("add", "--force", ":(glob)packages/*/prebuilds/*/*.node");
   await git("-c", "user.name=test", "-c", "user.email=", "commit", "--message=The working tree");
 
   const application = new Application();
@@ -26,6 +29,7 @@ async function installFromGit() {
   const url = `git+${pathToFileURL(repository.directory).href}`;
   await application.output("npm", ["install", "--prefer-offline", "--no-audit", url], {
     COMMYARD_SETUP_DEPS: depsPath(),
+    ...(!isFullRun && { CXX: "false" }),
   });
   await application.output("npm", ["ls", "--all"]);
   return application;
@@ -41,7 +45,7 @@ describe.each([
   ["tarballs with npm", () => createApplication()],
   ["tarballs with pnpm", () => createApplication({ manager: "pnpm" })],
   ["git with npm", installFromGit],
-])("installed from %s", (_, install) => {
+])("installed from %s", (way, install) => {
   let application: Application;
   beforeAll(async () => {
     application = await install();
@@ -62,23 +66,12 @@ describe.each([
     expect(output.trim().split("\n")).toEqual(entryPoints);
   });
 
-  test("npx commyard bench runs over tcp, ucx and shm", { timeout: 300_000 }, async () => {
-    const { status, stdout, stderr } = await application.commyard(
-      ["bench", "--quick", "--workloads", "arrays,1MiB", "--rounds", "1", "--json"],
-      { COMMYARD_UCX__LIBRARY: ucx().library },
-    );
-    expect(status, stderr).toBe(0);
-    const { results, unavailable } = JSON.parse(stdout);
-    expect(unavailable).toEqual([]);
-    expect(results.map(({ name }) => name)).toEqual([
-      "node:net",
-      "tcp",
-      "ucx",
-      "shm",
-      "node:net+json",
-      "fork",
-      "node:net+unix",
-    ]);
+  test("npx commyard talks over tcp, ucx and shm", async () => {
+    const { status, stdout } = await application.commyard(["doctor", "tcp", "ucx", "shm"], {
+      COMMYARD_UCX__LIBRARY: ucx().library,
+    });
+    expect(stdout.match(/(?<=ok +)\w+(?=:\/\/)/g), stdout).toEqual(["tcp", "ucx", "shm"]);
+    expect(status).toBe(0);
   });
 
   test("the types check, in ES modules and in CommonJS", async () => {
@@ -109,5 +102,27 @@ describe.each([
     });
     const outcome = await application.run(join(repositoryRoot, "node_modules/.bin/tsc"), []);
     expect(outcome).toEqual({ status: 0, stdout: "", stderr: "" });
+  });
+
+  // pnpm is the strict one: it hides each dependency that a package does not declare.
+  if (!isFullRun && !way.includes("pnpm")) return;
+
+  test("npx commyard bench finds all that it needs", { timeout: 300_000 }, async () => {
+    const { status, stdout, stderr } = await application.commyard(
+      ["bench", "--quick", "--workloads", "arrays,1MiB", "--rounds", "1", "--json"],
+      { COMMYARD_UCX__LIBRARY: ucx().library },
+    );
+    expect(status, stderr).toBe(0);
+    const { results, unavailable } = JSON.parse(stdout);
+    expect(unavailable).toEqual([]);
+    expect(results.map(({ name }) => name)).toEqual([
+      "node:net",
+      "tcp",
+      "ucx",
+      "shm",
+      "node:net+json",
+      "fork",
+      "node:net+unix",
+    ]);
   });
 });

@@ -67,24 +67,31 @@ function damage(application: Application, path: string, change: (text: string) =
 }
 
 describe.each(["npm", "pnpm"] as const)("installed with %s", (manager) => {
+  // Under pnpm these two show that a backend is found, and that a missing one is not.
+  const isInstalled = (install: string) => manager === "npm" || /both|legacy/.test(install);
   const applications = {} as Record<Install, Application>;
   beforeAll(async () => {
     for (const [install, packages] of Object.entries(INSTALLS)) {
+      if (!isInstalled(install)) continue;
       const application = await createApplication({ packages, manager });
       application.write("use.mjs", USE);
       applications[install as Install] = application;
     }
   }, 400_000);
 
-  test.each([
+  const outcomes = [
     ["both", { "ucx-old": "ucx-legacy", ucxx: "ucxx", ucx: "ucxx" }],
     ["ucxx", { "ucx-old": UNAVAILABLE, ucxx: "ucxx", ucx: "ucxx" }],
     ["legacy", { "ucx-old": "ucx-legacy", ucxx: UNAVAILABLE, ucx: `ucx-legacy ${FALLBACK}` }],
     ["neither", { "ucx-old": UNAVAILABLE, ucxx: UNAVAILABLE, ucx: UNAVAILABLE, tcp: "tcp" }],
-  ] as const)("%s: each scheme gets its backend", async (install, expected) => {
-    const { stdout, stderr } = await use(applications[install], Object.keys(expected));
-    expect(JSON.parse(stdout || "null"), stderr).toEqual(expected);
-  });
+  ] as const;
+  test.each(outcomes.filter(([install]) => isInstalled(install)))(
+    "%s: each scheme gets its backend",
+    async (install, expected) => {
+      const { stdout, stderr } = await use(applications[install], Object.keys(expected));
+      expect(JSON.parse(stdout || "null"), stderr).toEqual(expected);
+    },
+  );
 
   test("npx commyard sees the application's backends and its own tcp", async () => {
     const { status, stdout } = await applications.both.commyard(["doctor", "ucx", "tcp", "--json"]);
