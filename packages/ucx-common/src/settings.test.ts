@@ -1,9 +1,9 @@
-import { defaultConfig } from "@commyard/core/internal";
 import { expect, test } from "vitest";
 import { absentTransports, translateSettings } from "./settings.ts";
 
+const UNSET = { tcp: null, nvlink: null, infiniband: null, rdmacm: null, cudaCopy: null };
 const translate = (ucx, env = {}, hasRdmaCm = true) =>
-  translateSettings({ ...defaultConfig.ucx, ...ucx }, { env, hasRdmaCm });
+  translateSettings({ ...UNSET, environment: {}, ...ucx }, { env, hasRdmaCm });
 
 test("with no flags UCX configures itself", () => {
   expect(translate({})).toEqual({
@@ -53,6 +53,6 @@ test("rdmacm without an RDMA connection manager warns and uses TCP", () => {
 });
 
 test("only transports that were asked for count as absent", () => {
-  const ucx = { ...defaultConfig.ucx, infiniband: true, nvlink: true };
+  const ucx = { ...UNSET, environment: {}, infiniband: true, nvlink: true };
   expect(absentTransports(ucx, ["tcp", "rc_mlx5"])).toEqual(["nvlink"]);
 });
