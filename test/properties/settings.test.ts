@@ -1,8 +1,11 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { describe, test } from "vitest";
-import { parseAddress } from "../../packages/core/src/address/address.ts";
-import { formatHostPort, parseHostPort } from "../../packages/core/src/address/host-port.ts";
+import {
+  formatHostPort,
+  parseAddress,
+  parseHostPort,
+} from "../../packages/core/src/address/address.ts";
 import { loadSettings, optionsToEnvironment } from "../../packages/core/src/config/index.ts";
 import { parsePythonLiteral } from "../../packages/core/src/config/python-literal.ts";
 import {
@@ -11,8 +14,7 @@ import {
   parseBytes,
   parseDuration,
 } from "../../packages/core/src/config/units.ts";
-import { collectWarnings, settingsIn } from "../support/settings.ts";
-import { UCX_KEYS } from "../support/settings.ts";
+import { collectWarnings, settingsIn, UCX_KEYS } from "../support/settings.ts";
 import { mayRefuse, runs } from "./support.ts";
 
 const PLUGINS = { ucxx: UCX_KEYS };

@@ -1,5 +1,5 @@
 export { loadAddon, type AddonRequest } from "./addon/load.ts";
-export { formatHostPort, parseHostPort } from "./address/host-port.ts";
+export { formatHostPort, parseHostPort } from "./address/address.ts";
 export { resolveInterface } from "./address/interfaces.ts";
 export type { DeviceSize } from "./config/sections/cuda.ts";
 export type { Config, PluginConfig, SectionConfig } from "./config/types.ts";

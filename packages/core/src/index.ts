@@ -17,7 +17,7 @@ export type {
 export type { Config, ConfigOptions } from "./config/index.ts";
 export { CommError, type CommErrorCode } from "./errors.ts";
 export { type PlainJson, toPlainJson } from "./json/plain-json.ts";
-export { release } from "./memory/release.ts";
+export { release } from "./memory/lease.ts";
 export {
   connect,
   createRegistry,

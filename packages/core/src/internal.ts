@@ -17,7 +17,7 @@ export { certificateKey, parseProtocols } from "./registry/scheme.ts";
 export { decodeOpaque, parsePickle } from "./dask/opaque.ts";
 export type { PickleNode } from "./dask/load-readers.ts";
 export { isLoopback, lookUpHost } from "./address/hosts.ts";
-export { ownAddress } from "./address/own-address.ts";
+export { ownAddress } from "./address/interfaces.ts";
 export {
   bounded,
   deferred,

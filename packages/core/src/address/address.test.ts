@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { parseAddress } from "./address.ts";
-import { formatHostPort, parseHostPort } from "./host-port.ts";
+import { formatHostPort, parseAddress, parseHostPort } from "./address.ts";
 import { lookUpHost } from "./hosts.ts";
 
 const vectors: Record<string, { args: [never, never]; result: unknown }[]> = JSON.parse(

@@ -1,5 +1,7 @@
 import { isIP } from "node:net";
+import { networkInterfaces } from "node:os";
 import { CommError, quote } from "../errors.ts";
+import { parseHostPort } from "./address.ts";
 
 /** The numeric addresses of a host, in the resolver's order. */
 export async function lookUpHost(host: string): Promise<string[]> {
@@ -26,4 +28,22 @@ export function isLoopback(ip: string): boolean {
 /** A dual-stack socket shows an IPv4 address as `::ffff:10.0.0.5`. */
 export function plainIp(ip: string): string {
   return ip.replace(/^::ffff:(?=[\d.]+$)/i, "");
+}
+
+/** Whether dialling a numeric location reaches one of a listener's own, with nothing in between. */
+export async function leadsTo(dialled: string, locations: readonly string[]): Promise<boolean> {
+  if (locations.includes(dialled)) return true;
+  // A location that is no HOST:PORT, or a name that does not resolve, matches nothing more.
+  const matches = locations.map((own) => sameSocket(dialled, own).catch(() => false));
+  return (await Promise.all(matches)).includes(true);
+}
+
+async function sameSocket(dialled: string, location: string): Promise<boolean> {
+  const [target, own] = [parseHostPort(dialled), parseHostPort(location)];
+  const ip = plainIp(target.host);
+  if (target.port !== own.port) return false;
+  if (!isWildcard(own.host)) return (await lookUpHost(own.host)).map(plainIp).includes(ip);
+  if (isIP(own.host) === 4 && isIP(ip) === 6) return false;
+  const interfaces = Object.values(networkInterfaces()).flat();
+  return isLoopback(ip) || interfaces.some((one) => one?.address === ip);
 }

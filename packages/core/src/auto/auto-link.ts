@@ -1,14 +1,44 @@
-import type { Link, LinkDescription, LinkReceiver, LinkUpgrade } from "../contract.ts";
-import { TransportChoice, STAY } from "./transport-choice.ts";
-import type { Candidates } from "./candidates.ts";
+import type { Config } from "../config/types.ts";
+import type {
+  Backend,
+  Link,
+  LinkDescription,
+  LinkReceiver,
+  LinkRequest,
+  LinkUpgrade,
+} from "../contract.ts";
+import { Candidates, type Protocols } from "./candidates.ts";
 import { Channel } from "./channel.ts";
 import { Probe, type Winner } from "./probe.ts";
+import { TransportChoice, STAY } from "./transport-choice.ts";
+
+/** `auto://HOST:PORT`: the ends meet over TCP, and each connection moves to the best backend. */
+export function autoBackend(protocolsFor: (config: Config) => Protocols): Backend {
+  const prepare = async (request: LinkRequest): Promise<[Candidates, LinkRequest]> => {
+    const protocols = protocolsFor(request.config);
+    const scheme = protocols.meetingScheme;
+    const candidates = new Candidates(protocols, await protocols.open(scheme), request);
+    return [candidates, { ...request, scheme }];
+  };
+  return {
+    async dial(request) {
+      const [candidates, toMeet] = await prepare(request);
+      return new AutoLink(await candidates.meeting.backend.dial(toMeet), candidates, true);
+    },
+    async listen(request, accept, drop) {
+      const [candidates, toMeet] = await prepare(request);
+      await candidates.checkRequire();
+      const { backend } = candidates.meeting;
+      return backend.listen(toMeet, (link) => accept(new AutoLink(link, candidates, false)), drop);
+    },
+  };
+}
 
 /**
  * A link that begins as the connection on which two ends meet. Its upgrade, which core runs after
  * the secret is proved, moves it to the best backend that works at both ends.
  */
-export class AutoLink implements Link {
+class AutoLink implements Link {
   readonly upgrade: LinkUpgrade;
   readonly #candidates: Candidates;
   readonly #choice: TransportChoice;

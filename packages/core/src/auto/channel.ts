@@ -1,7 +1,7 @@
 import { packMsgpack, unpackMsgpack } from "../codec/msgpack/plain.ts";
 import type { Frame, Link, LinkReceiver } from "../contract.ts";
 import { CommError } from "../errors.ts";
-import { forwardingTo } from "../links/forwarding.ts";
+import { forwardingTo } from "../links/wrap-link.ts";
 import { isRecord } from "../options.ts";
 import { deferred, type Deferred } from "../waits.ts";
 

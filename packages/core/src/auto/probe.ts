@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { formatHostPort, parseHostPort } from "../address/host-port.ts";
+import { formatHostPort, parseHostPort } from "../address/address.ts";
 import { plainIp } from "../address/hosts.ts";
 import type { Link, LinkListener, LinkReceiver } from "../contract.ts";
+import { CommError, messageOf, quote } from "../errors.ts";
 import { bindFreePort } from "../listen/bind.ts";
 import type { Route } from "../route.ts";
-import { CommError, messageOf, quote } from "../errors.ts";
 import { bounded, deferred, onAbort } from "../waits.ts";
 import type { Candidates } from "./candidates.ts";
 import { badNote, Channel, type Note } from "./channel.ts";

@@ -3,7 +3,7 @@ import type { Config } from "../config/types.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError, messageOf } from "../errors.ts";
 import { asBuffer } from "../memory/frames.ts";
-import type { CodecContext } from "./context.ts";
+import type { CodecContext } from "./message.ts";
 
 /** One of the formats that the `compression` setting names. */
 export interface Compressor {

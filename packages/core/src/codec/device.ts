@@ -10,8 +10,8 @@ import {
 } from "../device/types.ts";
 import { isHostFrame } from "../memory/frames.ts";
 import { lend, type Lender, returnLease } from "../memory/lease.ts";
-import { type CodecContext, type Encoding, holdsOf } from "./context.ts";
 import { malformed } from "./errors.ts";
+import { type CodecContext, type Encoding, holdsOf } from "./message.ts";
 import { isShape, itemCount, itemSize, viewNDArray } from "./ndarray.ts";
 import { admitStaging, countStaged, isStagedByLink, type StagingCause } from "./staging.ts";
 

@@ -10,7 +10,7 @@ export function reasonOf(error: CommError): string {
 export function malformed(reason: string, cause?: unknown): CommError {
   const error = new CommError(
     "ERR_PROTOCOL",
-    `The peer sent a malformed message: ${reason}. Check that it speaks Dask's wire protocol.`,
+    `The peer sent a malformed message: ${reason}. Check that it follows commyard's wire format.`,
     cause === undefined ? undefined : { cause },
   );
   reasons.set(error, reason);

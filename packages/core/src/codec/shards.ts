@@ -4,10 +4,9 @@ import type { Frame } from "../contract.ts";
 import { codeOf, CommError, messageOf } from "../errors.ts";
 import { isHostFrame, totalBytes } from "../memory/frames.ts";
 import { returnLease } from "../memory/lease.ts";
-import { claimBytes, tooLargeExpanded } from "./claims.ts";
 import { type Compressor, compressorNamed } from "./compression.ts";
-import type { Decoding } from "./context.ts";
 import { malformed } from "./errors.ts";
+import { claimBytes, type Decoding, tooLargeExpanded } from "./message.ts";
 
 /** A frame is compressed if it has this many bytes and shrinks to this share. */
 const MIN_COMPRESSED_BYTES = 10_000;

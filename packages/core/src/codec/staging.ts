@@ -1,7 +1,7 @@
 import type { Frame } from "../contract.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError } from "../errors.ts";
-import type { CodecContext } from "./context.ts";
+import type { CodecContext } from "./message.ts";
 
 /** Why GPU data passes through host memory. */
 export type StagingCause = keyof typeof CAUSES;

@@ -49,13 +49,12 @@ interface Level {
 }
 
 /**
- * Finds the value that holds the byte `failedAt`, and learns the shapes that the whole message
+ * Finds the value that holds the byte `reading.failedAt`, and learns the shapes that the whole message
  * spells, since later messages use them. Throws if the message is not well formed.
  */
 export function locate(
   frame: Uint8Array,
   start: number,
-  failedAt: number,
   reading: Reading,
   error: CommError,
 ): Undecodable {
@@ -64,7 +63,7 @@ export function locate(
   const walk = (): void => {
     // Beyond the failure only a count is kept, so any depth is safe.
     for (let pending = 1, last: Header | undefined; pending > 0; pending += last.members - 1) {
-      const isBefore = input.at <= failedAt;
+      const isBefore = input.at <= reading.failedAt!;
       if (isBefore && last !== undefined) enterNext(levels, last, found.head);
       last = readHeader(reading, isBefore);
     }

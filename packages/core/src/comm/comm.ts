@@ -1,8 +1,8 @@
 import { setImmediate } from "node:timers";
-import type { Encoding } from "../codec/context.ts";
+import type { Encoding } from "../codec/message.ts";
 import { abortedError, CommError } from "../errors.ts";
-import { allocateForProgram } from "../memory/allocate.ts";
 import { totalBytes } from "../memory/frames.ts";
+import { allocateForProgram } from "../memory/pool.ts";
 import { Write } from "../session/outbox.ts";
 import { Session, type SessionOptions } from "../session/session.ts";
 import { holdEventLoop, onAbort, releaseEventLoop, throwIfAborted, waitFor } from "../waits.ts";

@@ -1,6 +1,5 @@
-import type { Encoding } from "../codec/context.ts";
 import type { RootNames } from "../codec/errors.ts";
-import { finishEncoding } from "../codec/message.ts";
+import { type Encoding, finishEncoding } from "../codec/message.ts";
 import type { Link } from "../contract.ts";
 import { CommError } from "../errors.ts";
 import { isHostFrame } from "../memory/frames.ts";

@@ -1,5 +1,5 @@
 // Dask sends a pyarrow table as one frame that holds an Arrow IPC stream.
-import type { CodecContext } from "../codec/context.ts";
+import type { CodecContext } from "../codec/message.ts";
 import { typeNamed, type ValueType } from "../codec/value-types.ts";
 import { CommError } from "../errors.ts";
 import type { Payload } from "./payload.ts";

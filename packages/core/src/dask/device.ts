@@ -1,5 +1,4 @@
 import { bytesOf } from "../codec/buffers.ts";
-import type { CodecContext, Encoding } from "../codec/context.ts";
 import {
   checkLayout,
   deviceFrameOf,
@@ -8,6 +7,7 @@ import {
   upload,
 } from "../codec/device.ts";
 import { malformed } from "../codec/errors.ts";
+import type { CodecContext, Encoding } from "../codec/message.ts";
 import { itemSize, type NDArray, type TypedArray } from "../codec/ndarray.ts";
 import { countStaged } from "../codec/staging.ts";
 import type { DeviceArray, DeviceFrame, DeviceLayout } from "../device/types.ts";

@@ -1,12 +1,12 @@
 // Dask's own msgpack: maps with a marker key stand for sets and for payloads in other frames.
 import { Buffer } from "node:buffer";
 import { isBufferLike, writeIfBin } from "../codec/buffers.ts";
-import type { Decoding, Dialect, Encoding } from "../codec/context.ts";
 import { isDeviceArray } from "../codec/device.ts";
 import { setOf } from "../codec/dialects/built-in-types.ts";
 import { isBigInt, isMap, isSet, peerLacks, row, writeByTable } from "../codec/dialects/table.ts";
 import { Unsendable, within } from "../codec/errors.ts";
 import { charge, HEAP_COST } from "../codec/heap-budget.ts";
+import type { Decoding, Dialect, Encoding } from "../codec/message.ts";
 import * as output from "../codec/msgpack/output.ts";
 import { isPlainObject } from "../codec/msgpack/plain.ts";
 import {

@@ -1,5 +1,5 @@
-import { type Allowance, claimBytes } from "../codec/claims.ts";
 import { malformed, Unsendable } from "../codec/errors.ts";
+import { type Allowance, claimBytes } from "../codec/message.ts";
 import { classOf, isShape, itemCount, itemSize, viewNDArray } from "../codec/ndarray.ts";
 import { asBuffer } from "../memory/frames.ts";
 import { returnLease } from "../memory/lease.ts";

@@ -1,14 +1,20 @@
 // A Python value that passes through unread. This file is always loaded, since the class is public.
 import { borrow } from "../codec/buffers.ts";
-import { claimFrames, claimHostFrame } from "../codec/claims.ts";
-import { addFrame, type CodecContext, type Decoding, type Encoding } from "../codec/context.ts";
 import { malformed, Unsendable } from "../codec/errors.ts";
-import { wireDepth } from "../codec/message.ts";
+import {
+  addFrame,
+  claimFrames,
+  claimHostFrame,
+  type CodecContext,
+  type Decoding,
+  type Encoding,
+  wireDepth,
+} from "../codec/message.ts";
 import { packMsgpack, unpackMsgpack } from "../codec/msgpack/plain.ts";
 import { countStaged, isStagedByLink } from "../codec/staging.ts";
 import type { Frame } from "../contract.ts";
 import { asBuffer, isHostFrame } from "../memory/frames.ts";
-import { lendThrough } from "../memory/release.ts";
+import { lendThrough } from "../memory/lease.ts";
 import { isRecord } from "../options.ts";
 import { daskReaders, type PickleOptions } from "./load-readers.ts";
 import type { Payload } from "./payload.ts";

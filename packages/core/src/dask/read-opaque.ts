@@ -1,7 +1,6 @@
 // Reads an Opaque's payload, for a program that asks.
-import { type Allowance, claimBytes } from "../codec/claims.ts";
-import type { CodecContext } from "../codec/context.ts";
 import { charge, newHeapBudget } from "../codec/heap-budget.ts";
+import { type Allowance, claimBytes, type CodecContext } from "../codec/message.ts";
 import { CommError, quote } from "../errors.ts";
 import { asBuffer, isHostFrame } from "../memory/frames.ts";
 import { decodeArrow } from "./arrow.ts";

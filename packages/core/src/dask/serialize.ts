@@ -6,9 +6,8 @@ import {
   kindOf,
   restoreBuffer,
 } from "../codec/buffers.ts";
-import { decodeOnce } from "../codec/claims.ts";
-import type { Decoding, Encoding } from "../codec/context.ts";
 import { isDeviceArray } from "../codec/device.ts";
+import { decodeOnce, type Decoding, type Encoding } from "../codec/message.ts";
 import { unpackMsgpack } from "../codec/msgpack/plain.ts";
 import {
   checkDataType,

@@ -1,6 +1,6 @@
 import { agreedCompression, compressorNamed } from "../codec/compression.ts";
-import type { CodecContext, Decoding } from "../codec/context.ts";
 import { malformed, Unsendable } from "../codec/errors.ts";
+import type { CodecContext, Decoding } from "../codec/message.ts";
 import { cutIntoShards, joinShards } from "../codec/shards.ts";
 import { quote } from "../errors.ts";
 import { isHostFrame, totalBytes } from "../memory/frames.ts";

@@ -1,4 +1,4 @@
-import { formatHostPort, parseHostPort } from "../address/host-port.ts";
+import { formatHostPort, parseHostPort } from "../address/address.ts";
 import { isWildcard, lookUpHost } from "../address/hosts.ts";
 import { establishComm } from "../comm/establish.ts";
 import type { Comm } from "../comm/types.ts";
@@ -6,7 +6,6 @@ import type { Link } from "../contract.ts";
 import { descriptorShortage } from "../descriptors.ts";
 import { channels } from "../diagnostics.ts";
 import { codeOf, CommError, messageOf, quote } from "../errors.ts";
-import { bounded, clock, sleep } from "../waits.ts";
 import {
   isUnusableProtocol,
   noChoiceLeft,
@@ -14,6 +13,7 @@ import {
   reportPassedOver,
   type Route,
 } from "../route.ts";
+import { bounded, clock, sleep } from "../waits.ts";
 
 /** One of the addresses given to `connect`. */
 export interface Target {

@@ -2,7 +2,6 @@ import { isPromise } from "node:util/types";
 import type { Frame, Link, LinkDescription, LinkReceiver } from "../contract.ts";
 import { isHostFrame } from "../memory/frames.ts";
 import { checkOptions, RULES } from "../options.ts";
-import { forwardingTo } from "./forwarding.ts";
 
 type Sending = Promise<void> | undefined;
 
@@ -11,7 +10,8 @@ export interface LinkLayer {
   /**
    * Sees each outgoing message, those of the handshake and those with GPU frames too. Call `next`
    * once, now or later, with these frames or others, and settle only when it has. The frames must
-   * not be changed, nor read after `next`, which detaches those that a transfer gives away. A throw or a rejection ends the comm.
+   * not be changed, nor read after `next`, which detaches those that a transfer gives away.
+   * A throw or a rejection ends the comm.
    */
   send?(frames: readonly Frame[], next: (frames: readonly Frame[]) => Sending): Sending;
   /**
@@ -124,4 +124,19 @@ class LayeredLink implements Link {
     this.#rejectSend?.(new Error("the link was aborted"));
     this.#layer.dispose?.();
   }
+}
+
+/** A receiver that passes each call on to whichever receiver `target` gives at that moment. */
+export function forwardingTo(target: () => LinkReceiver): LinkReceiver {
+  return {
+    admit: (frameCount, byteLength) => target().admit(frameCount, byteLength),
+    allocate: (...request) => target().allocate(...request),
+    allocateDevice: (byteLength) => target().allocateDevice(byteLength),
+    lend: (buffer) => target().lend(buffer),
+    copied: (byteLength) => target().copied(byteLength),
+    message: (frames) => target().message(frames),
+    progress: () => target().progress(),
+    end: () => target().end(),
+    fail: (error) => target().fail(error),
+  };
 }

@@ -1,4 +1,4 @@
-import { formatHostPort, parseHostPort } from "../address/host-port.ts";
+import { formatHostPort, parseHostPort } from "../address/address.ts";
 import { Acceptor } from "../comm/listener.ts";
 import type { CommHandler, Listener, ListenerErrorHandler, WaitOptions } from "../comm/types.ts";
 import type { LinkListener } from "../contract.ts";

@@ -1,9 +1,7 @@
 import { isIP } from "node:net";
-import { parseAddress } from "../address/address.ts";
-import { formatHostPort, type HostPort, parseHostPort } from "../address/host-port.ts";
+import { formatHostPort, type HostPort, parseAddress, parseHostPort } from "../address/address.ts";
 import { isLoopback, isWildcard, lookUpHost } from "../address/hosts.ts";
-import { resolveInterface, wildcardHost } from "../address/interfaces.ts";
-import { ownAddress } from "../address/own-address.ts";
+import { ownAddress, resolveInterface, wildcardHost } from "../address/interfaces.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError, messageOf, quote } from "../errors.ts";
 import type { CallSettings, Route } from "../route.ts";

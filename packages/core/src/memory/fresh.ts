@@ -1,5 +1,6 @@
 import { Buffer, constants } from "node:buffer";
 import { CommError } from "../errors.ts";
+import { LARGE_BYTES } from "./frames.ts";
 import { requireAddressSpace } from "./process-limits.ts";
 
 /** glibc raises M_MMAP_THRESHOLD to the largest mapped block that is freed, up to 32 MiB. */
@@ -44,5 +45,39 @@ export function raiseMmapThreshold(freshBytes: number): void {
     allocateFresh(THRESHOLD_BYTES);
   } catch {
     // It is only a hint, and must not cost a message where address space is short.
+  }
+}
+
+/**
+ * Allocating an ArrayBuffer takes longer than decoding a short message, and lengths mostly recur. So
+ * spares are allocated while the peer works: one for each of the first buffers that follow a write.
+ */
+const slots = Array.from({ length: 4 }, () => ({
+  byteLength: 0,
+  recurs: false,
+  spare: undefined as Buffer | undefined,
+}));
+let taken = 0;
+
+/** As `allocateFresh`, but uses a spare if one fits. */
+export function takeSpare(byteLength: number): Buffer {
+  if (taken === slots.length || byteLength >= LARGE_BYTES) return allocateFresh(byteLength);
+  const slot = slots[taken++]!;
+  const { spare } = slot;
+  slot.spare = undefined;
+  slot.recurs = slot.byteLength === byteLength;
+  slot.byteLength = byteLength;
+  return slot.recurs && spare !== undefined ? spare : allocateFresh(byteLength);
+}
+
+/** Call it once a message has left. Zeroing the spares also brings them into the cache. */
+export function restockSpares(): void {
+  try {
+    while (taken > 0) {
+      const slot = slots[--taken]!;
+      if (slot.recurs) slot.spare = allocateFresh(slot.byteLength, true);
+    }
+  } catch {
+    // The write has succeeded. A read that needs the memory will report its lack.
   }
 }

@@ -1,5 +1,4 @@
 import { readFileSync } from "node:fs";
-import { collectGarbage } from "./collect.ts";
 
 /** V8 ends the process if it cannot grow its own heap. */
 const RESERVED_FOR_V8 = 32 * 2 ** 20;
@@ -51,4 +50,14 @@ function readNumber(path: string, pattern: string): number | undefined {
     // This is not Linux, or no descriptor is free.
     return undefined;
   }
+}
+
+/** Runs a full garbage collection. Garbage counts as used, and a message must not be refused for it. */
+export function collectGarbage(): void {
+  if (globalThis.gc !== undefined) return globalThis.gc();
+  const v8 = process.getBuiltinModule("node:v8");
+  v8.setFlagsFromString("--expose-gc");
+  const collect = process.getBuiltinModule("node:vm").runInNewContext("gc") as () => void;
+  v8.setFlagsFromString("--no-expose-gc");
+  collect();
 }

@@ -22,7 +22,7 @@ export function declareAuto(protocolsFor: (config: Config) => Protocols): Declar
     config: { auto: "request" },
   };
   const load = async (): Promise<BackendModule> => {
-    const { autoBackend } = await import("../auto/backend.ts");
+    const { autoBackend } = await import("../auto/auto-link.ts");
     return { initialize: () => autoBackend(protocolsFor) };
   };
   return { ...declareInCode(manifest, load, []), label: "auto (built in)" };

@@ -1,5 +1,4 @@
-import type { CodecContext } from "../codec/context.ts";
-import { decode, decodingOf } from "../codec/message.ts";
+import { type CodecContext, decode, decodingOf } from "../codec/message.ts";
 import type { Frame } from "../contract.ts";
 import { totalBytes } from "../memory/frames.ts";
 import type { Ending } from "./ending.ts";

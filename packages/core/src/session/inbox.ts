@@ -1,7 +1,7 @@
 import { Undecodable } from "../codec/undecodable.ts";
 import type { Config } from "../config/types.ts";
 import { abortedError } from "../errors.ts";
-import { release } from "../memory/release.ts";
+import { release } from "../memory/lease.ts";
 import { holdEventLoop, inMicrotask, onAbort, releaseEventLoop } from "../waits.ts";
 import type { Ending } from "./ending.ts";
 import { Fifo } from "./fifo.ts";

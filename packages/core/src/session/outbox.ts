@@ -1,12 +1,17 @@
 import { setImmediate } from "node:timers";
-import type { CodecContext, Encoding } from "../codec/context.ts";
 import type { RootNames } from "../codec/errors.ts";
-import { encode, encodingOf, finishEncoding } from "../codec/message.ts";
+import {
+  type CodecContext,
+  encode,
+  type Encoding,
+  encodingOf,
+  finishEncoding,
+} from "../codec/message.ts";
 import { noteShapesSent } from "../codec/msgpack/shapes.ts";
 import type { Frame, Link } from "../contract.ts";
 import { CommError, messageOf } from "../errors.ts";
 import { isHostFrame, totalBytes } from "../memory/frames.ts";
-import { restockSpares } from "../memory/spares.ts";
+import { restockSpares } from "../memory/fresh.ts";
 import type { Ending } from "./ending.ts";
 import { controlFrame, type Envelope, KIND } from "./envelope.ts";
 import { Fifo } from "./fifo.ts";

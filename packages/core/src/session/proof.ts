@@ -1,5 +1,5 @@
 // Mutual challenge and response for the `secret` setting. docs/wire.md has the exchange.
-import { leadsTo } from "../address/leads-to.ts";
+import { leadsTo } from "../address/hosts.ts";
 import { packMsgpack, unpackMsgpack } from "../codec/msgpack/plain.ts";
 import { CommError } from "../errors.ts";
 import { isRecord } from "../options.ts";

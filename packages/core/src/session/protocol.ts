@@ -1,5 +1,5 @@
 // What differs between kinds of peer. The handshake chooses one, and nothing asks again.
-import type { Dialect } from "../codec/context.ts";
+import type { Dialect } from "../codec/message.ts";
 import type { CommInfo } from "../comm/types.ts";
 import type { Config } from "../config/types.ts";
 import type { Envelope } from "./envelope.ts";

@@ -1,5 +1,5 @@
 import { clearTimeout, setTimeout } from "node:timers";
-import type { CodecContext } from "../codec/context.ts";
+import type { CodecContext } from "../codec/message.ts";
 import { watchTypes } from "../codec/value-types.ts";
 import type { Config } from "../config/types.ts";
 import type { Link } from "../contract.ts";

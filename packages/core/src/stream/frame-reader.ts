@@ -1,7 +1,6 @@
 import type { LinkReceiver } from "../contract.ts";
 import { CommError } from "../errors.ts";
 import { readInt32 } from "../memory/frames.ts";
-import { refuseOtherProtocols } from "./other-protocols.ts";
 import { TURN_BYTES } from "./turn.ts";
 
 const WORD = 8;
@@ -14,7 +13,7 @@ const NOTHING = new Uint8Array(0);
 type Step = "prefix" | "lengths" | "admitted" | "frames";
 
 /**
- * Cuts a byte stream in Dask's TCP framing into messages: a word that a reader may ignore, the
+ * Cuts a byte stream into messages. Each has a word that a reader may ignore, the
  * frame count, each frame's length, and the frames. All words are 64-bit little-endian.
  */
 export class FrameReader {
@@ -150,4 +149,21 @@ function readWord(bytes: Uint8Array, at: number): number {
   const low = readInt32(bytes, at);
   const high = readInt32(bytes, at + 4);
   return low >= 0 && high === 0 ? low : (low >>> 0) + (high >>> 0) * 2 ** 32;
+}
+
+/** Names what a stranger most likely speaks. A handshake's first word is far too small to match. */
+function refuseOtherProtocols(prefix: Uint8Array): void {
+  const text = String.fromCharCode(...prefix);
+  let guess: string | undefined;
+  if (/^([A-Z]{3,7} [/*h]|CONNECT |HTTP\/)/.test(text)) guess = "HTTP or WebSocket";
+  else if (text.startsWith("SSH-")) guess = "SSH";
+  else if ((prefix[0] === 0x16 || prefix[0] === 0x15) && prefix[1] === 3 && prefix[2] !== 0) {
+    guess = "TLS";
+  }
+  if (guess === undefined) return;
+  throw new CommError(
+    "ERR_PROTOCOL",
+    `The peer seems to speak ${guess}, not commyard's framing. Check that both ends use the same ` +
+      "scheme and port.",
+  );
 }

@@ -1,10 +1,10 @@
+import { writevSync } from "node:fs";
 import { Socket } from "node:net";
-import type { Writable } from "node:stream";
+import type { Duplex, Writable } from "node:stream";
 import { setImmediate } from "node:timers";
 import type { Keep } from "../contract.ts";
 import { totalBytes, writeInt32 } from "../memory/frames.ts";
 import { BurstFlusher } from "./burst.ts";
-import { writeDirectly } from "./direct-write.ts";
 import { TURN_BYTES } from "./turn.ts";
 
 const WORD = 8;
@@ -18,7 +18,7 @@ const BACKLOG_BYTES = 256 * 1024;
 const COPIED_SLICE_BYTES = 2 ** 20;
 const NOTHING = Buffer.alloc(0);
 
-/** Writes messages to a byte stream in Dask's TCP framing. */
+/** Writes messages to a byte stream in the framing that `FrameReader` describes. */
 export class FrameWriter {
   readonly burst: BurstFlusher = new BurstFlusher(() => this.flush());
   readonly #stream: Writable;
@@ -137,4 +137,36 @@ function writeWord(target: Buffer, at: number, value: number): number {
   writeInt32(target, at, value);
   writeInt32(target, at + 4, value / 2 ** 32);
   return at + WORD;
+}
+
+/** Other runtimes and subclasses, such as TLS sockets, do more than write to the descriptor. */
+export function isPlainSocket(stream: Duplex): boolean {
+  const { bun, deno } = process.versions;
+  return stream.constructor === Socket && bun === undefined && deno === undefined;
+}
+
+/**
+ * Writes what the kernel takes now, up to `maxBytes`, and gives the rest. `socket.write` would keep
+ * a view of that rest, which a call must copy instead.
+ */
+function writeDirectly(socket: Socket, parts: Uint8Array[], maxBytes: number): Uint8Array[] {
+  // oxlint-disable-next-line no-underscore-dangle -- Node has no public way to the descriptor
+  const fd = (socket as { _handle?: { fd?: number } | null })._handle?.fd ?? -1;
+  if (fd < 0 || !socket.writable || socket.writableLength > 0) return parts;
+  let room = maxBytes;
+  const offered = parts.map((part) =>
+    part.subarray(0, Math.max(0, (room -= part.length) + part.length)),
+  );
+  let written: number;
+  try {
+    written = writevSync(fd, offered);
+  } catch {
+    // The kernel has no room, or has an error that `socket.write` will meet too.
+    return parts;
+  }
+  socket.emit("directWrite");
+  const rest = parts.map((part) =>
+    part.subarray(Math.max(0, (written -= part.length) + part.length)),
+  );
+  return rest.filter((part) => part.length > 0);
 }

@@ -1,9 +1,8 @@
 import type { Duplex } from "node:stream";
 import { clearTimeout, setImmediate, setTimeout } from "node:timers";
 import type { Link, LinkDescription, LinkReceiver } from "../contract.ts";
-import { isPlainSocket } from "./direct-write.ts";
 import { FrameReader } from "./frame-reader.ts";
-import { closedError, FrameWriter } from "./frame-writer.ts";
+import { closedError, FrameWriter, isPlainSocket } from "./frame-writer.ts";
 import { TURN_BYTES, TURN_MESSAGES } from "./turn.ts";
 
 /** Node's `onread` option for a socket. With it, large frames are read straight into place. */

@@ -1,8 +1,8 @@
 import { types } from "node:util";
 import { quote } from "../../errors.ts";
-import type { Dialect, Encoding } from "../context.ts";
 import { isDeviceArray } from "../device.ts";
 import { Unsendable } from "../errors.ts";
+import type { Dialect, Encoding } from "../message.ts";
 import { isPlainObject } from "../msgpack/plain.ts";
 import { writeList, writeRecord } from "../msgpack/writer.ts";
 import { typeOf, type ValueType } from "../value-types.ts";

@@ -2,8 +2,7 @@
 import { Buffer, constants, isAscii } from "node:buffer";
 import type { TextBuffer } from "../../memory/frames.ts";
 import { malformed } from "../errors.ts";
-import { charge, HEAP_COST, tooMany } from "../heap-budget.ts";
-import type { HeapBudget } from "../heap-limit.ts";
+import { charge, HEAP_COST, type HeapBudget, tooMany } from "../heap-budget.ts";
 
 /** To copy a short input here costs less than to make a Buffer and a DataView of it. */
 const SHORT_BYTES = 16 * 1024;

@@ -1,4 +1,4 @@
-// Msgpack with no markers, as in the handshake and in the headers of Dask's payloads.
+// Msgpack with no extensions or markers, as in the handshake and in a payload's header.
 import { Unsendable } from "../errors.ts";
 import { type HeapBudget, newHeapBudget } from "../heap-budget.ts";
 import * as output from "./output.ts";

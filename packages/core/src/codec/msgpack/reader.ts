@@ -1,6 +1,6 @@
 // Checks and decodes untrusted msgpack in one pass, within a depth and a share of the heap. Nothing
 // in the result views the input.
-import { takeSpare } from "../../memory/spares.ts";
+import { takeSpare } from "../../memory/fresh.ts";
 import { malformed } from "../errors.ts";
 import {
   charge,
@@ -158,7 +158,7 @@ function readExtension(length: number, reading: Reading): unknown {
     if (type === SHAPE_EXTENSION.spelled) return readShaped(readSpelling(reading), reading);
   }
   if (dialect.readExtension === undefined) {
-    throw malformed("it has a msgpack extension, which Dask does not use");
+    throw malformed("it has a msgpack extension, where only plain msgpack is allowed");
   }
   const end = input.at + length;
   let value: unknown;
