@@ -1,15 +1,15 @@
 import assert from "node:assert/strict";
 import fc from "fast-check";
 import { test } from "vitest";
-import { daskDialect } from "../../packages/core/src/dask/dialect.ts";
 import { packedDialect, taggedDialect } from "../../packages/core/src/codec/dialects/tagged.ts";
 import { packMsgpack } from "../../packages/core/src/codec/msgpack/plain.ts";
+import { defaultConfig } from "../../packages/core/src/config/types.ts";
+import { daskDialect } from "../../packages/core/src/dask/dialect.ts";
+import { decodeGreeting, encodeGreeting } from "../../packages/core/src/session/greeting.ts";
 import {
   nativeProtocol,
   offeredFeatures,
 } from "../../packages/core/src/session/native-protocol.ts";
-import { decodeGreeting, encodeGreeting } from "../../packages/core/src/session/greeting.ts";
-import { defaultConfig } from "../../packages/core/src/config/index.ts";
 import {
   bytes,
   codecFor,

@@ -6,14 +6,15 @@ import {
   parseAddress,
   parseHostPort,
 } from "../../packages/core/src/address/address.ts";
-import { loadSettings, optionsToEnvironment } from "../../packages/core/src/config/index.ts";
-import { parsePythonLiteral } from "../../packages/core/src/config/python-literal.ts";
+import { optionsToEnvironment } from "../../packages/core/src/config/environment.ts";
+import { loadSettings } from "../../packages/core/src/config/load.ts";
 import {
   formatBytes,
   formatDuration,
   parseBytes,
   parseDuration,
 } from "../../packages/core/src/config/units.ts";
+import { parsePythonLiteral } from "../../packages/core/src/dask/config/python-literal.ts";
 import { collectWarnings, settingsIn, UCX_KEYS } from "../support/settings.ts";
 import { mayRefuse, runs } from "./support.ts";
 
@@ -96,7 +97,7 @@ describe("settings", () => {
     const { root } = defaults;
     const load = (env: object, options?: object) =>
       loadSettings({
-        plugins: PLUGINS,
+        plugins: () => ({ manifests: PLUGINS, unusedSections: [] }),
         root,
         env: { HOME: root, DASK_ROOT_CONFIG: root, ...env },
         options,

@@ -3,7 +3,7 @@ import { subscribe, unsubscribe } from "node:diagnostics_channel";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { onTestFinished, vi } from "vitest";
-import { loadSettings } from "../../packages/core/src/config/index.ts";
+import { loadSettings } from "../../packages/core/src/config/load.ts";
 import { codeOf, messageOf } from "../../packages/core/src/errors.ts";
 import ucxx from "../../packages/ucxx/package.json" with { type: "json" };
 import { scratchDirectory } from "./application.ts";
@@ -32,7 +32,7 @@ export function settingsIn({ files = {}, env = {}, plugins, ...rest }: Scene = {
     loadSettings({
       root,
       env: Object.fromEntries(variables),
-      plugins: { ucxx: UCX_KEYS, ...plugins },
+      plugins: () => ({ manifests: { ucxx: UCX_KEYS, ...plugins }, unusedSections: [] }),
       ...rest,
     }),
     {

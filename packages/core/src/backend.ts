@@ -1,7 +1,7 @@
 export { loadAddon, type AddonRequest } from "./addon/load.ts";
 export { formatHostPort, parseHostPort } from "./address/address.ts";
 export { resolveInterface } from "./address/interfaces.ts";
-export type { DeviceSize } from "./config/sections/cuda.ts";
+export type { DeviceSize } from "./config/key-types.ts";
 export type { Config, PluginConfig, SectionConfig } from "./config/types.ts";
 export { CONTRACT_VERSION } from "./contract.ts";
 export type {

@@ -14,7 +14,7 @@ export type {
   WaitOptions,
   WriteOptions,
 } from "./comm/types.ts";
-export type { Config, ConfigOptions } from "./config/index.ts";
+export type { Config, ConfigOptions } from "./config/types.ts";
 export { CommError, type CommErrorCode } from "./errors.ts";
 export { type PlainJson, toPlainJson } from "./json/plain-json.ts";
 export { release } from "./memory/lease.ts";

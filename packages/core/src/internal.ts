@@ -1,8 +1,9 @@
 // For commyard's own packages, which pin core exactly. None of this is covered by semver.
 export { platformTag } from "./addon/platform.ts";
-export { defaultConfig, loadSettings } from "./config/index.ts";
-export type { SettingEntry, Settings } from "./config/index.ts";
-export { parseDeviceSize } from "./config/sections/cuda.ts";
+export { loadSettings } from "./config/load.ts";
+export { defaultConfig } from "./config/types.ts";
+export type { SettingEntry, Settings } from "./config/settings.ts";
+export { parseDeviceSize } from "./config/key-types.ts";
 export { parseBytes, parseDuration } from "./config/units.ts";
 export { warn } from "./diagnostics.ts";
 export { abortedError } from "./errors.ts";
@@ -12,8 +13,8 @@ export { parseAddress } from "./address/address.ts";
 export { listInterfaces } from "./address/interfaces.ts";
 export { defaultRegistry, settingsOf, typePackagesOf } from "./registry/default-registry.ts";
 export { BackendRegistry } from "./registry/registry.ts";
-export type { Choice } from "./registry/resolver.ts";
-export { certificateKey, parseProtocols } from "./registry/scheme.ts";
+export { type Choice, defectOf } from "./registry/resolver.ts";
+export { certificateKey, parseProtocols } from "./registry/call-options.ts";
 export { decodeOpaque, parsePickle } from "./dask/opaque.ts";
 export type { PickleNode } from "./dask/load-readers.ts";
 export { isLoopback, lookUpHost } from "./address/hosts.ts";

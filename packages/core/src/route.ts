@@ -1,8 +1,9 @@
 import type { CommContext } from "./comm/establish.ts";
-import type { Config, Settings } from "./config/index.ts";
+import type { Settings } from "./config/settings.ts";
+import type { Config } from "./config/types.ts";
 import type { Backend } from "./contract.ts";
 import { warn } from "./diagnostics.ts";
-import { CommError, type CommErrorCode } from "./errors.ts";
+import { codeOf, CommError, type CommErrorCode } from "./errors.ts";
 import type { ProtocolTerms } from "./registry/manifest.ts";
 import { shortfall } from "./transports.ts";
 
@@ -61,7 +62,26 @@ export function noChoiceLeft(failures: readonly PassedOver[]): CommError {
   );
 }
 
-/** How every link of a route would fall short of `require`, if that is known before one exists. */
+/** Works down a list of protocols, and reports each one that had to be passed over. */
+export async function firstUsable<Result>(
+  schemes: readonly string[],
+  use: (scheme: string) => Promise<Result>,
+): Promise<Result> {
+  const passedOver: PassedOver[] = [];
+  for (const scheme of schemes) {
+    try {
+      const result = await use(scheme);
+      reportPassedOver(passedOver, `${scheme}://`);
+      return result;
+    } catch (error) {
+      if (!isUnusableProtocol(error) && codeOf(error) !== "ERR_BAD_ADDRESS") throw error;
+      passedOver.push({ choice: `${scheme}://`, error: error as CommError });
+    }
+  }
+  throw noChoiceLeft(passedOver);
+}
+
+/** How a route falls short of `require`, if that can be known before it has a link. */
 export function knownShortfall({ backend, terms, context }: Route): string | undefined {
   if (context.config.require.length === 0) return undefined;
   const transports = terms.runsOn ?? backend.describe?.().transports;

@@ -1,5 +1,5 @@
 import { resolveInterface } from "@commyard/core/backend";
-import { listInterfaces } from "@commyard/core/internal";
+import { defectOf, listInterfaces } from "@commyard/core/internal";
 import type { Check } from "./finding.ts";
 
 export const applicationCheck: Check = {
@@ -41,7 +41,7 @@ export const backendsCheck: Check = {
     const { declarations } = registry.catalog;
     for (const declaration of declarations) {
       const { name: subject, label, protocols } = declaration;
-      const defect = await registry.defectOf(declaration);
+      const defect = await defectOf(declaration);
       const schemes = [...protocols.keys()].map((scheme) => `${scheme}://`).join(" ");
       yield defect === undefined
         ? { subject, status: "ok", summary: `${label} offers ${schemes}` }

@@ -19,9 +19,9 @@ export interface Assignment {
   readonly origin: Origin;
 }
 
-/** Something that settings are read from. */
+/** A file, a variable or a set of options. */
 export interface Layer extends Origin {
-  /** Words for where the value at this path, spelled as it was written, came from. */
+  /** Says where a value came from. `path` is spelled as it was written. */
   sourceOf(path: readonly string[]): string;
   /** Set where other programs may use the same names, so that a name unlike any key only warns. */
   readonly sharesNames?: boolean;
@@ -35,7 +35,7 @@ export interface UncheckedTree {
   readonly layer: Layer;
 }
 
-/** Hears of what is wrong in a tree. If `refuse` returns, the reading goes on with the next key. */
+/** Receives the mistakes in a tree. If `refuse` returns, reading goes on with the next key. */
 export interface Report {
   refuse(error: CommError): void;
   warn(warning: Warning): void;
@@ -110,7 +110,7 @@ export function assign(
 }
 
 export function suggestKey(root: SchemaNode, name: string): string | undefined {
-  // A variable with no suggestion only warns, and this one would leave a port open.
+  // An unknown variable with no suggestion only warns. This mistake would leave a port open.
   if (/^secret-(file|path)$/.test(name)) return "secret";
   const keys = keysUnder(root).map((node) => node.name);
   const sections = keys.map((key) => key.replace(/\.[^.]*$/, ""));
@@ -125,78 +125,92 @@ export function suggestKey(root: SchemaNode, name: string): string | undefined {
   return nearest(name, [...keys, ...sections]) ?? misplaced() ?? daskKey?.name;
 }
 
-class TreeReader {
-  readonly assignments = new Map<string, Assignment>();
-  readonly #root: SchemaNode;
-  readonly #layer: Layer;
-  readonly #report: Report;
-
-  constructor(root: SchemaNode, layer: Layer, report: Report) {
-    this.#root = root;
-    this.#layer = layer;
-    this.#report = report;
-  }
+/** Checks a tree of settings, whose names may be in any letter case, with `-`, `_` or dots. */
+export function readTree(
+  root: SchemaNode,
+  { tree, layer }: UncheckedTree,
+  report = THROW,
+): Assignment[] {
+  const assignments = new Map<string, Assignment>();
+  const spell = (name: string): string => layer.spell?.(name) ?? name;
+  attempt(() => read(root, tree, []));
+  return [...assignments.values()];
 
   /** Keeps one key's mistake from hiding the next one's. */
-  attempt(step: () => void): void {
+  function attempt(step: () => void): void {
     try {
       step();
     } catch (error) {
       if (!(error instanceof CommError)) throw error;
-      this.#report.refuse(error);
+      report.refuse(error);
     }
   }
 
-  read(node: SchemaNode, raw: unknown, path: readonly string[]): void {
+  function read(node: SchemaNode, raw: unknown, path: readonly string[]): void {
     if (raw === undefined) return;
-    if (node.key && !node.key.entryName) return this.#add(node as KeyNode, undefined, raw, path);
+    if (node.key && !node.key.entryName) return add(node as KeyNode, undefined, raw, path);
     if (raw === null) return;
-    if (!isTree(raw)) throw this.#notASection(node, raw, path);
+    if (!isTree(raw)) throw notASection(node, raw, path);
     for (const [written, value] of Object.entries(raw)) {
       if (value === undefined) continue;
-      this.attempt(() => {
-        if (node.key) this.#readEntry(node as KeyNode, written, value, [...path, written]);
-        else this.#readChild(node, written, value, [...path, written]);
+      attempt(() => {
+        if (node.key) readEntry(node as KeyNode, written, value, [...path, written]);
+        else readChild(node, written, value, [...path, written]);
       });
     }
   }
 
-  #readEntry(node: KeyNode, written: string, value: unknown, path: readonly string[]): void {
+  function readEntry(
+    node: KeyNode,
+    written: string,
+    value: unknown,
+    path: readonly string[],
+  ): void {
     const entry = node.key.entryName?.(written) ?? written;
     if (!/^[a-z\d][a-z\d+.-]*$/.test(entry)) {
       throw badConfig(
-        `Bad name ${quote(written)} in ${node.name}, from ${this.#layer.sourceOf(path)}. Use letters, digits and hyphens.`,
+        `Bad name ${quote(written)} in ${node.name}, from ${layer.sourceOf(path)}. Use letters, digits and hyphens.`,
       );
     }
-    if (!node.key.nests || !isTree(value)) return this.#add(node, entry, value, path);
+    if (!node.key.nests || !isTree(value)) return add(node, entry, value, path);
     for (const [name, inner] of Object.entries(value)) {
-      this.#readEntry(node, `${entry}.${name}`, inner, [...path, name]);
+      readEntry(node, `${entry}.${name}`, inner, [...path, name]);
     }
   }
 
-  #readChild(section: SchemaNode, written: string, value: unknown, path: readonly string[]): void {
+  function readChild(
+    section: SchemaNode,
+    written: string,
+    value: unknown,
+    path: readonly string[],
+  ): void {
     const name = kebabCase(written);
     const child = section.children.get(written) ?? section.children.get(name);
-    if (child) return this.read(child, value, path);
+    if (child) return read(child, value, path);
     const [first = "", ...rest] = written.split(".");
     const head = section.children.get(kebabCase(first));
-    if (head) return this.read(head, { [rest.join(".")]: value }, path.with(-1, first));
-    this.#reportUnknown(section, name, value, path);
+    if (head) return read(head, { [rest.join(".")]: value }, path.with(-1, first));
+    reportUnknown(section, name, value, path);
   }
 
-  #add(node: KeyNode, entry: string | undefined, raw: unknown, path: readonly string[]): void {
-    const assignment = assign(node, entry, raw, this.#layer.sourceOf(path), this.#layer);
-    const earlier = this.assignments.get(assignment.name);
+  function add(
+    node: KeyNode,
+    entry: string | undefined,
+    raw: unknown,
+    path: readonly string[],
+  ): void {
+    const assignment = assign(node, entry, raw, layer.sourceOf(path), layer);
+    const earlier = assignments.get(assignment.name);
     if (earlier) {
       throw badConfig(
         `${assignment.name} is set twice, by ${earlier.source} and by ${assignment.source}. Remove one.`,
       );
     }
-    this.assignments.set(assignment.name, assignment);
+    assignments.set(assignment.name, assignment);
   }
 
-  #notASection(node: SchemaNode, raw: unknown, path: readonly string[]): CommError {
-    const source = this.#layer.sourceOf(path);
+  function notASection(node: SchemaNode, raw: unknown, path: readonly string[]): CommError {
+    const source = layer.sourceOf(path);
     if (node.name === "")
       return badConfig(`Bad settings from ${source}: expected keys and values.`);
     const example = node.key ? `${node.name}.name` : keysUnder(node)[0]?.name;
@@ -204,55 +218,45 @@ class TreeReader {
     const shown =
       typeof raw === "string" && /^(tls|plugins)/.test(node.name) ? HIDDEN : describeValue(raw);
     return badConfig(
-      `Bad value ${shown} for ${node.name}, from ${source}. It holds further keys${example ? `, such as ${this.#spell(example)}` : ""}.`,
+      `Bad value ${shown} for ${node.name}, from ${source}. It holds further keys${example ? `, such as ${spell(example)}` : ""}.`,
     );
   }
 
-  #reportUnknown(section: SchemaNode, last: string, value: unknown, path: readonly string[]): void {
+  function reportUnknown(
+    section: SchemaNode,
+    last: string,
+    value: unknown,
+    path: readonly string[],
+  ): void {
     const name = section.name === "" ? last : `${section.name}.${last}`;
-    const problem = `Unknown setting ${quote(name)}, from ${this.#layer.sourceOf(path)}.`;
+    const problem = `Unknown setting ${quote(name)}, from ${layer.sourceOf(path)}.`;
     const siblings = [...section.children.keys()];
     const sibling = section.children.get(nearest(last, siblings) ?? "");
-    const suggestion = sibling?.name ?? suggestKey(this.#root, name);
     const onlyWarn = (consequence: string): void => {
       const message = `${problem} ${consequence}`;
-      this.#report.warn({ code: "COMMYARD_UNKNOWN_SETTING", subject: name, message });
+      report.warn({ code: "COMMYARD_UNKNOWN_SETTING", subject: name, message });
     };
     if (section.name === "plugins") {
       // One site-wide file may serve applications that have different backends.
-      const hint = sibling ? ` Did you mean ${this.#spell(sibling.name)}?` : "";
+      const hint = sibling ? ` Did you mean ${spell(sibling.name)}?` : "";
       return onlyWarn(
         `No installed backend of that name declares settings, so it has no effect.${hint}`,
       );
     }
+    const suggestion = sibling?.name ?? suggestKey(root, name);
     if (suggestion !== undefined) {
-      throw badConfig(`${problem} Did you mean ${this.#spell(suggestion)}?`);
+      throw badConfig(`${problem} Did you mean ${spell(suggestion)}?`);
     }
-    if (this.#report.unusedSections?.includes(section.name)) {
+    if (report.unusedSections?.includes(section.name)) {
       return onlyWarn(`No installed backend reads ${section.name}, so it has no effect.`);
     }
     if (section.name !== "") {
       throw badConfig(`${problem} The keys of ${section.name} are ${siblings.join(", ")}.`);
     }
     const advice = "`commyard config` lists the keys.";
-    if (!this.#layer.sharesNames || isTree(value)) throw badConfig(`${problem} ${advice}`);
+    if (!layer.sharesNames || isTree(value)) throw badConfig(`${problem} ${advice}`);
     onlyWarn(`It has no effect; ${advice}`);
   }
-
-  #spell(name: string): string {
-    return this.#layer.spell?.(name) ?? name;
-  }
-}
-
-/** Checks a tree of settings, whose names may be in any letter case, with `-`, `_` or dots. */
-export function readTree(
-  root: SchemaNode,
-  { tree, layer }: UncheckedTree,
-  report = THROW,
-): Assignment[] {
-  const reader = new TreeReader(root, layer, report);
-  reader.attempt(() => reader.read(root, tree, []));
-  return [...reader.assignments.values()];
 }
 
 export const optionsLayer: Layer = {
@@ -261,7 +265,7 @@ export const optionsLayer: Layer = {
   spell: (name) => name.replace(/[^.]+$/, camelCase),
 };
 
-/** Outside text for a source: as it is when that is safe, and quoted otherwise. */
+/** Quotes a name or a path for a message, unless all its characters are harmless. */
 export function plain(text: string): string {
   return /^[\w./@+~-]+$/.test(text) ? text : quote(text);
 }

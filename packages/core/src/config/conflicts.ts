@@ -2,13 +2,13 @@ import { warn } from "../diagnostics.ts";
 import { badConfig, type Assignment } from "./assignments.ts";
 import type { Config } from "./types.ts";
 
-export interface RankedAssignment extends Assignment {
+interface RankedAssignment extends Assignment {
   /** Higher for a stronger layer. */
   readonly strength: number;
 }
 
 /** The assignment in force for each key that has one. */
-type InForce = ReadonlyMap<string, RankedAssignment>;
+export type InForce = ReadonlyMap<string, RankedAssignment>;
 
 function describe(name: string, inForce: InForce): string {
   const assignment = inForce.get(name);

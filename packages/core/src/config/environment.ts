@@ -1,10 +1,10 @@
+import { daskReaders } from "../dask/load-readers.ts";
 import { warn } from "../diagnostics.ts";
 import { optionsLayer, plain, readTree, type UncheckedTree } from "./assignments.ts";
-import { parsePythonLiteral } from "./python-literal.ts";
-import type { SchemaNode } from "./schema.ts";
+import { type PluginManifests, schemaWith } from "./plugins.ts";
+import { indexSchema } from "./schema.ts";
 import type { Written } from "./setting-types.ts";
-
-export type Environment = Readonly<Record<string, string | undefined>>;
+import type { ConfigOptions } from "./types.ts";
 
 const PREFIX = "COMMYARD_";
 const NOT_A_KEY = /^COMMYARD_((SITE_)?CONFIG$|PARENT$|TEST_|CLUSTER_|SETUP_)/;
@@ -21,7 +21,12 @@ function variableFor(name: string): string {
 function decode(text: string): unknown {
   const trimmed = text.trim();
   if (/^(null|none)$/i.test(trimmed)) return null;
-  return /^["'[{]/.test(trimmed) ? parsePythonLiteral(trimmed) : text;
+  if (!/^["'[{]/.test(trimmed)) return text;
+  try {
+    return JSON.parse(trimmed);
+  } catch {
+    return daskReaders().parsePythonLiteral(trimmed);
+  }
 }
 
 function encode(value: Written): string {
@@ -29,7 +34,7 @@ function encode(value: Written): string {
 }
 
 /** One tree for each `COMMYARD_*` variable. An empty one counts as unset. */
-export function variableTrees(env: Environment): UncheckedTree[] {
+export function variableTrees(env: NodeJS.ProcessEnv): UncheckedTree[] {
   // Sorted, so that COMMYARD_UCX__TCP refines COMMYARD_UCX whichever was exported first.
   const variables = Object.keys(env).filter((name) => name.startsWith(PREFIX));
   return variables.sort().flatMap((variable) => {
@@ -54,8 +59,12 @@ function warnOfEmptySecret(): void {
   warn({ code: "COMMYARD_SETTING_UNUSED", subject: "secret", message });
 }
 
-/** The variables that stand for these options. */
-export function writeVariables(root: SchemaNode, options: unknown): Record<string, string> {
+/** The `COMMYARD_*` variables that give a child process these options. */
+export function optionsToEnvironment(
+  options: ConfigOptions,
+  plugins: PluginManifests = {},
+): Record<string, string> {
+  const root = indexSchema(schemaWith(plugins));
   return Object.fromEntries(
     readTree(root, { tree: options, layer: optionsLayer }).map(({ name, node, value }) => [
       variableFor(name),

@@ -15,7 +15,7 @@ const FIRST_FOLDER = /^(?:~|\$\w+|\$\{\w+\})(?=\/)/;
 export function expandPath(
   written: string,
   folder: string | undefined,
-  env: Readonly<Record<string, string | undefined>>,
+  env: NodeJS.ProcessEnv,
 ): string {
   const start = (folder === undefined ? FIRST_FOLDER : ANY_PART).exec(written)?.[0];
   if (start === undefined || existsSync(resolve(folder ?? "", start))) return written;

@@ -4,7 +4,6 @@ import { dirname, join, resolve } from "node:path";
 import { codeOf, messageOf } from "../errors.ts";
 import { badConfig, plain, type Layer, type Tree } from "./assignments.ts";
 import { parseDocument, readText } from "./document.ts";
-import type { Environment } from "./environment.ts";
 import { kebabCase } from "./schema.ts";
 import { path } from "./setting-types.ts";
 
@@ -71,7 +70,7 @@ interface Role {
 function readWithBases(
   file: string,
   role: Role,
-  env: Environment,
+  env: NodeJS.ProcessEnv,
   chain: readonly string[] = [],
 ): SettingsFile[] {
   const text = readOrRefuse(file, role.fix, () => readText(file));
@@ -107,7 +106,7 @@ function readWithBases(
 }
 
 /** The file that `COMMYARD_SITE_CONFIG` names, or the files of its folder in the order of their names. */
-function readSiteFiles(env: Environment): SettingsFile[] {
+function readSiteFiles(env: NodeJS.ProcessEnv): SettingsFile[] {
   const chosen = env.COMMYARD_SITE_CONFIG?.trim();
   const place = resolve(chosen || SITE_FOLDER);
   if (!chosen && !existsSync(place)) return [];
@@ -127,7 +126,7 @@ function readSiteFiles(env: Environment): SettingsFile[] {
 /** The files that apply, weakest first, and those that a user might wrongly expect to. */
 export function readSettingsFiles(
   { root, settingsFolders = [root], workingDirectory }: FilePlaces,
-  env: Environment,
+  env: NodeJS.ProcessEnv,
 ): { read: SettingsFile[]; passedOver: FileRecord[] } {
   const found = settingsFolders.map(filesIn);
   const chosen = env.COMMYARD_CONFIG?.trim();
@@ -170,7 +169,7 @@ function isSameFile(one: string, other: string): boolean {
 }
 
 /** For a file that is passed over: its contents with what it extends, or nothing if it is broken. */
-export function peekAt(file: string, env: Environment): SettingsFile[] | undefined {
+export function peekAt(file: string, env: NodeJS.ProcessEnv): SettingsFile[] | undefined {
   try {
     // Reading a pipe of that name would block.
     if (!statSync(file).isFile()) return undefined;

@@ -10,14 +10,14 @@ import {
   type Report,
   type UncheckedTree,
 } from "./assignments.ts";
-import { type Environment, variableTrees } from "./environment.ts";
+import { variableTrees } from "./environment.ts";
 import { type FilePlaces, type FileRecord, peekAt, readSettingsFiles } from "./file.ts";
 import { type PluginManifests, schemaWith } from "./plugins.ts";
 import { defaultsOf, indexSchema, type SchemaNode } from "./schema.ts";
-import { LayeredSettings, type Settings } from "./settings.ts";
+import { Settings } from "./settings.ts";
 import type { Config, ConfigOptions } from "./types.ts";
 
-/** What settings say of packages, which must be found before the settings can be checked. */
+/** The packages that settings refer to. They must be found before the settings can be checked. */
 export interface PluginsWanted {
   readonly path: readonly string[];
   readonly pathSource: string;
@@ -25,7 +25,7 @@ export interface PluginsWanted {
   readonly keys: readonly string[];
 }
 
-/** What the installed packages say of settings. */
+/** The keys that the installed packages declare. */
 export interface PluginsFound {
   readonly manifests: PluginManifests;
   /** The built-in sections that no installed backend reads. They may hold keys unknown here. */
@@ -36,8 +36,8 @@ export interface SettingsRequest extends FilePlaces {
   readonly options?: ConfigOptions | undefined;
   /** Further layers of options, each stronger than the last. */
   readonly laterOptions?: readonly ConfigOptions[];
-  readonly env?: Environment | undefined;
-  readonly plugins?: PluginManifests | ((wanted: PluginsWanted) => PluginsFound) | undefined;
+  readonly env?: NodeJS.ProcessEnv | undefined;
+  readonly plugins?: (wanted: PluginsWanted) => PluginsFound;
 }
 
 const IGNORE: Report = { refuse() {}, warn() {} };
@@ -46,17 +46,14 @@ let builtInKeys: SchemaNode | undefined;
 
 /** Reads and checks every layer. Throws `ERR_BAD_CONFIG`, naming each key, value and source. */
 export function loadSettings(request: SettingsRequest): Settings {
-  const { options, laterOptions = [], env = process.env, plugins = {} } = request;
+  const { options, laterOptions = [], env = process.env, plugins } = request;
   const { read: files, passedOver } = readSettingsFiles(request, env);
   const layers: UncheckedTree[][] = [
     ...files.map((file) => [file]),
     variableTrees(env),
     ...[options, ...laterOptions].map((tree) => [{ tree, layer: { ...optionsLayer, env } }]),
   ];
-  const { manifests, unusedSections } =
-    typeof plugins === "function"
-      ? plugins(wantedBy(layers.flat()))
-      : { manifests: plugins, unusedSections: [] };
+  const { manifests = {}, unusedSections } = plugins?.(wantedBy(layers.flat())) ?? {};
   const schema = schemaWith(manifests);
   const keys = indexSchema(schema);
 
@@ -71,18 +68,14 @@ export function loadSettings(request: SettingsRequest): Settings {
   }
 
   const records = files.map(({ file, status, reason }) => ({ file, status, reason }));
-  const settings = new LayeredSettings({
-    root: keys,
-    env,
-    config: defaultsOf(schema) as unknown as Config,
-    files: [...dask.files, ...records, ...passedOver],
-    unusable: dask.unusable,
-  }).withLayers([dask.assignments, ...assigned]);
-  for (const record of passedOver) warnOfPassedOver(record, keys, settings.config, env);
+  const found = [...dask.files, ...records, ...passedOver];
+  const base = { root: keys, env, files: found, unusable: dask.unusable };
+  const defaults = new Settings(base, defaultsOf(schema) as unknown as Config);
+  const settings = defaults.withLayers([dask.assignments, ...assigned]);
+  for (const record of passedOver) warnOfPassedOver(record, keys, settings, env);
   return settings;
 }
 
-/** What one layer of options says of packages. */
 export function pluginsWantedBy(options: ConfigOptions): PluginsWanted {
   return wantedBy([{ tree: options, layer: optionsLayer }]);
 }
@@ -115,16 +108,12 @@ function together(problems: readonly CommError[]): CommError {
 function warnOfPassedOver(
   { file, reason }: FileRecord,
   keys: SchemaNode,
-  config: Config,
-  env: Environment,
+  settings: Settings,
+  env: NodeJS.ProcessEnv,
 ): void {
   const assignments = peekAt(file, env)?.flatMap((one) => readTree(keys, one, IGNORE));
   const lost = [...new Map(assignments?.map((one) => [one.name, one])).values()]
-    .filter(({ node, entry, value }) => {
-      const properties = entry === undefined ? node.properties : [...node.properties, entry];
-      const inForce = properties.reduce<unknown>((tree, name) => Reflect.get(tree!, name), config);
-      return value !== null && !isDeepStrictEqual(inForce, value);
-    })
+    .filter((one) => one.value !== null && !isDeepStrictEqual(settings.valueFor(one), one.value))
     .map(({ name }) => name);
   if (assignments !== undefined && lost.length === 0) return;
   warn({

@@ -1,5 +1,6 @@
 import { CommError, messageOf, quote } from "../errors.ts";
 import { isTree } from "./assignments.ts";
+import { schema } from "./keys.ts";
 import {
   camelCase,
   isKey,
@@ -24,7 +25,6 @@ import {
   textOf,
   variableValue,
 } from "./setting-types.ts";
-import { schema } from "./types.ts";
 
 /** The keys that a backend declares for itself, by kebab-case name. */
 export type PluginSettings = Readonly<Record<string, PluginKey>>;

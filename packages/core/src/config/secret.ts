@@ -3,7 +3,7 @@ import { dirname } from "node:path";
 import { warn } from "../diagnostics.ts";
 import { codeOf, messageOf, quote } from "../errors.ts";
 import { badConfig } from "./assignments.ts";
-import { secretFileOf } from "./sections/secret.ts";
+import { secretFileOf } from "./key-types.ts";
 import type { Settings } from "./settings.ts";
 
 const MIN_CHARACTERS = 16;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { type CommError, quote } from "../errors.ts";
 import {
   badConfig,
@@ -9,8 +10,7 @@ import {
   type Assignment,
   type Tree,
 } from "./assignments.ts";
-import { checkConflicts, type RankedAssignment } from "./conflicts.ts";
-import type { Environment } from "./environment.ts";
+import { checkConflicts, type InForce } from "./conflicts.ts";
 import type { FileRecord } from "./file.ts";
 import {
   defaultOf,
@@ -31,25 +31,8 @@ export interface SettingEntry {
   readonly isSet: boolean;
 }
 
-/** The effective configuration, and where each value came from. Keys are as in `ucx.cuda-copy`. */
-export interface Settings {
-  readonly config: Config;
-  /** Each file that was read, weakest first, and each that was passed over. */
-  readonly files: readonly FileRecord[];
-  /** Words that can follow "from" in a message. */
-  sourceOf(key: string): string;
-  /** Whether any layer gives the key a value; for a section, any key in it. */
-  isSet(key: string): boolean;
-  /** Whether the key is set, and only by Dask's files and variables. */
-  isFromDask(key: string): boolean;
-  /** The keys that are set to true, and are off by default. */
-  switchesOn(): string[];
-  /** Throws for a bad value of Dask's in these sections, which matters only once they are used. */
-  checkUsable(sections: readonly string[]): void;
-  /** These settings with one more layer, the strongest. */
-  with(overrides: ConfigOptions | undefined): Settings;
-  /** Every key, or those at or under `key`, which must exist. */
-  entries(key?: string): SettingEntry[];
+function pathOf({ node, entry }: Assignment): readonly string[] {
+  return entry === undefined ? node.properties : [...node.properties, entry];
 }
 
 /** A frozen copy of `tree` with one value replaced, or removed if undefined. The rest is shared. */
@@ -61,99 +44,119 @@ function replaceAt(tree: Tree, [name = "", ...rest]: readonly string[], value: u
   return Object.freeze(copy);
 }
 
-interface State {
+/** What all settings that come of one reading of the files have in common. */
+interface Base {
   readonly root: SchemaNode;
-  readonly env: Environment;
-  readonly config: Config;
+  readonly env: NodeJS.ProcessEnv;
   readonly files: readonly FileRecord[];
-  /** Why Dask's value for a key was left out. */
+  /** Bad values that were left out, because they matter only to some protocols. */
   readonly unusable: ReadonlyMap<string, CommError>;
-  readonly inForce?: ReadonlyMap<string, RankedAssignment>;
-  readonly strength?: number;
 }
 
-export class LayeredSettings implements Settings {
+/** The effective configuration, and where each value came from. Keys are as in `ucx.cuda-copy`. */
+export class Settings {
   readonly config: Config;
-  readonly files: readonly FileRecord[];
-  readonly #state: State;
-  readonly #root: SchemaNode;
-  readonly #inForce: ReadonlyMap<string, RankedAssignment>;
+  readonly #base: Base;
+  readonly #inForce: InForce;
+  readonly #layerCount: number;
 
-  constructor(state: State) {
-    this.config = state.config;
-    this.files = state.files;
-    this.#state = state;
-    this.#root = state.root;
-    this.#inForce = state.inForce ?? new Map();
+  constructor(base: Base, config: Config, inForce: InForce = new Map(), layerCount = 0) {
+    this.config = config;
+    this.#base = base;
+    this.#inForce = inForce;
+    this.#layerCount = layerCount;
+  }
+
+  /** Each file that was read, weakest first, and each that was passed over. */
+  get files(): readonly FileRecord[] {
+    return this.#base.files;
   }
 
   /** Adds stronger layers, weakest first. Only the outcome must be free of conflicts. */
-  withLayers(layers: readonly (readonly Assignment[])[]): LayeredSettings {
+  withLayers(layers: readonly (readonly Assignment[])[]): Settings {
     const inForce = new Map(this.#inForce);
     let tree = this.config as unknown as Tree;
-    let { strength = 0 } = this.#state;
+    let strength = this.#layerCount;
     for (const layer of layers) {
       strength++;
       for (const assignment of layer) {
         const { name, node, entry, value } = assignment;
         if (value === null) inForce.delete(name);
         else inForce.set(name, { ...assignment, strength });
-        tree =
-          entry === undefined
-            ? replaceAt(tree, node.properties, value ?? defaultOf(node.key))
-            : replaceAt(tree, [...node.properties, entry], value ?? undefined);
+        const fallback = entry === undefined ? defaultOf(node.key) : undefined;
+        tree = replaceAt(tree, pathOf(assignment), value ?? fallback);
       }
     }
     const config = tree as unknown as Config;
     checkConflicts(config, inForce);
-    return new LayeredSettings({ ...this.#state, config, inForce, strength });
+    return new Settings(this.#base, config, inForce, strength);
   }
 
+  /** These settings with one more layer, the strongest. */
   with(overrides: ConfigOptions | undefined): Settings {
     if (overrides === undefined) return this;
-    const layer = { ...optionsLayer, env: this.#state.env };
-    const assignments = readTree(this.#root, { tree: overrides, layer });
+    const layer = { ...optionsLayer, env: this.#base.env };
+    const assignments = readTree(this.#base.root, { tree: overrides, layer });
     return assignments.length === 0 ? this : this.withLayers([assignments]);
   }
 
+  /** Words that can follow "from" in a message. */
   sourceOf(key: string): string {
     const sources = new Set(this.#assignmentsAt(key).map(({ source }) => source));
     return [...sources].join(" and ") || "the default";
   }
 
+  /** Whether any layer gives the key a value; for a section, any key in it. */
   isSet(key: string): boolean {
     return this.#assignmentsAt(key).length > 0;
   }
 
+  /** Whether the key is set, and only by Dask's files and variables. */
   isFromDask(key: string): boolean {
     const assignments = this.#assignmentsAt(key);
     return assignments.length > 0 && assignments.every(({ origin }) => origin.dialect === "dask");
   }
 
+  /** The keys that are set to true, and are off by default. */
   switchesOn(): string[] {
     return [...this.#inForce.values()]
       .filter(({ node, value }) => value === true && node.key.default !== true)
       .map(({ name }) => name);
   }
 
+  /** The effective value of the key that an assignment is for. */
+  valueFor(assignment: Assignment): unknown {
+    return pathOf(assignment).reduce<unknown>((tree, name) => (tree as Tree)[name], this.config);
+  }
+
+  /** The keys that have other values in `earlier`, to which these settings have added layers. */
+  changedSince(earlier: Settings): string[] {
+    if (earlier === this) return [];
+    return [...new Map([...earlier.#inForce, ...this.#inForce]).values()]
+      .filter((one) => !isDeepStrictEqual(earlier.valueFor(one), this.valueFor(one)))
+      .map(({ name }) => name);
+  }
+
+  /** Throws if a bad value was left out of these sections, which are now to be used. */
   checkUsable(sections: readonly string[]): void {
-    for (const [key, error] of this.#state.unusable) {
+    for (const [key, error] of this.#base.unusable) {
       if (!this.isSet(key) && sections.some((section) => isWithin(key, section))) throw error;
     }
   }
 
+  /** Every key, or those at or under `key`, which must exist. */
   entries(key?: string): SettingEntry[] {
     const all = this.#allEntries();
     if (key === undefined) return all;
     const name = kebabCase(key);
     const selected = all.filter((entry) => isWithin(entry.key, name));
     if (selected.length > 0) return selected;
-    const meant = suggestKey(this.#root, name);
+    const meant = suggestKey(this.#base.root, name);
     throw badConfig(`There is no setting ${quote(key)}.${meant ? ` Did you mean ${meant}?` : ""}`);
   }
 
   #allEntries(): SettingEntry[] {
-    return keysUnder(this.#root).flatMap((node): SettingEntry[] | SettingEntry => {
+    return keysUnder(this.#base.root).flatMap((node): SettingEntry[] | SettingEntry => {
       const assignments = this.#assignmentsAt(node.name);
       if (assignments.length > 0) {
         return assignments.map(({ name, entry, value, source }) => ({

@@ -1,26 +1,5 @@
-import { defaultsOf, kebabCase, mapKey, type OptionsOf, type ValuesOf } from "./schema.ts";
-import { addressingKeys } from "./sections/addressing.ts";
-import { autoKeys } from "./sections/auto.ts";
-import { connectionKeys } from "./sections/connection.ts";
-import { cudaKeys } from "./sections/cuda.ts";
-import { secretKeys } from "./sections/secret.ts";
-import { securityKeys } from "./sections/security.ts";
-import { unchecked } from "./setting-types.ts";
-
-/** Every built-in key. The types, the defaults, the JSON Schema and the manual's table follow it. */
-export const schema = {
-  ...addressingKeys,
-  ...autoKeys,
-  ...connectionKeys,
-  ...secretKeys,
-  ...securityKeys,
-  ucx: mapKey(unchecked, {
-    entryName: kebabCase,
-    nests: true,
-    description: "The UCX backends declare these keys. Without one they are kept, unchecked.",
-  }),
-  ...cudaKeys,
-};
+import { schema } from "./keys.ts";
+import { defaultsOf, type OptionsOf, type ValuesOf } from "./schema.ts";
 
 /**
  * The types of packages' own settings, by the name in the manifest. A package adds its own with

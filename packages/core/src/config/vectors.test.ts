@@ -1,9 +1,9 @@
 // Our readers beside results recorded from Dask. Each deliberate difference is listed.
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { parsePythonLiteral } from "./python-literal.ts";
-import { parseDuration } from "./units.ts";
+import { parsePythonLiteral } from "../dask/config/python-literal.ts";
 import { size } from "./setting-types.ts";
+import { parseDuration } from "./units.ts";
 
 const vectors = JSON.parse(
   readFileSync(new URL("../../../../test/vectors/values.json", import.meta.url), "utf8"),

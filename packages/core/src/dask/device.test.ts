@@ -1,10 +1,10 @@
 import { describe, expect, test } from "vitest";
-import { defaultConfig } from "../config/index.ts";
+import { decode, decodingOf, encode } from "../codec/message.ts";
+import { packMsgpack, unpackMsgpack } from "../codec/msgpack/plain.ts";
+import { defaultConfig } from "../config/types.ts";
 import { LEASE_DEVICE_ARRAY } from "../device/types.ts";
 import { BufferPool } from "../memory/pool.ts";
 import { daskDialect } from "./dialect.ts";
-import { decode, decodingOf, encode } from "../codec/message.ts";
-import { packMsgpack, unpackMsgpack } from "../codec/msgpack/plain.ts";
 
 /** A stand-in for GPU memory. test/gpu runs the real thing. */
 const onDevice = (values) => {

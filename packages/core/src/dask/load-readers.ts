@@ -1,8 +1,7 @@
-// Loads the readers of pickles and of Dask's settings, for callers that cannot wait for an import.
-// Keep this file two folders deep, so that the path to libraries.cjs also holds in the bundle.
+// Loads the readers of pickles, Python literals and Dask's settings, for callers that cannot wait for
+// an import. Keep this file two folders deep, so that the path to libraries.cjs holds in the bundle.
 import { existsSync } from "node:fs";
 import { loadDaskReaders } from "../../libraries.cjs";
-import type { Environment } from "../config/environment.ts";
 import { searchPaths } from "./config/places.ts";
 import type * as Readers from "./readers.ts";
 
@@ -11,7 +10,7 @@ export type { PickleOptions } from "./pickle/values.ts";
 
 export const daskReaders = loadDaskReaders as () => typeof Readers;
 
-export function hasDaskSettings(env: Environment): boolean {
+export function hasDaskSettings(env: NodeJS.ProcessEnv): boolean {
   return (
     Object.keys(env).some((name) => name.startsWith("DASK_")) || searchPaths(env).some(existsSync)
   );

@@ -1,4 +1,4 @@
-import type { DeviceSize } from "../config/sections/cuda.ts";
+import type { DeviceSize } from "../config/key-types.ts";
 import type { Warning } from "../contract.ts";
 import type { DeviceMemory } from "./types.ts";
 

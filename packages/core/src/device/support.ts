@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import type { Settings } from "../config/index.ts";
-import type { DeviceSize } from "../config/sections/cuda.ts";
+import type { DeviceSize } from "../config/key-types.ts";
+import type { Settings } from "../config/settings.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError, messageOf } from "../errors.ts";
 import type { CudaProvider, PoolSetting, ProviderSource } from "./provider.ts";

@@ -1,20 +1,24 @@
-import type { Settings } from "../config/index.ts";
 import { isWithin } from "../config/schema.ts";
+// Refuses, or warns of, settings that cannot apply to the protocol of a call.
+import type { Settings } from "../config/settings.ts";
 import { warn } from "../diagnostics.ts";
-import { CommError } from "../errors.ts";
+import { CommError, quote } from "../errors.ts";
+import { certificateKey } from "./call-options.ts";
+import type { CallSettings } from "../route.ts";
+import { autoChoices } from "./built-in.ts";
+import type { Catalog } from "./catalog.ts";
+import type { Choice } from "./resolver.ts";
 import type { Declaration } from "./declaration.ts";
 import { FIRST_PARTY_SECTIONS, isBuiltInScheme } from "./first-party.ts";
 import type { ProtocolTerms } from "./manifest.ts";
-import { certificateKey } from "./scheme.ts";
 
 /** What core itself reads once for a registry, in the form of a manifest's `config`. */
 export const GPU_SETTINGS = { cuda: "initialize" } as const;
-export const REGISTRY_WIDE: ProtocolTerms["config"] = {
-  ...GPU_SETTINGS,
-  "plugin-path": "initialize",
-};
+const REGISTRY_WIDE = { ...GPU_SETTINGS, "plugin-path": "initialize" } as const;
 
-export interface ProtocolUse {
+const HOST_AND_PORT = /^(?:[\w.-]*|\[[^\]/]*\]):\d+$|^(?:localhost|\d+(?:\.\d+){3})$/;
+
+interface ProtocolUse {
   readonly settings: Settings;
   /** The keys that this one call overrides. */
   readonly overridden: readonly string[];
@@ -27,13 +31,14 @@ export interface ProtocolUse {
 }
 
 /**
- * Finds settings that belong to protocols other than those about to be used: a switch that is on,
- * a certificate, or anything given with the call. That is an error, unless the address chose the
- * protocol and the setting may be there for the process's other comms, or it is one of Dask's
- * switches, which Dask leaves unused too, or its backend is not installed.
+ * Refuses a switch, a certificate or a call's own setting that only other protocols read. The first
+ * two only get a warning if the address chose the protocol, since other comms may need them. So does
+ * a switch whose backend is not installed, or one from Dask, which would leave it unused too.
  */
-export function checkSettingsApply(use: ProtocolUse, declarations: readonly Declaration[]): void {
-  const { settings, overridden, schemes, explicit } = use;
+export function checkSettingsApply(use: ProtocolUse, catalog: Catalog): void {
+  const { settings, overridden, explicit } = use;
+  const schemes = withAutoChoices(use, catalog);
+  const { declarations } = catalog;
   const certificate = certificateKey(settings);
   // The configuration has already weighed the switches against a `protocol` setting.
   const switches = settings.isSet("protocol") ? [] : settings.switchesOn();
@@ -55,10 +60,18 @@ export function checkSettingsApply(use: ProtocolUse, declarations: readonly Decl
     if (usedElsewhere || schemes.every((scheme) => scheme === "inproc")) continue;
     warn({ code: "COMMYARD_SETTING_UNUSED", subject: readers.join(), message: conflict });
   }
+  checkPinsApply(settings, declarations);
+}
+
+/** With auto://, the settings of each protocol that it may choose apply too. */
+function withAutoChoices({ schemes, settings }: ProtocolUse, catalog: Catalog): readonly string[] {
+  if (!schemes.includes("auto")) return schemes;
+  const { volunteers, meetingScheme } = autoChoices(catalog, settings);
+  return [...new Set([...schemes, meetingScheme, ...volunteers.keys()])];
 }
 
 /** A pin for a misspelt protocol would otherwise never come up. */
-export function checkPinsApply(settings: Settings, declarations: readonly Declaration[]): void {
+function checkPinsApply(settings: Settings, declarations: readonly Declaration[]): void {
   for (const protocol of Object.keys(settings.config.backends)) {
     if (declarations.some(({ protocols }) => protocols.has(protocol))) continue;
     if (isBuiltInScheme(protocol)) continue;
@@ -79,6 +92,39 @@ export function unusedSections(declarations: readonly Declaration[]): string[] {
   );
 }
 
+/** Throws if the backend that was chosen cannot serve this location under the call's settings. */
+export function checkChoice(
+  { terms, resolution }: Choice,
+  location: string,
+  { settings, overridden }: Pick<CallSettings, "settings" | "overridden">,
+): void {
+  const cannotUse = `Cannot use ${resolution.protocol}://`;
+  // A socket file named `127.0.0.1:8786` would listen where no peer dials.
+  if (terms.addressing === "path" && HOST_AND_PORT.test(location)) {
+    throw new CommError(
+      "ERR_BAD_ADDRESS",
+      `${cannotUse}: it takes a path, and ${quote(location)} is a host or a port. ` +
+        "Use auto://, which meets at a port and then moves to shared memory, or start the path with ./",
+    );
+  }
+  if (!terms.encrypted && settings.config.requireEncryption) {
+    throw new CommError(
+      "ERR_ENCRYPTION_REQUIRED",
+      `${cannotUse}: it is not encrypted, and require-encryption is on ` +
+        `(from ${settings.sourceOf("require-encryption")}). Use an encrypted protocol such as tls://.`,
+    );
+  }
+  settings.checkUsable(Object.keys(terms.config));
+  const key = keyReadOnce(overridden, { ...terms.config, ...REGISTRY_WIDE });
+  if (key !== undefined) {
+    throw new CommError(
+      "ERR_BAD_CONFIG",
+      `${key} cannot be set for one call: it is read once, when the backend starts. ` +
+        "Give it to initialize() or createRegistry().",
+    );
+  }
+}
+
 /** The first of `keys` that is read only by an initializer. */
 export function keyReadOnce(
   keys: readonly string[],
@@ -90,7 +136,7 @@ export function keyReadOnce(
   );
 }
 
-/** None for a key that all protocols share: a manifest cannot take that away from the others. */
+/** Gives none for a key that all protocols share, whatever a manifest says. */
 function protocolsReading(key: string, declarations: readonly Declaration[]): string[] {
   const known = Object.entries(FIRST_PARTY_SECTIONS).find(([section]) => isWithin(key, section));
   if (known === undefined && !isWithin(key, "plugins")) return [];

@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
-import { dirname, join, resolve, sep } from "node:path";
+import { dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { fileURLToPath } from "node:url";
 import { CommError, quote } from "../errors.ts";
-import { callingFiles } from "./callers.ts";
 import { CORE_PACKAGE, isFirstPartyName } from "./first-party.ts";
 import { ancestorsOf, dependenciesOf, type Package, readPackage } from "./packages.ts";
 
@@ -11,9 +11,9 @@ export interface Application {
   readonly root: string;
   /** Where its settings file may be. The first folder that has one wins. */
   readonly settingsFolders: readonly string[];
-  /** A folder whose settings file a user may expect to apply, though it does not. */
+  /** A settings file here gets a warning if it does not apply, since a user may expect it to. */
   readonly workingDirectory: string | undefined;
-  /** Its own packages, strongest first. What they declare, it has asked for. */
+  /** Its own packages, strongest first. Their dependencies count as asked for. */
   readonly anchors: readonly Package[];
   /** The command or process manager that runs it. */
   readonly tool: Package | undefined;
@@ -26,6 +26,7 @@ export interface Application {
 }
 
 const NODE_MODULES = `${sep}node_modules${sep}`;
+const STACK_FRAMES = 40;
 
 /**
  * The application is the package of the entry script. When that is a tool, such as a test runner
@@ -125,7 +126,7 @@ function isTool({ folder, json }: Package): boolean {
   return folder.includes(NODE_MODULES) || isFirstPartyName(json.name);
 }
 
-/** The folder that holds the outermost node_modules round a package, with a final separator. */
+/** The parent of the outermost node_modules above a package, with a final separator. */
 function installationOf(installed: Package | undefined): string | undefined {
   // Under Plug'n'Play that is an archive in Yarn's cache, which holds nothing else.
   if (process.versions.pnp !== undefined) return undefined;
@@ -144,4 +145,24 @@ function workspaceAbove(folder: string): string | undefined {
     return trusted.includes(statSync(marker).uid) ? ancestor : undefined;
   }
   return undefined;
+}
+
+/**
+ * The source files on the call stack, innermost first, so the first is core's own. They show which
+ * library is calling, which the entry script and the working directory cannot.
+ */
+function callingFiles(): string[] {
+  const { stackTraceLimit } = Error;
+  const prepare: unknown = Reflect.get(Error, "prepareStackTrace");
+  // Reflect.set does not throw under --frozen-intrinsics, where the stack stays text.
+  Reflect.set(Error, "stackTraceLimit", STACK_FRAMES);
+  Reflect.set(Error, "prepareStackTrace", (_error: Error, sites: NodeJS.CallSite[]) => sites);
+  const sites: unknown = new Error().stack;
+  Reflect.set(Error, "stackTraceLimit", stackTraceLimit);
+  Reflect.set(Error, "prepareStackTrace", prepare);
+
+  const names = Array.isArray(sites) ? (sites as NodeJS.CallSite[]) : [];
+  return [...new Set(names.map((site) => site.getFileName() ?? ""))]
+    .map((name) => (name.startsWith("file:///") ? fileURLToPath(name) : name))
+    .filter((name) => isAbsolute(name));
 }

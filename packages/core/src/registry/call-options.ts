@@ -1,9 +1,13 @@
-import type { Config, Settings } from "../config/index.ts";
+// Turns the options of one `connect`, `listen` or `initialize` into its settings and its protocols.
+import { isScheme } from "../address/address.ts";
+import type { Settings } from "../config/settings.ts";
+import type { Config } from "../config/types.ts";
+import { warn } from "../diagnostics.ts";
+import { CommError, quote } from "../errors.ts";
 import { checkOptions, type Rule, RULES } from "../options.ts";
 import type { CallSettings } from "../route.ts";
 import { areOfferable } from "../session/greeting.ts";
 import { MAX_DELAY_MS } from "../waits.ts";
-import { changedKeys } from "./setting-keys.ts";
 import type { ConnectOptions, ListenOptions } from "./types.ts";
 
 const FEATURES: Rule = [
@@ -60,7 +64,7 @@ export function settingsForCall(
       tls: tlsFor(settings),
       timeouts: { ...timeouts, connect, handshake },
     },
-    overridden: changedKeys(base, settings),
+    overridden: settings.changedSince(base),
   };
   callsByConfig.set(call.config, call);
   return call;
@@ -71,4 +75,68 @@ function tlsFor(settings: Settings): Config["tls"] {
   const { tls } = settings.config;
   const followsDask = tls.verifyHostname === null && settings.isFromDask("tls.ca-file");
   return followsDask ? { ...tls, verifyHostname: false } : tls;
+}
+
+/** The protocols to try for an address, in order. Every choice of a scheme is made here. */
+export function schemesFor(
+  addressScheme: string | undefined,
+  asked: readonly string[] | undefined,
+  settings: Settings,
+): readonly string[] {
+  if (addressScheme !== undefined) return [addressScheme];
+  if (asked !== undefined) return asked;
+  return wantsTls(settings) && !settings.isSet("protocol") ? ["tls"] : settings.config.protocol;
+}
+
+export function wantsTls(settings: Settings): boolean {
+  return settings.config.requireEncryption || certificateKey(settings) !== undefined;
+}
+
+/** Reads a `protocol` option. `UCX` and `ucx://` both mean `ucx`. */
+export function parseProtocols(option: unknown): readonly string[] | undefined {
+  if (option === undefined) return undefined;
+  const names: unknown[] = Array.isArray(option) ? option : [option];
+  if (names.length === 0 || !names.every((name) => typeof name === "string")) {
+    throw new CommError(
+      "ERR_BAD_ARGUMENT",
+      'A protocol is a name such as "tcp", or a list of names.',
+    );
+  }
+  return names.map((name) => {
+    const scheme = name.replace(/:\/\/$/, "");
+    if (isScheme(scheme)) return scheme.toLowerCase();
+    throw new CommError(
+      "ERR_BAD_ARGUMENT",
+      `${quote(name)} is not a protocol's name, such as "tcp".`,
+    );
+  });
+}
+
+const CERTIFICATE_KEYS = [
+  "tls.ca-file",
+  ...["tls", "tls.client", "tls.worker", "tls.scheduler"].flatMap((of) => [
+    `${of}.cert`,
+    `${of}.key`,
+  ]),
+];
+
+/**
+ * The first setting that holds a certificate or a key, if any asks for TLS. Dask's own do so only
+ * as a complete set, since Dask passes over one that is not.
+ */
+export function certificateKey(settings: Settings): string | undefined {
+  const { tls } = settings.config;
+  const keys = CERTIFICATE_KEYS.filter((key) => settings.isSet(key));
+  const [first] = keys;
+  const isComplete = tls.caFile !== null && tls[tls.role].cert !== null;
+  if (first === undefined || isComplete || !keys.every((key) => settings.isFromDask(key))) {
+    return first;
+  }
+  const missing = tls.caFile === null ? "tls.ca-file" : `tls.${tls.role}.cert`;
+  warn({
+    code: "COMMYARD_DASK_SETTING_IGNORED",
+    subject: "certificates",
+    message: `${first} (from ${settings.sourceOf(first)}) does not turn TLS on, because ${missing} is not set. Set that too, or remove the setting.`,
+  });
+  return undefined;
 }

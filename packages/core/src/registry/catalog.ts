@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { PluginsWanted } from "../config/index.ts";
+import type { PluginsWanted } from "../config/load.ts";
 import { isWithin, kebabCase } from "../config/schema.ts";
 import type { CudaProvider, ProviderSource } from "../device/provider.ts";
 import { warn } from "../diagnostics.ts";

@@ -1,10 +1,11 @@
+import type { DependencyContainer } from "tsyringe";
+import { loadRootContainer } from "../../libraries.cjs";
 import type { TypePackage } from "../codec/value-types.ts";
 import { daskProtocol } from "../dask/load-protocol.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError, messageOf } from "../errors.ts";
 import { nativeProtocol } from "../session/native-protocol.ts";
 import type { PeerProtocol } from "../session/protocol.ts";
-import { createContainer } from "./container.ts";
 import { type Declaration, exportOf } from "./declaration.ts";
 
 /** The kinds of thing that core and the manifests contribute. */
@@ -14,15 +15,18 @@ interface Kinds {
   settings: readonly [owner: string, keys: unknown];
   valueTypes: TypePackage;
   memoryProvider: Declaration;
-  transportFamily: readonly [family: string, transports: readonly string[]];
+  transportFamilies: Declaration["transports"];
 }
+
+let root: DependencyContainer | undefined;
 
 /**
  * What a set of packages gives a registry, held in a tsyringe container with one token for each
  * kind. Built-in, installed and registered packages all come in through the constructor.
  */
 export class Contributions {
-  readonly #container = createContainer();
+  /** A child shares nothing with another registry's container, or with the application's. */
+  readonly #container = (root ??= keepingGlobals(loadRootContainer)).createChildContainer();
 
   constructor(declarations: readonly Declaration[]) {
     this.#add("peerProtocol", nativeProtocol);
@@ -34,35 +38,18 @@ export class Contributions {
       if (settings !== undefined) this.#add("settings", [name, settings]);
       if (types.length > 0) this.#add("valueTypes", typePackageOf(declaration));
       if (memory !== undefined) this.#add("memoryProvider", declaration);
-      for (const family of Object.entries(transports)) this.#add("transportFamily", family);
+      this.#add("transportFamilies", transports);
     }
   }
 
   /** In the order of the declarations. */
   all<Kind extends keyof Kinds>(kind: Kind): Kinds[Kind][] {
-    const token = tokenOf(kind);
-    return this.#container.isRegistered(token) ? this.#container.resolveAll(token) : [];
-  }
-
-  /** Each family's transports, from all the packages that name it, as one pattern. */
-  get transportFamilies(): Readonly<Record<string, RegExp>> {
-    const patterns = new Map<string, string[]>();
-    for (const [family, names] of this.all("transportFamily")) {
-      const escaped = names.map((name) => name.replace(/[^\w*]/g, "\\$&").replaceAll("*", ".*"));
-      patterns.set(family, [...(patterns.get(family) ?? []), ...escaped]);
-    }
-    return Object.fromEntries(
-      [...patterns].map(([family, names]) => [family, new RegExp(`^(?:${names.join("|")})$`)]),
-    );
+    return this.#container.isRegistered(kind) ? this.#container.resolveAll(kind) : [];
   }
 
   #add<Kind extends keyof Kinds>(kind: Kind, value: Kinds[Kind]): void {
-    this.#container.register(tokenOf(kind), { useValue: value });
+    this.#container.register(kind, { useValue: value });
   }
-}
-
-function tokenOf(kind: keyof Kinds): string {
-  return `commyard.${kind}`;
 }
 
 /** A broken backend is reported when its protocol is used. Other packages have no such moment. */
@@ -99,4 +86,19 @@ function typePackageOf(declaration: Declaration): TypePackage {
       });
     },
   };
+}
+
+/** tsyringe's tslib writes its `__helper` functions to `globalThis` as it loads. */
+function keepingGlobals<Loaded>(load: () => Loaded): Loaded {
+  const helpers = (): string[] => Object.keys(globalThis).filter((name) => name.startsWith("__"));
+  const before = new Map(
+    helpers().map((name) => [name, Object.getOwnPropertyDescriptor(globalThis, name)]),
+  );
+  const loaded = load();
+  for (const name of helpers()) {
+    const descriptor = before.get(name);
+    if (descriptor === undefined) Reflect.deleteProperty(globalThis, name);
+    else Object.defineProperty(globalThis, name, descriptor);
+  }
+  return loaded;
 }

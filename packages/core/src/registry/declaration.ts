@@ -1,9 +1,8 @@
 import { CommError } from "../errors.ts";
-import { inproc } from "../inproc.ts";
 import { isRecord } from "../options.ts";
 import type { Found, Reach } from "./discovery.ts";
 import { FIRST_PARTY_BACKENDS } from "./first-party.ts";
-import { type ParsedManifest, parseManifest } from "./manifest.ts";
+import { type BackendManifest, type ParsedManifest, parseManifest } from "./manifest.ts";
 import { importPackage, requirePackage } from "./packages.ts";
 
 /** A manifest and the way to its module, which has not necessarily run. */
@@ -65,16 +64,8 @@ export function declareInCode(manifest: unknown, source: unknown, taken: string[
   };
 }
 
-export function declareInproc(): Declaration {
-  // Nothing leaves the process, so there is nothing to encrypt.
-  const manifest = {
-    name: "inproc",
-    contract: "^1.0.0",
-    protocols: ["inproc"],
-    runsOn: ["inproc"],
-    encrypted: true,
-  };
-  return { ...declareInCode(manifest, inproc, []), label: "inproc (built in)" };
+export function declareBuiltIn(manifest: BackendManifest, source: unknown): Declaration {
+  return { ...declareInCode(manifest, source, []), label: `${manifest.name} (built in)` };
 }
 
 /** Gives nothing for a package that has no manifest. */

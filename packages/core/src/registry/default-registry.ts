@@ -1,5 +1,6 @@
 import type { TypePackage } from "../codec/value-types.ts";
-import type { ConfigOptions, Settings } from "../config/index.ts";
+import type { Settings } from "../config/settings.ts";
+import type { ConfigOptions } from "../config/types.ts";
 import { BackendRegistry } from "./registry.ts";
 import type { Registry, RegistryOptions } from "./types.ts";
 

@@ -1,50 +1,34 @@
 import { type Address, parseAddress } from "../address/address.ts";
 import type { Protocols } from "../auto/candidates.ts";
 import type { Comm, CommHandler, Listener } from "../comm/types.ts";
-import {
-  type Config,
-  type ConfigOptions,
-  loadSettings,
-  optionsToEnvironment,
-  pluginsWantedBy,
-  type Settings,
-} from "../config/index.ts";
+import { optionsToEnvironment } from "../config/environment.ts";
+import { loadSettings, pluginsWantedBy } from "../config/load.ts";
 import { readSecret } from "../config/secret.ts";
+import type { Settings } from "../config/settings.ts";
+import type { Config, ConfigOptions } from "../config/types.ts";
 import type { Backend } from "../contract.ts";
 import { requireDescriptors } from "../descriptors.ts";
-import { DeviceSupport } from "../device/support.ts";
 import { warn } from "../diagnostics.ts";
 import { Dialer } from "../dial/dial.ts";
-import { codeOf, CommError } from "../errors.ts";
+import { CommError } from "../errors.ts";
 import { bind } from "../listen/bind.ts";
-import {
-  type CallSettings,
-  isUnusableProtocol,
-  noChoiceLeft,
-  type PassedOver,
-  reportPassedOver,
-  type Route,
-} from "../route.ts";
+import { type CallSettings, firstUsable, type Route } from "../route.ts";
 import { missingTransports } from "../transports.ts";
 import { holdEventLoop, releaseEventLoop } from "../waits.ts";
-import {
-  checkPinsApply,
-  checkSettingsApply,
-  GPU_SETTINGS,
-  keyReadOnce,
-  type ProtocolUse,
-  REGISTRY_WIDE,
-  unusedSections,
-} from "./applicability.ts";
+import { checkChoice, checkSettingsApply, unusedSections } from "./applicability.ts";
 import { findApplication } from "./application.ts";
-import { autoChoices, declareAuto, withAutoChoices } from "./auto.ts";
-import { callsByConfig, checkCallOptions, settingsForCall } from "./call-options.ts";
+import { autoChoices, builtInBackends } from "./built-in.ts";
+import {
+  callsByConfig,
+  checkCallOptions,
+  parseProtocols,
+  schemesFor,
+  settingsForCall,
+} from "./call-options.ts";
 import { Catalog } from "./catalog.ts";
-import { type Declaration, declareInproc } from "./declaration.ts";
-import { type Choice, defectOf, judge, searchFor, type Verdict } from "./resolver.ts";
+import type { Declaration } from "./declaration.ts";
+import { type Choice, judge, searchFor, type Verdict } from "./resolver.ts";
 import { RunningBackends, type Started } from "./running.ts";
-import { checkEncryption, checkLocation, parseProtocols, schemesFor } from "./scheme.ts";
-import { changedKeys } from "./setting-keys.ts";
 import type {
   CallOptions,
   ConnectOptions,
@@ -54,7 +38,6 @@ import type {
   RegistryOptions,
   Resolution,
 } from "./types.ts";
-import { findUnderlying } from "./underlying.ts";
 
 /** A `Registry`, and what the command and sibling packages need beyond it. */
 export class BackendRegistry implements Registry {
@@ -64,8 +47,6 @@ export class BackendRegistry implements Registry {
   readonly #laterConfig: ConfigOptions[] = [];
   readonly #running: RunningBackends;
   #settings: Settings | undefined;
-  /** Made when the first backend starts. The GPU settings can no longer change after that. */
-  #devices: DeviceSupport | undefined;
 
   constructor(options: RegistryOptions = {}) {
     checkCallOptions("createRegistry", options);
@@ -73,15 +54,11 @@ export class BackendRegistry implements Registry {
     this.#options = options;
     this.catalog = new Catalog(
       findApplication(options.root),
-      [declareInproc(), declareAuto((config) => this.#protocolsForAuto(config))],
+      builtInBackends((config) => this.#protocolsForAuto(config)),
       options.discover ?? true,
       () => (this.#settings = undefined),
     );
-    this.#running = new RunningBackends({
-      settings: () => this.settings,
-      devices: () => this.#deviceSupport,
-      find: (name, layer) => findUnderlying(name, layer, this.catalog, () => this.settings),
-    });
+    this.#running = new RunningBackends(this.catalog, () => this.settings);
   }
 
   /** Read at first use, and again when a package with keys of its own turns up. */
@@ -99,10 +76,6 @@ export class BackendRegistry implements Registry {
         return { manifests: pluginSettings, unusedSections: unusedSections(declarations) };
       },
     }));
-  }
-
-  get #deviceSupport(): DeviceSupport {
-    return (this.#devices ??= new DeviceSupport(this.settings, () => this.catalog.gpuMemory()));
   }
 
   /** The settings of a call with this `config`, whose keys may be those of a package not yet found. */
@@ -124,11 +97,9 @@ export class BackendRegistry implements Registry {
 
   /** The names in the `require` setting that a comm over these transports would not meet. */
   missingTransports(transports: readonly string[]): string[] {
-    const families = this.catalog.contributions.transportFamilies;
+    const families = this.catalog.contributions.all("transportFamilies");
     return missingTransports(this.settings.config.require, transports, families);
   }
-
-  readonly defectOf = defectOf;
 
   register(manifest: unknown, module: unknown): void {
     this.catalog.register(manifest, module);
@@ -142,42 +113,31 @@ export class BackendRegistry implements Registry {
   }
 
   async resolve(protocol?: string): Promise<Resolution> {
-    const schemes = schemesFor(undefined, parseProtocols(protocol), this.settings);
-    searchFor(schemes, this.catalog, this.settings);
-    return firstUsable(
-      schemes,
-      async (scheme) => (await this.#choose(scheme, this.settings)).resolution,
-    );
+    const schemes = this.#findSchemes([undefined], { protocol });
+    const resolve = async (scheme: string) =>
+      (await this.#choose(scheme, this.settings)).resolution;
+    return firstUsable(schemes, resolve);
   }
 
   async initialize(options: InitializeOptions = {}): Promise<Resolution> {
     checkCallOptions("initialize", options);
     const { config = {} } = options;
     this.catalog.provide(pluginsWantedBy(config));
-    const schemes = schemesFor(
-      undefined,
-      parseProtocols(options.protocol),
-      this.settings.with(config),
-    );
-    searchFor(schemes, this.catalog, this.settings.with(config));
+    const schemes = this.#findSchemes([undefined], options);
     const settings = this.settings.with(config);
-    const overridden = changedKeys(this.settings, settings);
-    this.#refuseLateChange(overridden);
+    const changed = settings.changedSince(this.settings);
+    this.#running.refuseLateChange(changed);
     const explicit = options.protocol !== undefined;
     // With no protocol named, the config is for the registry as a whole.
-    this.#checkSettingsApply({
-      settings,
-      overridden: explicit ? overridden : [],
-      schemes,
-      explicit,
-    });
+    const overridden = explicit ? changed : [];
+    const alsoInUse = this.#running.schemes;
+    checkSettingsApply({ settings, overridden, schemes, explicit, alsoInUse }, this.catalog);
     if (options.config) this.#laterConfig.push(options.config);
     this.#settings = settings;
 
     return firstUsable(schemes, async (scheme) => {
       const choice = await this.#choose(scheme, settings);
-      checkEncryption(choice, settings);
-      settings.checkUsable(Object.keys(choice.terms.config));
+      checkChoice(choice, "", { settings, overridden: [] });
       await this.start(choice.declaration, options.signal);
       return choice.resolution;
     });
@@ -220,13 +180,8 @@ export class BackendRegistry implements Registry {
     checkCallOptions("listen", options);
     const parsed = parseAddress(address);
     const call = this.#plan([parsed], options);
-    return bind(
-      await this.#openRoute(parsed, call, options),
-      parsed.location,
-      handler as CommHandler,
-      call,
-      options,
-    );
+    const route = await this.#openRoute(parsed, call, options);
+    return bind(route, parsed.location, handler as CommHandler, call, options);
   }
 
   async start(declaration: Declaration, signal?: AbortSignal): Promise<Backend> {
@@ -238,31 +193,31 @@ export class BackendRegistry implements Registry {
     return (await this.#running.start(declaration)).cuda;
   }
 
-  /** Settles a call's settings, and refuses those that contradict its addresses. */
-  #plan(addresses: readonly Address[], options: ConnectOptions & ListenOptions): CallSettings {
+  /** The protocols that a call may use. The search for their backends may add keys to the settings. */
+  #findSchemes(addressSchemes: readonly Address["scheme"][], options: CallOptions): string[] {
     const settings = this.settingsWith(options.config);
     const asked = parseProtocols(options.protocol);
-    const schemes = addresses.flatMap(({ scheme }) => schemesFor(scheme, asked, settings));
+    const schemes = addressSchemes.flatMap((scheme) => schemesFor(scheme, asked, settings));
     searchFor(schemes, this.catalog, settings);
-    // The search may have brought keys that `settings` lacks.
+    return schemes;
+  }
+
+  /** Works out a call's settings, and refuses those that contradict its addresses. */
+  #plan(addresses: readonly Address[], options: ConnectOptions & ListenOptions): CallSettings {
+    const named = addresses.map(({ scheme }) => scheme);
+    const schemes = this.#findSchemes(named, options);
     const call = settingsForCall(this.settings, options);
+    const asked = parseProtocols(options.protocol);
     if (asked !== undefined && !schemes.some((scheme) => asked.includes(scheme))) {
       throw new CommError(
         "ERR_BAD_CONFIG",
         `The address says ${schemes[0]}://, but the protocol option says ${asked.join(" or ")}. Leave one out.`,
       );
     }
-    const explicit = asked !== undefined || addresses.every(({ scheme }) => scheme !== undefined);
-    this.#checkSettingsApply({ ...call, schemes, explicit });
+    const explicit = asked !== undefined || !named.includes(undefined);
+    const alsoInUse = this.#running.schemes;
+    checkSettingsApply({ ...call, schemes, explicit, alsoInUse }, this.catalog);
     return call;
-  }
-
-  #checkSettingsApply(use: Omit<ProtocolUse, "alsoInUse">): void {
-    const alsoInUse = this.#running.declarations.flatMap(({ protocols }) => [...protocols.keys()]);
-    const { declarations } = this.catalog;
-    const schemes = withAutoChoices(use.schemes, this.catalog, use.settings);
-    checkSettingsApply({ ...use, schemes, alsoInUse }, declarations);
-    checkPinsApply(use.settings, declarations);
   }
 
   #protocolsForAuto(config: Config): Protocols {
@@ -287,18 +242,7 @@ export class BackendRegistry implements Registry {
     return firstUsable(schemes, async (scheme) => {
       const choice = await this.#choose(scheme, call.settings);
       const { declaration, terms, resolution } = choice;
-      checkLocation(choice, location);
-      checkEncryption(choice, call.settings);
-      call.settings.checkUsable(Object.keys(terms.config));
-      const key = keyReadOnce(call.overridden, { ...terms.config, ...REGISTRY_WIDE });
-      if (key !== undefined) {
-        throw new CommError(
-          "ERR_BAD_CONFIG",
-          `${key} cannot be set for one call: it is read once, when the backend starts. ` +
-            "Give it to initialize() or createRegistry().",
-        );
-      }
-
+      checkChoice(choice, location, call);
       const backend = await this.start(declaration, options.signal);
       if (resolution.deprecation) {
         warn({ ...resolution.deprecation, subject: declaration.name, deprecation: true });
@@ -309,10 +253,10 @@ export class BackendRegistry implements Registry {
         scheme,
         config: call.config,
         features: options.features ?? {},
-        loadDeviceMemory: this.#deviceSupport.loadDeviceMemory,
+        loadDeviceMemory: this.#running.devices.loadDeviceMemory,
         peerProtocols: contributions.all("peerProtocol"),
         typePackages: contributions.all("valueTypes"),
-        transportFamilies: contributions.transportFamilies,
+        transportFamilies: contributions.all("transportFamilies"),
       };
       return { backend, terms, context };
     });
@@ -323,37 +267,4 @@ export class BackendRegistry implements Registry {
     if ("error" in verdict) throw verdict.error;
     return verdict;
   }
-
-  #refuseLateChange(keys: readonly string[]): void {
-    const alreadyRead = this.#running.declarations
-      .flatMap(({ protocols }) => [...protocols.values()])
-      .map(({ config }) => config);
-    if (this.#devices !== undefined) alreadyRead.push(GPU_SETTINGS);
-    const key = alreadyRead.map((readAt) => keyReadOnce(keys, readAt)).find(Boolean);
-    if (key === undefined) return;
-    throw new CommError(
-      "ERR_BAD_CONFIG",
-      `${key} can no longer change: a backend's initializer has already read it. ` +
-        "Call initialize() before the first connect() or listen(), or use createRegistry().",
-    );
-  }
-}
-
-/** Works down a list of protocols, and reports each one that had to be passed over. */
-async function firstUsable<Result>(
-  schemes: readonly string[],
-  use: (scheme: string) => Promise<Result>,
-): Promise<Result> {
-  const passedOver: PassedOver[] = [];
-  for (const scheme of schemes) {
-    try {
-      const result = await use(scheme);
-      reportPassedOver(passedOver, `${scheme}://`);
-      return result;
-    } catch (error) {
-      if (!isUnusableProtocol(error) && codeOf(error) !== "ERR_BAD_ADDRESS") throw error;
-      passedOver.push({ choice: `${scheme}://`, error: error as CommError });
-    }
-  }
-  throw noChoiceLeft(passedOver);
 }

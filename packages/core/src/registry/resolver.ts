@@ -1,4 +1,4 @@
-import type { Settings } from "../config/index.ts";
+import type { Settings } from "../config/settings.ts";
 import { CONTRACT_VERSION } from "../contract.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError, type CommErrorCode, quote } from "../errors.ts";

@@ -1,10 +1,14 @@
-import type { Settings } from "../config/index.ts";
+import type { Settings } from "../config/settings.ts";
 import type { Backend, BackendContext, BackendModule, LinkRequest } from "../contract.ts";
-import type { ContextRecord, DeviceSupport } from "../device/support.ts";
+import { type ContextRecord, DeviceSupport } from "../device/support.ts";
 import { warn } from "../diagnostics.ts";
-import { codeOf, CommError, messageOf } from "../errors.ts";
+import { codeOf, CommError, messageOf, quote } from "../errors.ts";
 import { bounded } from "../waits.ts";
+import { GPU_SETTINGS, keyReadOnce } from "./applicability.ts";
+import type { Catalog } from "./catalog.ts";
 import { type Declaration, ownerOf } from "./declaration.ts";
+import { FIRST_PARTY_BACKENDS, isBuiltInScheme } from "./first-party.ts";
+import { defectOf, judge } from "./resolver.ts";
 
 /** Making a CUDA context and a large pool can take many seconds. */
 const SHORTEST_START_DEADLINE_MS = 60_000;
@@ -17,37 +21,52 @@ export interface Started {
 }
 
 /** Another backend, as `context.backend` finds it for a layer. */
-export interface Underlying {
+interface Underlying {
   readonly declaration: Declaration;
   /** The scheme to give it in place of the layer's own. */
   schemeFor(requested: string): string;
 }
 
-/** What the registry supplies. The getters are read each time a backend starts. */
-export interface Surroundings {
-  settings(): Settings;
-  devices(): DeviceSupport;
-  find(name: string, layer: Declaration): Promise<Underlying>;
-}
-
 /** The backends that one registry has started, and which of them is built on which. */
 export class RunningBackends {
-  readonly #surroundings: Surroundings;
+  readonly #catalog: Catalog;
+  readonly #settings: () => Settings;
   /** Each initializer's one run, kept whether it worked or not, unless a resource had run out. */
   readonly #runs = new Map<Declaration, Promise<Started>>();
   readonly #builtOn = new Map<Declaration, Set<Declaration>>();
+  #devices: DeviceSupport | undefined;
 
-  constructor(surroundings: Surroundings) {
-    this.#surroundings = surroundings;
+  constructor(catalog: Catalog, settings: () => Settings) {
+    this.#catalog = catalog;
+    this.#settings = settings;
   }
 
-  get declarations(): Declaration[] {
-    return [...this.#runs.keys()];
+  /** Made when the first backend starts. The GPU settings can no longer change after that. */
+  get devices(): DeviceSupport {
+    return (this.#devices ??= new DeviceSupport(this.#settings(), () => this.#catalog.gpuMemory()));
+  }
+
+  get schemes(): string[] {
+    return [...this.#runs.keys()].flatMap(({ protocols }) => [...protocols.keys()]);
+  }
+
+  refuseLateChange(keys: readonly string[]): void {
+    const alreadyRead = [...this.#runs.keys()]
+      .flatMap(({ protocols }) => [...protocols.values()])
+      .map(({ config }) => config);
+    if (this.#devices !== undefined) alreadyRead.push(GPU_SETTINGS);
+    const key = alreadyRead.map((readAt) => keyReadOnce(keys, readAt)).find(Boolean);
+    if (key === undefined) return;
+    throw new CommError(
+      "ERR_BAD_CONFIG",
+      `${key} can no longer change: a backend's initializer has already read it. ` +
+        "Call initialize() before the first connect() or listen(), or use createRegistry().",
+    );
   }
 
   /** Runs a backend's initializer, or joins the run that another call began. */
   start(declaration: Declaration, signal?: AbortSignal): Promise<Started> {
-    const { connect } = this.#surroundings.settings().config.timeouts;
+    const { connect } = this.#settings().config.timeouts;
     const timeoutMs = Math.max(connect, SHORTEST_START_DEADLINE_MS);
     return bounded(() => this.#runs.get(declaration) ?? this.#begin(declaration), {
       operation: `Starting the backend ${declaration.label}`,
@@ -65,8 +84,7 @@ export class RunningBackends {
     let initializerRan = false;
     const run = this.#run(declaration, () => (initializerRan = true));
     this.#runs.set(declaration, run);
-    // What failed on the way there, such as a GPU that was full, or for want of a resource, may
-    // work at the next call.
+    // A failure before the initializer, such as a full GPU, or a shortage may be gone at the next call.
     run.catch((error: unknown) => {
       if (!initializerRan || isShortage(error)) this.#runs.delete(declaration);
     });
@@ -74,9 +92,9 @@ export class RunningBackends {
   }
 
   async #run(declaration: Declaration, onInitialize: () => void): Promise<Started> {
-    // Taken before the first wait, so that the settings are those of the call that started it.
-    const settings = this.#surroundings.settings();
-    const devices = this.#surroundings.devices();
+    // Read before the first wait, so that they are the settings of the call that started it.
+    const settings = this.#settings();
+    const { devices } = this;
     const context: BackendContext = {
       config: settings.config,
       sourceOf: (key) => settings.sourceOf(key),
@@ -95,7 +113,7 @@ export class RunningBackends {
   }
 
   async #underlying(name: string, layer: Declaration): Promise<Backend> {
-    const found = await this.#surroundings.find(name, layer);
+    const found = await this.#find(name, layer);
     const circle = this.#pathBetween(found.declaration, layer);
     if (circle !== undefined) {
       const names = [layer, ...circle].map((one) => one.name).join(" → ");
@@ -116,6 +134,37 @@ export class RunningBackends {
       listen: (request, accept, drop) => backend.listen(forward(request), accept, drop),
       describe: () => backend.describe?.() ?? {},
     };
+  }
+
+  /** For `context.backend`: the backend of that name, or else the one that serves that protocol. */
+  async #find(name: string, layer: Declaration): Promise<Underlying> {
+    const catalog = this.#catalog;
+    if (typeof name !== "string") {
+      throw new CommError("ERR_BAD_ARGUMENT", 'context.backend() takes a name, such as "tcp".');
+    }
+    const refuse = (why: string) => unavailable(layer, `is built on ${quote(name)}, but ${why}`);
+    const known = FIRST_PARTY_BACKENDS.find((backend) => backend.name === name);
+    // Another package cannot stand in for one of commyard's own just by taking its name.
+    const isNamed = (one: Declaration) => one.name === name && (!known || one.reach === "asked");
+    const isOffered = (one: Declaration) => isNamed(one) || one.protocols.has(name);
+    if (!known && !isBuiltInScheme(name) && !catalog.declarations.some(isOffered)) {
+      catalog.searchAll();
+    }
+
+    const declaration = catalog.declarations.find(isNamed);
+    if (declaration !== undefined) {
+      const defect = await defectOf(declaration);
+      if (defect !== undefined) throw refuse(`${defect}.`);
+      const { protocols } = declaration;
+      const [usual = name] = protocols.has(name) ? [name] : protocols.keys();
+      return { declaration, schemeFor: (scheme) => (protocols.has(scheme) ? scheme : usual) };
+    }
+    if (known !== undefined) {
+      throw refuse(`${known.package} is not installed. ${catalog.installAdvice(known.package)}`);
+    }
+    const verdict = await judge(name, catalog, this.#settings(), layer);
+    if ("error" in verdict) throw refuse(`no backend has that name. ${verdict.error.message}`);
+    return { declaration: verdict.declaration, schemeFor: () => name };
   }
 
   #pathBetween(from: Declaration, to: Declaration): Declaration[] | undefined {

@@ -5,7 +5,7 @@ import type {
   ListenerErrorHandler,
   WaitOptions,
 } from "../comm/types.ts";
-import type { ConfigOptions } from "../config/index.ts";
+import type { ConfigOptions } from "../config/types.ts";
 import type { BackendModule } from "../contract.ts";
 import type { BackendManifest, PackageManifest } from "./manifest.ts";
 

@@ -1,9 +1,8 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import type { Environment } from "../../config/environment.ts";
 
 /** Where Dask's files may be, weakest first. The active Python environment stands in for `sys.prefix`. */
-export function searchPaths(env: Environment): string[] {
+export function searchPaths(env: NodeJS.ProcessEnv): string[] {
   const prefix = env.VIRTUAL_ENV || env.CONDA_PREFIX;
   const home = env.HOME || homeOfUser();
   const paths = [

@@ -1,6 +1,5 @@
 import { assign, type Assignment, isTree, type Report } from "../../config/assignments.ts";
 import type { Document } from "../../config/document.ts";
-import type { Environment } from "../../config/environment.ts";
 import type { FileRecord } from "../../config/file.ts";
 import { nearest } from "../../config/nearest.ts";
 import { isWithin, type KeyNode, keysUnder, type SchemaNode } from "../../config/schema.ts";
@@ -76,7 +75,7 @@ function leavesOf(document: Document, sections: readonly string[]): Leaf[] {
 /** The value that Dask would use for each comm key that is set. */
 function collect(
   files: readonly DaskFile[],
-  env: Environment,
+  env: NodeJS.ProcessEnv,
   sections: readonly string[],
 ): Leaf[] {
   const layers = [
@@ -134,7 +133,11 @@ export interface DaskSettings {
 }
 
 /** Dask's own files and `DASK_*` variables, mapped onto our keys. */
-export function readDaskSettings(root: SchemaNode, env: Environment, report: Report): DaskSettings {
+export function readDaskSettings(
+  root: SchemaNode,
+  env: NodeJS.ProcessEnv,
+  report: Report,
+): DaskSettings {
   const keys = keysUnder(root);
   const honoured = keys.flatMap(({ key }) => key.dask ?? []);
   const outside = honoured.filter((name) => !COMM_SECTIONS.some((each) => isWithin(name, each)));

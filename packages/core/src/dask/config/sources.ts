@@ -2,12 +2,11 @@ import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { badConfig, isTree, plain } from "../../config/assignments.ts";
 import { type Document, parseDocument, readText } from "../../config/document.ts";
-import type { Environment } from "../../config/environment.ts";
 import type { FileRecord } from "../../config/file.ts";
-import { parsePythonLiteral } from "../../config/python-literal.ts";
 import { warn } from "../../diagnostics.ts";
 import { codeOf } from "../../errors.ts";
 import { searchPaths } from "./places.ts";
+import { parsePythonLiteral } from "./python-literal.ts";
 import { DASK_YAML } from "./yaml.ts";
 
 const INHERITED = "DASK_INTERNAL_INHERIT_CONFIG";
@@ -45,7 +44,7 @@ export interface DaskFile extends FileRecord {
 }
 
 /** Dask's files, weakest first. One that mentions none of `topNames` is not even parsed. */
-export function readDaskFiles(env: Environment, topNames: readonly string[]): DaskFile[] {
+export function readDaskFiles(env: NodeJS.ProcessEnv, topNames: readonly string[]): DaskFile[] {
   return searchPaths(env)
     .flatMap(filesAt)
     .map((file) => {
@@ -64,7 +63,7 @@ export function readDaskFiles(env: Environment, topNames: readonly string[]): Da
 }
 
 /** What a Dask process hands to its children. */
-export function readInheritedConfig(env: Environment): Document[] {
+export function readInheritedConfig(env: NodeJS.ProcessEnv): Document[] {
   if (!env[INHERITED]) return [];
   try {
     // Python writes floats that JSON has no word for.
@@ -80,7 +79,7 @@ export function readInheritedConfig(env: Environment): Document[] {
 }
 
 /** One document for each `DASK_*` variable, in the environment's order. An empty one is unset. */
-export function readDaskVariables(env: Environment): Document[] {
+export function readDaskVariables(env: NodeJS.ProcessEnv): Document[] {
   return Object.keys(env).flatMap((variable) => {
     const text = variable.startsWith("DASK_") ? env[variable] : undefined;
     if (text === undefined || text.trim() === "") return [];

@@ -1,34 +1,46 @@
-// What the registry gives auto://, the built-in backend that is made of the others.
+// The two built-in backends, and the protocols that auto:// may choose from.
 import type { Protocols } from "../auto/candidates.ts";
-import type { Config, Settings } from "../config/index.ts";
+import type { Settings } from "../config/settings.ts";
+import type { Config } from "../config/types.ts";
 import type { BackendModule } from "../contract.ts";
 import { warn } from "../diagnostics.ts";
+import { inproc } from "../inproc.ts";
+import { wantsTls } from "./call-options.ts";
 import type { Catalog } from "./catalog.ts";
-import { type Declaration, declareInCode } from "./declaration.ts";
+import { type Declaration, declareBuiltIn } from "./declaration.ts";
 import { isBuiltInScheme } from "./first-party.ts";
 import { searchFor } from "./resolver.ts";
-import { wantsTls } from "./scheme.ts";
 
-export function declareAuto(protocolsFor: (config: Config) => Protocols): Declaration {
-  const manifest = {
-    name: "auto",
-    contract: "^1.1.0",
-    protocols: ["auto"],
-    addressing: "host-port",
-    // A plugin that served this scheme before it was built in keeps it.
-    priority: -1,
-    // Under require-encryption it meets over tls://, and moves only to what encrypts.
-    encrypted: true,
-    config: { auto: "request" },
-  };
-  const load = async (): Promise<BackendModule> => {
+const INPROC = {
+  name: "inproc",
+  contract: "^1.0.0",
+  protocols: ["inproc"],
+  runsOn: ["inproc"],
+  // Nothing leaves the process, so there is nothing to encrypt.
+  encrypted: true,
+};
+
+const AUTO = {
+  name: "auto",
+  contract: "^1.1.0",
+  protocols: ["auto"],
+  addressing: "host-port",
+  // A plugin that served this scheme before it was built in keeps it.
+  priority: -1,
+  // Under require-encryption it meets over tls://, and moves only to what encrypts.
+  encrypted: true,
+  config: { auto: "request" },
+} as const;
+
+export function builtInBackends(protocolsFor: (config: Config) => Protocols): Declaration[] {
+  const loadAuto = async (): Promise<BackendModule> => {
     const { autoBackend } = await import("../auto/auto-link.ts");
     return { initialize: () => autoBackend(protocolsFor) };
   };
-  return { ...declareInCode(manifest, load, []), label: "auto (built in)" };
+  return [declareBuiltIn(INPROC, inproc), declareBuiltIn(AUTO, loadAuto)];
 }
 
-/** The protocols that auto:// may use, as the manifests and the settings have it. */
+/** The protocols that auto:// may use, according to the manifests and the settings. */
 export function autoChoices(catalog: Catalog, settings: Settings): Omit<Protocols, "open"> {
   const { order, exclude } = settings.config.auto;
   if (order.length > 0) searchFor(order, catalog, settings);
@@ -58,15 +70,4 @@ export function autoChoices(catalog: Catalog, settings: Settings): Omit<Protocol
 /** A site's setting may name one of commyard's own backends that this application lacks. */
 function isMerelyAbsent(scheme: string, { declarations }: Catalog): boolean {
   return isBuiltInScheme(scheme) && !declarations.some(({ protocols }) => protocols.has(scheme));
-}
-
-/** `schemes` and, if auto:// is among them, those that it may use, whose settings then apply. */
-export function withAutoChoices(
-  schemes: readonly string[],
-  catalog: Catalog,
-  settings: Settings,
-): readonly string[] {
-  if (!schemes.includes("auto")) return schemes;
-  const { volunteers, meetingScheme } = autoChoices(catalog, settings);
-  return [...new Set([...schemes, meetingScheme, ...volunteers.keys()])];
 }
