@@ -72,6 +72,9 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
+      damerau-levenshtein:
+        specifier: ^1.0.8
+        version: 1.0.8
       js-yaml:
         specifier: ^4.3.3
         version: 4.3.3
@@ -247,6 +250,9 @@ importers:
 
   packages/core:
     dependencies:
+      damerau-levenshtein:
+        specifier: ^1.0.8
+        version: 1.0.8
       js-yaml:
         specifier: ^4.3.3
         version: 4.3.3
@@ -2247,6 +2253,9 @@ packages:
   cross-spawn@7.1.2:
     resolution: {integrity: sha512-8BPK2r+sKWC8sDinRwLwrFMq2lXTBBwzYYEB9LiCznfMurOi4FOvQflq3XOLGG+HPdMSVpe+k/s96+AtDEOgPg==}
     engines: {node: '>= 8'}
+
+  damerau-levenshtein@1.0.8:
+    resolution: {integrity: sha512-sdQSFB7+llfUcQHUQO3+B8ERRj0Oa4w9POWMI/puGtuf7gFywGmkaLCElnudfTiKZV+NvHqL0ifzdrI8Ro7ESA==}
 
   debug@4.4.3:
     resolution: {integrity: sha512-RGwwWnwQvkVfavKVt22FGLw+xYSdzARwm0ru6DhTVA3umU5hZc28V3kO4stgYryrTlLpuvgI9GiijltAjNbcqA==}
@@ -4983,6 +4992,8 @@ snapshots:
       path-key: 3.1.1
       shebang-command: 2.0.0
       which: 2.0.2
+
+  damerau-levenshtein@1.0.8: {}
 
   debug@4.4.3:
     dependencies:

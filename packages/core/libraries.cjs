@@ -5,9 +5,12 @@
 // break an application's own. The container alone needs none, so its version is pinned.
 exports.loadRootContainer = () => require("tsyringe/dist/cjs/dependency-container.js").instance;
 
+// It counts swapped neighbours as one slip, which plain Levenshtein distance does not.
+exports.loadEditDistance = () => require("damerau-levenshtein");
+
 exports.loadYaml = () => require("js-yaml");
 
 exports.loadResolveExports = () => require("resolve.exports");
 
-// Core's own readers of pickles and of Dask's settings, which few programs need.
+// Core's own readers of pickles, Python literals and Dask's settings, which few programs need.
 exports.loadDaskReaders = () => require("./dist/bundle/dask-readers.cjs");

@@ -2,6 +2,7 @@ import type * as Yaml from "js-yaml";
 import type * as ResolveExports from "resolve.exports";
 import type { DependencyContainer } from "tsyringe";
 
+export function loadEditDistance(): (from: string, to: string) => { steps: number };
 export function loadResolveExports(): typeof ResolveExports;
 export function loadRootContainer(): DependencyContainer;
 export function loadYaml(): typeof Yaml;

@@ -34,7 +34,8 @@ export {
 } from "./waits.ts";
 export { checkOptions, isRecord, type Rule, RULES } from "./options.ts";
 export { importPackage, readPackage } from "./registry/packages.ts";
-export { isPlainObject, packMsgpack, unpackMsgpack } from "./codec/msgpack/plain.ts";
+export { packMsgpack, unpackMsgpack } from "./codec/msgpack/plain.ts";
+export { isPlainObject } from "./codec/msgpack/writer.ts";
 export { bytesOf } from "./codec/buffers.ts";
 export { CLASS_BY_DTYPE, classOf, dtypeOf, looksLikeNDArray } from "./codec/ndarray.ts";
 export { EncodedValue, typeOf } from "./codec/value-types.ts";

@@ -41,7 +41,7 @@ export class Candidates {
       if (scheme === STAY) return meetingLink && this.shortfallOf(meetingLink);
       if (terms === undefined) return "no backend here offers it";
       if (terms.encrypted || !this.meeting.terms.encrypted) return undefined;
-      // Certificates alone protect what crosses a network. require-encryption admits no exception.
+      // Certificates need encryption only between hosts. require-encryption needs it everywhere.
       return terms.auto?.sameHost && !this.config.requireEncryption
         ? undefined
         : "it does not encrypt";

@@ -202,7 +202,7 @@ export class Probe {
 }
 
 const ANY_PORT = { first: 0, last: 0 };
-/** One reason for all, since making an error for each abort costs more than the rest of a probe. */
+/** All aborts share this error, since making one costs more than the rest of a probe. */
 const OVER = new Error("the probe is over");
 
 function isWord(value: unknown): value is string {

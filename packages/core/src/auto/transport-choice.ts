@@ -14,7 +14,7 @@ export interface Offer {
   readonly host: string;
   /** Best first. */
   readonly schemes: readonly string[];
-  /** The order comes from a setting. A dialler's then outweighs the listener's. */
+  /** A setting gave the order. The dialler's order is then used, and otherwise the listener's. */
   readonly ordered: boolean;
 }
 
@@ -50,7 +50,7 @@ export class TransportChoice {
     return ownLeads ? common : theirs.filter((scheme) => common.includes(scheme));
   }
 
-  /** The first reason stands. */
+  /** Only the first reason for a scheme is kept. */
   lose(scheme: string, reason: string): void {
     if (!this.#reasons.has(scheme)) this.#reasons.set(scheme, reason);
   }

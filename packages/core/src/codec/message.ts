@@ -123,9 +123,9 @@ function writeBody(message: unknown, out: Encoding): void {
 }
 
 export function encodingOf(body: Uint8Array, context: CodecContext): Encoding {
-  // Before V8 optimises, a literal that has another inside it is a call into the runtime.
+  // This is not written in place, since a nested literal is slow until V8 has optimised it.
   const frames = [body];
-  // A message that a getter writes overtakes the one that called it, whose ids must not change.
+  // A message that a getter writes overtakes the one being encoded, so it must use no shapes.
   const sentShapes = output.length() === 0 ? shapesFor(context) : undefined;
   context.unfinishedEncodings++;
   return {

@@ -53,7 +53,7 @@ export function variableTrees(env: NodeJS.ProcessEnv): UncheckedTree[] {
   });
 }
 
-/** A failed `$(cat FILE)` must not open a port to everyone without a word. */
+/** A failed `$(cat FILE)` gives an empty secret, which leaves the port open to everyone. */
 function warnOfEmptySecret(): void {
   const message = "COMMYARD_SECRET is empty, so it sets no secret. Give it a value, or unset it.";
   warn({ code: "COMMYARD_SETTING_UNUSED", subject: "secret", message });

@@ -9,8 +9,8 @@ const FIRST_FOLDER = /^(?:~|\$\w+|\$\{\w+\})(?=\/)/;
 
 /**
  * Expands `~`, `$NAME` and `${NAME}` as a shell does, and throws the cause where it cannot. Outside
- * a settings file, which has a `folder`, a shell has had its turn and a name may be anybody's text,
- * so only the first folder is expanded. A file or folder that really has such a name is left alone.
+ * a settings file, which has a `folder`, only the first folder is expanded, since the rest may be
+ * any user's text. A file or folder that really has such a name is left alone.
  */
 export function expandPath(
   written: string,

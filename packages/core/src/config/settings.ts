@@ -44,7 +44,7 @@ function replaceAt(tree: Tree, [name = "", ...rest]: readonly string[], value: u
   return Object.freeze(copy);
 }
 
-/** What all settings that come of one reading of the files have in common. */
+/** What stays the same when layers are added. */
 interface Base {
   readonly root: SchemaNode;
   readonly env: NodeJS.ProcessEnv;

@@ -8,8 +8,8 @@ import { Unsendable, within } from "../codec/errors.ts";
 import { charge, HEAP_COST } from "../codec/heap-budget.ts";
 import type { Decoding, Dialect, Encoding } from "../codec/message.ts";
 import * as output from "../codec/msgpack/output.ts";
-import { isPlainObject } from "../codec/msgpack/plain.ts";
 import {
+  isPlainObject,
   type PlainObject,
   writeEntries,
   writeList,

@@ -23,8 +23,7 @@ export interface Target {
   openRoute(): Promise<Route>;
 }
 
-interface TargetState {
-  readonly target: Target;
+interface TargetState extends Target {
   route?: Route;
   lastCause?: unknown;
   /** Set once no further attempt on this address can help. */
@@ -49,7 +48,7 @@ export class Dialer {
   #patienceMs = FIRST_PATIENCE_MS;
 
   constructor(targets: readonly Target[], timeoutMs: number, signal: AbortSignal | undefined) {
-    this.#states = targets.map((target) => ({ target }));
+    this.#states = targets.map((target) => ({ ...target }));
     this.#timeoutMs = timeoutMs;
     this.#signal = signal;
     this.#operation = `Connecting to ${targets.map(({ address }) => quote(address)).join(" or ")}`;
@@ -62,7 +61,7 @@ export class Dialer {
         if (state.finalError !== undefined || (round > 1 && this.#remainingMs <= 0)) continue;
         const comm = await this.#tryAddress(state, index);
         if (comm === undefined) continue;
-        reportPassedOver(this.#states.slice(0, index).map(failureOf), quote(state.target.address));
+        reportPassedOver(this.#states.slice(0, index).map(failureOf), quote(state.address));
         return comm;
       }
       if (this.#live.length === 0) throw noChoiceLeft(this.#states.map(failureOf));
@@ -81,7 +80,7 @@ export class Dialer {
 
   async #tryAddress(state: TargetState, index: number): Promise<Comm | undefined> {
     try {
-      const route = (state.route ??= await this.#offTheClock(state.target.openRoute()));
+      const route = (state.route ??= await this.#offTheClock(state.openRoute()));
       const later = this.#states.slice(index + 1).filter(({ finalError }) => !finalError).length;
       const link = await this.#dial(state, route, later);
       return link && (await this.#offTheClock(establishComm(link, route.context, this.#signal)));
@@ -105,7 +104,7 @@ export class Dialer {
   /** Tries each numeric address of the target once. `later` counts the targets that still wait. */
   async #dial(state: TargetState, route: Route, later: number): Promise<Link | undefined> {
     const { scheme, config } = route.context;
-    const { location } = state.target;
+    const { location } = state;
     let hostname: string | undefined;
     let locations = [location];
     if (route.terms.addressing === "host-port") {
@@ -149,7 +148,7 @@ export class Dialer {
     } catch (error) {
       if (error instanceof CommError && error.code !== "ERR_CONNECT_FAILED") throw error;
       if (error === silence) this.#patienceMs *= 2;
-      // An attempt that the deadline cut short says less than the refusal before it.
+      // An earlier refusal explains more than a timeout does, so it is kept.
       if (error !== silence || state.lastCause === undefined) state.lastCause = error;
       if (this.#signal !== undefined) lastDialFailures.set(this.#signal, state.lastCause);
       return undefined;
@@ -161,8 +160,7 @@ export class Dialer {
     const ceiling = Math.min(FIRST_PAUSE_MS * 2 ** round, LONGEST_PAUSE_MS);
     const delayMs = Math.ceil(Math.min(Math.random() * ceiling, this.#remainingMs));
     if (delayMs <= 0) return;
-    for (const { target, lastCause } of this.#live) {
-      const { address } = target;
+    for (const { address, lastCause } of this.#live) {
       channels.connectRetry.publish({ address, attempt: round, delayMs, error: lastCause });
     }
     await sleep(delayMs, this.#operation, this.#signal);
@@ -198,14 +196,14 @@ function parsePeer(location: string): { host: string; port: number } {
   return { host: host === "" ? "localhost" : host === "0.0.0.0" ? "127.0.0.1" : "::1", port };
 }
 
-/** A mistake of the caller's must not hide behind the next address of a list. */
+/** The caller's own mistake ends the call, since the next address of a list would hide it. */
 function endsTheCall(error: CommError, { route }: TargetState): boolean {
   if (route === undefined) return !isUnusableProtocol(error);
   return ["ERR_ABORTED", "ERR_BAD_ADDRESS", "ERR_BAD_CONFIG"].includes(error.code);
 }
 
-function failureOf({ target, finalError, lastCause }: TargetState): PassedOver {
-  const choice = quote(target.address);
+function failureOf({ address, finalError, lastCause }: TargetState): PassedOver {
+  const choice = quote(address);
   if (finalError !== undefined) return { choice, error: finalError };
   const code = lastCause instanceof CommError ? undefined : codeOf(lastCause);
   const message = messageOf(lastCause).replace(/\.$/, "");

@@ -1,17 +1,13 @@
 import { formatHostPort, parseHostPort } from "../address/address.ts";
 import { Acceptor } from "../comm/listener.ts";
-import type { CommHandler, Listener, ListenerErrorHandler, WaitOptions } from "../comm/types.ts";
+import type { CommHandler, Listener } from "../comm/types.ts";
 import type { LinkListener } from "../contract.ts";
 import { descriptorShortage } from "../descriptors.ts";
 import { codeOf, CommError, messageOf, quote } from "../errors.ts";
+import type { ListenOptions } from "../registry/types.ts";
 import { type CallSettings, knownShortfall, type Route } from "../route.ts";
 import { bounded } from "../waits.ts";
 import { placeListener, type Placement, refusePlacementSettings } from "./placement.ts";
-
-interface BindOptions extends WaitOptions {
-  readonly peerAddress?: string | undefined;
-  readonly onError?: ListenerErrorHandler | undefined;
-}
 
 type Bind = (location: string, hostname?: string) => Promise<LinkListener>;
 
@@ -21,7 +17,7 @@ export function bind(
   location: string,
   handler: CommHandler,
   call: CallSettings,
-  options: BindOptions,
+  options: ListenOptions,
 ): Promise<Listener> {
   const { scheme, config } = route.context;
   const address = quote(`${scheme}://${location}`);
@@ -88,7 +84,7 @@ async function bindFirstHost(placement: Placement, bindAt: Bind): Promise<LinkLi
   throw failures[0];
 }
 
-/** Only binding shows that a port is free. The random start spares a crowd from colliding. */
+/** Only binding shows that a port is free. A random start keeps many listeners from colliding. */
 export async function bindFreePort(
   host: string,
   placement: Pick<Placement, "ports" | "hostname">,

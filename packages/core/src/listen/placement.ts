@@ -51,7 +51,7 @@ export async function placeListener(
   };
 }
 
-/** For protocols without hosts and ports. The registry's own values are meant for the others. */
+/** For protocols without hosts and ports. Only the call's settings count: the registry's serve others. */
 export function refusePlacementSettings(scheme: string, call: CallSettings): void {
   const key = PLACEMENT_KEYS.find((candidate) => isOverridden(candidate, call));
   if (key !== undefined) cannotHonour(key, `${scheme}:// has no hosts or ports`, call);
@@ -132,7 +132,7 @@ function isOverridden(key: string, { overridden, settings }: CallSettings): bool
   return overridden.includes(key) && settings.isSet(key);
 }
 
-/** The address is more specific than a site's setting, but a call must not contradict itself. */
+/** An address overrules a site's setting with a warning. The call's own setting is an error. */
 function cannotHonour(key: string, why: string, call: CallSettings): void {
   const message = `${key} (from ${call.settings.sourceOf(key)}) cannot apply to this listener: ${why}. Change the address, or remove the setting.`;
   if (isOverridden(key, call)) throw new CommError("ERR_BAD_CONFIG", message);

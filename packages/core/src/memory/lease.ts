@@ -16,7 +16,7 @@ export interface Lease {
   pins: number;
   /** The holder is done with it, so it goes back with the last pin. */
   released: boolean;
-  /** Who is filling it, until it arrives there in a message. */
+  /** The receiver that allocated it, until a message delivers it. */
   filler?: object | undefined;
   /** The program got it from `comm.allocate`. */
   fromAllocate?: boolean;

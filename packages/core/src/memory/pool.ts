@@ -3,7 +3,7 @@ import type { AllocateOptions } from "../comm/types.ts";
 import type { LinkMemory } from "../contract.ts";
 import { CommError } from "../errors.ts";
 import { checkOptions, RULES } from "../options.ts";
-import { allocateFresh, raiseMmapThreshold } from "./fresh.ts";
+import { allocateFresh, raiseMmapThreshold } from "./frames.ts";
 import { detach, leaseOf, lend, type Lender } from "./lease.ts";
 
 /** Below this, a fresh allocation is cheaper than detaching and reusing one. */

@@ -87,7 +87,7 @@ export class Catalog {
     return declaration;
   }
 
-  /** Reads the whole dependency graph, once. A start that needs nothing from it never pays for it. */
+  /** Reads the whole dependency graph, once. Most programs never need that. */
   searchAll(): void {
     if (this.#hasSearchedAll || !this.#discovers) return;
     this.#hasSearchedAll = true;
@@ -177,7 +177,7 @@ export class Catalog {
     for (const declaration of packages.flatMap((found) => declareInstalled(found) ?? [])) {
       const name = declaration.package ?? declaration.name;
       const known = this.#installed.get(name);
-      // The site asks for a package that a library had already brought.
+      // A copy that was asked for replaces one that only came with a library.
       const outranks = declaration.reach === "asked" && known?.reach !== "asked";
       if (known !== undefined && !outranks) continue;
       this.#installed.set(name, declaration);

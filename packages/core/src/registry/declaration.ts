@@ -5,7 +5,7 @@ import { FIRST_PARTY_BACKENDS } from "./first-party.ts";
 import { type BackendManifest, type ParsedManifest, parseManifest } from "./manifest.ts";
 import { importPackage, requirePackage } from "./packages.ts";
 
-/** A manifest and the way to its module, which has not necessarily run. */
+/** A package's manifest, and how to load its module. */
 export interface Declaration extends ParsedManifest {
   /** Names it in a message: its package and version, or how else it got here. */
   readonly label: string;
@@ -79,7 +79,7 @@ export function declareInstalled(found: Found): Declaration | undefined {
   let parsed = parseManifest(json.commyard, known?.name ?? name);
   if (problem !== undefined) parsed = { ...parsed, problems: [problem] };
   if (known !== undefined && parsed.protocols.size === 0) {
-    // A damaged install must not pass for an absent one, nor lose to a backend it might outrank.
+    // A damaged install wins its protocols, so that it is reported and not passed over in silence.
     const claim = { protocols: known.protocols, priority: Number.MAX_SAFE_INTEGER };
     parsed = { ...parsed, protocols: parseManifest(claim, name).protocols };
   }

@@ -1,7 +1,7 @@
 // What core knows of the project's other packages, so that it can speak of one that is absent.
 // The manifests of those that are installed decide everything else.
 
-export interface FirstPartyPackage {
+interface FirstPartyPackage {
   readonly package: string;
   /** The siblings, other than core, that must be installed with it. */
   readonly needs?: readonly string[];

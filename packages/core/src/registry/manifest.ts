@@ -1,7 +1,7 @@
 import { isScheme } from "../address/address.ts";
 import { type PluginSettings, schemaWith } from "../config/plugins.ts";
 import { messageOf, quote } from "../errors.ts";
-import { isRecord, type Rule } from "../options.ts";
+import { isRecord, type Rule, RULES } from "../options.ts";
 
 /** What any package may contribute under `"commyard"` in its package.json, with a backend or without. */
 export interface PackageManifest {
@@ -89,7 +89,7 @@ const PROTOCOL_RULES: Rules = {
     (value) => value === "host-port" || value === "opaque" || value === "path",
   ],
   runsOn: ["a list of transports", isTextList],
-  encrypted: ["true or false", (value) => typeof value === "boolean"],
+  encrypted: RULES.flag,
   auto: [
     'an object with a number "rank" and, if wanted, "sameHost" and a list of "transports"',
     (value) => {
@@ -105,10 +105,9 @@ const PROTOCOL_RULES: Rules = {
   config: [
     'a list of config sections, or a map from each to "initialize" or "request"',
     (value) =>
-      Array.isArray(value)
-        ? value.every(isText)
-        : isRecord(value) &&
-          Object.values(value).every((when) => when === "initialize" || when === "request"),
+      isTextList(value) ||
+      (isRecord(value) &&
+        Object.values(value).every((when) => when === "initialize" || when === "request")),
   ],
 };
 
@@ -184,7 +183,7 @@ function withDefaults(
   { config = {}, ...terms }: ProtocolManifest,
   ownSection?: ProtocolTerms["config"],
 ): ProtocolTerms {
-  const readAt = isList(config)
+  const readAt = isTextList(config)
     ? Object.fromEntries(config.map((section) => [section, "initialize" as const]))
     : config;
   const defaults = { priority: 0, addressing: "opaque", encrypted: false } as const;
@@ -219,10 +218,6 @@ function isText(value: unknown): value is string {
   return typeof value === "string" && value.trim() !== "";
 }
 
-function isTextList(value: unknown): boolean {
+function isTextList(value: unknown): value is readonly string[] {
   return Array.isArray(value) && value.every(isText);
-}
-
-function isList(value: unknown): value is readonly string[] {
-  return Array.isArray(value);
 }

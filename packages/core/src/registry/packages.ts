@@ -18,7 +18,7 @@ interface PlugAndPlay {
   resolveToUnqualified(request: string, issuer: string): string | null;
 }
 
-/** Node reads a module's imports side by side, and never tries one again that has failed. */
+/** Node opens a module's imports in parallel, and never retries one that has failed. */
 const DESCRIPTORS_FOR_IMPORT = 16;
 
 const DEPENDENCY_FIELDS = [
@@ -41,7 +41,7 @@ export function readPackage(folder: string): Package | undefined {
     const json: unknown = JSON.parse(readFileSync(file, "utf8").replace(/^\uFEFF/, ""));
     return { folder, json: isRecord(json) ? json : {} };
   } catch (error) {
-    // A problem is remembered, and this one is not the package's.
+    // A shortage must not be remembered as a defect of the package.
     const shortage = descriptorShortage("Cannot look for backends", error);
     if (shortage !== undefined) throw shortage;
     return { folder, json: {}, problem: `${file} cannot be read: ${messageOf(error)}` };

@@ -159,14 +159,9 @@ export class BackendRegistry implements Registry {
       location: parsed.location,
       openRoute: () => this.#openRoute(parsed, call, options),
     }));
-
+    const dialer = new Dialer(targets, call.config.timeouts.connect, options.signal);
     holdEventLoop();
-    try {
-      const dialer = new Dialer(targets, call.config.timeouts.connect, options.signal);
-      return (await dialer.connect()) as Comm<In, Out>;
-    } finally {
-      releaseEventLoop();
-    }
+    return dialer.connect().finally(releaseEventLoop) as Promise<Comm<In, Out>>;
   }
 
   async listen<In, Out>(

@@ -64,12 +64,12 @@ export function searchFor(schemes: readonly string[], catalog: Catalog, settings
     (scheme) =>
       eligible(scheme, claimsTo(scheme, declarations), pinOf(scheme, settings)).length === 0,
   );
-  const wantsStranger = (scheme: string): boolean => {
+  const needsThirdParty = (scheme: string): boolean => {
     const pin = pinOf(scheme, settings);
     if (pin === undefined) return !isBuiltInScheme(scheme);
     return !FIRST_PARTY_BACKENDS.some((known) => [known.name, known.package].includes(pin));
   };
-  if (unserved.some(wantsStranger) || schemes.every((scheme) => unserved.includes(scheme))) {
+  if (unserved.some(needsThirdParty) || schemes.every((scheme) => unserved.includes(scheme))) {
     catalog.searchAll();
   }
 }
@@ -156,7 +156,7 @@ export async function judge(
   for (const claim of unasked) {
     if (claim.declaration.reach === "deep" || claim.terms.priority <= winner.terms.priority)
       continue;
-    // Its priority promises encryption, which must not turn into plain text without a word.
+    // Passing over a backend that encrypts must not mean plain text without an error.
     if (claim.terms.encrypted && !winner.terms.encrypted) {
       const why = `${winner.declaration.label} does not encrypt it. ${howToAsk(claim)}; to do without, set it to ${quote(winner.declaration.name)}`;
       return refuse("ERR_BAD_CONFIG", "tied", why);
@@ -182,10 +182,10 @@ export async function judge(
   return { ...winner, resolution };
 }
 
-/** Why a backend cannot run, with the fix, as far as its declaration shows. */
+/** Why a backend's manifest keeps it from running, with the fix. */
 export async function defectOf(declaration: Declaration): Promise<string | undefined> {
   const { contract, label, problems } = declaration;
-  // The contract comes first: a manifest for a later one may well have fields unknown here.
+  // The contract is checked first, since a manifest for a later one may have unknown fields.
   if (contract !== undefined && !(await satisfiesContract(contract))) {
     return (
       `${label} needs version ${quote(contract)} of the backend contract, but this @commyard/core ` +

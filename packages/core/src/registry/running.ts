@@ -68,7 +68,11 @@ export class RunningBackends {
   start(declaration: Declaration, signal?: AbortSignal): Promise<Started> {
     const { connect } = this.#settings().config.timeouts;
     const timeoutMs = Math.max(connect, SHORTEST_START_DEADLINE_MS);
-    return bounded(() => this.#runs.get(declaration) ?? this.#begin(declaration), {
+    const run = (): Promise<Started> => {
+      if (!this.#runs.has(declaration)) this.#runs.set(declaration, this.#run(declaration));
+      return this.#runs.get(declaration)!;
+    };
+    return bounded(run, {
       operation: `Starting the backend ${declaration.label}`,
       signal,
       timeoutMs,
@@ -80,18 +84,7 @@ export class RunningBackends {
     });
   }
 
-  #begin(declaration: Declaration): Promise<Started> {
-    let initializerRan = false;
-    const run = this.#run(declaration, () => (initializerRan = true));
-    this.#runs.set(declaration, run);
-    // A failure before the initializer, such as a full GPU, or a shortage may be gone at the next call.
-    run.catch((error: unknown) => {
-      if (!initializerRan || isShortage(error)) this.#runs.delete(declaration);
-    });
-    return run;
-  }
-
-  async #run(declaration: Declaration, onInitialize: () => void): Promise<Started> {
+  async #run(declaration: Declaration): Promise<Started> {
     // Read before the first wait, so that they are the settings of the call that started it.
     const settings = this.#settings();
     const { devices } = this;
@@ -102,14 +95,21 @@ export class RunningBackends {
       cuda: devices.tracker,
       backend: (name) => this.#underlying(name, declaration),
     };
-
-    const module = await load(declaration);
     const usesGpu = [...declaration.protocols.values()].some(({ config }) => "cuda" in config);
-    const [backend, cuda] = await devices.startBackend(usesGpu, () => {
-      onInitialize();
-      return initialize(module, context, declaration);
-    });
-    return { backend, cuda };
+
+    let initializerRan = false;
+    try {
+      const module = await load(declaration);
+      const [backend, cuda] = await devices.startBackend(usesGpu, () => {
+        initializerRan = true;
+        return initialize(module, context, declaration);
+      });
+      return { backend, cuda };
+    } catch (error) {
+      // A shortage, or a failure before the initializer such as a full GPU, may be gone next time.
+      if (!initializerRan || isShortage(error)) this.#runs.delete(declaration);
+      throw error;
+    }
   }
 
   async #underlying(name: string, layer: Declaration): Promise<Backend> {

@@ -10,8 +10,7 @@ import {
 import { noteShapesSent } from "../codec/msgpack/shapes.ts";
 import type { Frame, Link } from "../contract.ts";
 import { CommError, messageOf } from "../errors.ts";
-import { isHostFrame, totalBytes } from "../memory/frames.ts";
-import { restockSpares } from "../memory/fresh.ts";
+import { isHostFrame, restockSpares, totalBytes } from "../memory/frames.ts";
 import type { Ending } from "./ending.ts";
 import { controlFrame, type Envelope, KIND } from "./envelope.ts";
 import { Fifo } from "./fifo.ts";

@@ -3,8 +3,7 @@ import { quote } from "../../errors.ts";
 import { isDeviceArray } from "../device.ts";
 import { Unsendable } from "../errors.ts";
 import type { Dialect, Encoding } from "../message.ts";
-import { isPlainObject } from "../msgpack/plain.ts";
-import { writeList, writeRecord } from "../msgpack/writer.ts";
+import { isPlainObject, writeList, writeRecord } from "../msgpack/writer.ts";
 import { typeOf, type ValueType } from "../value-types.ts";
 
 /** One row of a dialect's table: a kind of value, and how it is written. */

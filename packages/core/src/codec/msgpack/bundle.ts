@@ -1,4 +1,4 @@
-// To convert a short string by itself costs several times what joining or slicing it does. So the
+// Converting a short string by itself costs several times what joining or slicing it does. So the
 // strings of a list travel joined, in bundles that follow the message's value, last first.
 import { malformed } from "../errors.ts";
 import { charge, HEAP_COST, type HeapBudget } from "../heap-budget.ts";

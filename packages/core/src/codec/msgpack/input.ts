@@ -4,7 +4,7 @@ import type { TextBuffer } from "../../memory/frames.ts";
 import { malformed } from "../errors.ts";
 import { charge, HEAP_COST, type HeapBudget, tooMany } from "../heap-budget.ts";
 
-/** To copy a short input here costs less than to make a Buffer and a DataView of it. */
+/** Copying a short input here costs less than making a Buffer and a DataView of it. */
 const SHORT_BYTES = 16 * 1024;
 const short = Buffer.alloc(SHORT_BYTES);
 const shortView = new DataView(short.buffer);

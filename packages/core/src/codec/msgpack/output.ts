@@ -2,8 +2,7 @@
 // reaches several times as fast as an object's fields.
 import { Buffer } from "node:buffer";
 import { CommError } from "../../errors.ts";
-import type { TextBuffer } from "../../memory/frames.ts";
-import { allocateFresh } from "../../memory/fresh.ts";
+import { allocateFresh, type TextBuffer } from "../../memory/frames.ts";
 import { Unsendable } from "../errors.ts";
 
 const ARENA_BYTES = 64 * 1024;
@@ -192,7 +191,7 @@ function encodeText(value: string): void {
     sized(0xd9, (size = Buffer.byteLength(value)));
     encoded(value, size, size === value.length ? "latin1" : "utf8");
   } else {
-    // To write it where most such text belongs spares a call that would measure it.
+    // It is written after a two-byte header and moved if need be, which saves measuring it first.
     const place = reserve(2 + 3 * MEDIUM_TEXT);
     size = arena.utf8Write(value, place + 2, 3 * MEDIUM_TEXT);
     at = place;

@@ -4,7 +4,7 @@ import { type HeapBudget, newHeapBudget } from "../heap-budget.ts";
 import * as output from "./output.ts";
 import { type ReadDialect, readWhole } from "./reader.ts";
 import {
-  type PlainObject,
+  isPlainObject,
   type WriteDialect,
   writeEntries,
   writeList,
@@ -30,13 +30,6 @@ const dialect: WriteDialect & ReadDialect = {
     else throw new Unsendable("it is not a JSON value");
   },
 };
-
-/** Holds for an object with no prototype too, and for one of another realm, such as a test runner's. */
-export function isPlainObject(value: unknown): value is PlainObject {
-  if (typeof value !== "object" || value === null) return false;
-  const prototype: unknown = Object.getPrototypeOf(value);
-  return prototype === null || Object.getPrototypeOf(prototype) === null;
-}
 
 export function packMsgpack(value: unknown): Buffer {
   const out = {

@@ -1,6 +1,6 @@
 // Checks and decodes untrusted msgpack in one pass, within a depth and a share of the heap. Nothing
 // in the result views the input.
-import { takeSpare } from "../../memory/fresh.ts";
+import { takeSpare } from "../../memory/frames.ts";
 import { malformed } from "../errors.ts";
 import {
   charge,

@@ -116,7 +116,14 @@ export function writeEntries(
   out.depth--;
 }
 
-/** To ask for a prototype is a call into V8's runtime, which a buffer is spared. */
+/** Holds for an object with no prototype too, and for one of another realm, such as a test runner's. */
+export function isPlainObject(value: unknown): value is PlainObject {
+  if (typeof value !== "object" || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === null || Object.getPrototypeOf(prototype) === null;
+}
+
+/** Buffers are ruled out first, since `getPrototypeOf` is a call into V8's runtime. */
 function isObjectLiteral(value: unknown): value is PlainObject {
   if (typeof value !== "object" || ArrayBuffer.isView(value)) return false;
   return Object.getPrototypeOf(value) === Object.prototype;
