@@ -39,10 +39,17 @@ test("the YAML parser loads only when a file has settings for us", async () => {
 test.each([
   ["esm", "bundle.mjs"],
   ["cjs", "bundle.cjs"],
-] as const)("a %s bundle reads a file without node_modules", async (format, name) => {
+] as const)("a %s bundle has the readers that load on demand", async (format, name) => {
   const application = new Application();
   application.write("commyard.yaml", "shard: 1MB");
-  const main = `${IMPORT} console.log(String(loadSettings({ root: "." }).config.shard));`;
+  const main = `${IMPORT}
+    const settings = loadSettings({ root: "." });
+    console.log(String(settings.config.shard), settings.config.interface.join());
+    try {
+      settings.with({ sahrd: 1 });
+    } catch (error) {
+      console.log(error.message);
+    }`;
   await build({
     entryPoints: [application.write("main.js", main)],
     outfile: `${application.directory}/${name}`,
@@ -51,6 +58,8 @@ test.each([
     format,
     logLevel: "error",
   });
-  const env = apartFromThisMachine(application);
-  expect(await application.output(process.execPath, [name], env)).toBe("1000000\n");
+  const env = { ...apartFromThisMachine(application), COMMYARD_INTERFACE: "['ib0', 'lo']" };
+  expect(await application.output(process.execPath, [name], env)).toMatch(
+    /^1000000 ib0,lo\n.*Did you mean shard\?\n$/,
+  );
 });
