@@ -149,6 +149,29 @@ async def test_a_call_that_expired_on_its_way_does_not_start():
     assert started == ["new"]
 
 
+async def test_a_late_answer_about_the_clock_is_not_taken_for_skew():
+    started = []
+    async with (
+        await commyard.serve(TCP, {"note": lambda name: started.append(name)}) as server,
+        await commyard.connect(server.contact_address, features=RPC) as comm,
+    ):
+
+        async def call_late(id, name, late_ms):
+            sent = time.time() * 1000 - late_ms
+            await comm.write([0, id, "note", {"name": name}, {"timeout": 300, "sent": sent}])
+
+        await call_late(1, "first", 5000)
+        assert await comm.read() == [11]
+        answer = [11, time.time() * 1000]
+        # As if the server were paused before it read the answer, and before the next call.
+        await asyncio.sleep(0.2)
+        await comm.write(answer)
+        assert await comm.read() == [3, 1, "timeout", False]
+        await call_late(2, "second", 320)
+        assert await comm.read() == [11]
+    assert started == []
+
+
 async def test_a_call_where_nothing_listens_says_why_and_has_not_run(tmp_path):
     async with commyard.rpc(f"unix://{tmp_path}/none") as peer:
         with fails("ERR_CALL_TIMEOUT") as caught:

@@ -16,8 +16,11 @@ class Deadlines:
     def __init__(self, session: Session) -> None:
         self.is_asking = False
         self._session = session
-        # This end's clock minus the caller's.
+        # This end's clock minus the caller's. Clocks mostly agree, so it changes only if disproved.
         self._skew = 0.0
+        # The skew plus the shortest time in transit.
+        self._lag = 0.0
+        self._asked_at = 0.0
         # The calls up to this one came before the last answer.
         self._checked_id = 0
 
@@ -27,20 +30,27 @@ class Deadlines:
         call.sent = now - self._skew if sent is None else sent
         if sent is not None:
             self._skew = min(self._skew, call.lag)
+            self._lag = min(self._lag, call.lag)
 
     def vet(self, call: IncomingCall) -> None:
         """Cancels a call that has expired. If in doubt, it asks the caller."""
         assert call.sent is not None
-        is_late = time() * 1000 - self._skew - call.sent >= call.timeout
+        now = time() * 1000
         is_checked = call.id <= self._checked_id
-        if (monotonic() - call.arrived) * 1000 >= call.timeout or (is_late and is_checked):
+        is_expired = is_checked and now - self._lag - call.sent >= call.timeout
+        if is_expired or (monotonic() - call.arrived) * 1000 >= call.timeout:
             return call.cancel("timeout")
-        was_slow = call.is_cancellable and call.lag - self._skew > _PROMPT_MS
-        if (is_late or was_slow) and not is_checked and not self.is_asking:
-            self.is_asking = True
+        may_be_late = now - self._skew - call.sent >= call.timeout
+        was_slow = call.is_cancellable and not is_checked and call.lag - self._lag > _PROMPT_MS
+        if (may_be_late or was_slow) and not self.is_asking:
+            self.is_asking, self._asked_at = True, now
             tell(self._session, [CLOCK])
 
     def answer(self, callers_time: float, last_id: int) -> None:
+        if not self.is_asking:
+            return
         self.is_asking = False
-        self._skew = time() * 1000 - callers_time
+        # The answer itself may have lain in a socket while this process was paused.
+        self._lag = time() * 1000 - callers_time
+        self._skew = min(max(self._skew, self._asked_at - callers_time), self._lag)
         self._checked_id = last_id
