@@ -227,3 +227,11 @@ test("toPlainJson gives a table's rows, with what each type of column means", ()
   const took = arrow.vectorFromArray([1500n], new arrow.DurationMicrosecond());
   expect(toPlainJson(new arrow.Table({ price, took }))).toEqual([{ price: "-0.05", took: 1.5 }]);
 });
+
+test("toPlainJson refuses a table whose rows would lose a column", () => {
+  const stream = Buffer.from(
+    streamOf(arrow.makeTable({ same1: Int32Array.of(1), same2: Int32Array.of(2) })),
+  );
+  stream.write("same1", stream.indexOf("same2"));
+  expect(() => toPlainJson(types[0]!.decode([stream]))).toThrow('two columns named "same1"');
+});

@@ -4,8 +4,8 @@ import { isDeviceArray } from "../codec/device.ts";
 import { fieldsOf, isError } from "../codec/dialects/built-in-types.ts";
 import { itemCount, looksLikeNDArray, type NDArray, type TypedArray } from "../codec/ndarray.ts";
 import { Opaque } from "../dask/opaque.ts";
-import { CommError } from "../errors.ts";
-import { arrowRows, isArrowTable } from "./arrow-rows.ts";
+import { CommError, quote } from "../errors.ts";
+import { arrowRows, type ArrowTable, isArrowTable } from "./arrow-rows.ts";
 
 export type PlainJson =
   | null
@@ -57,13 +57,22 @@ function plainObject(value: object, ancestors: Set<object>): PlainJson {
   if (types.isMap(value)) return fromPairs([...value].map((pair) => pair.map(inside)));
   if (isError(value)) return inside(fieldsOf(value));
   if (looksLikeNDArray(value)) return inside(nested(value));
-  if (isArrowTable(value)) return inside(arrowRows(value));
+  if (isArrowTable(value)) return inside(rowsOf(value));
   if (value instanceof Opaque) return inside(value.decode());
   if (isDeviceArray(value)) throw refusal("GPU memory. Await its toHost() first");
   const own = value as { toJSON?: () => unknown };
   if (typeof own.toJSON === "function") return inside(own.toJSON());
   const entries = Object.entries(value).filter(([, part]) => part !== undefined);
   return Object.fromEntries(entries.map(([key, part]) => [key, inside(part)]));
+}
+
+function rowsOf(table: ArrowTable): unknown {
+  const seen = new Set<string>();
+  for (const { name } of table.schema.fields) {
+    if (seen.has(name)) throw refusal(`a table with two columns named ${quote(name)}. Rename one`);
+    seen.add(name);
+  }
+  return arrowRows(table);
 }
 
 /** An object, unless two keys would be spelled alike there. */
