@@ -54,7 +54,7 @@ describe.each([
       stdio: "inherit",
     });
     onTestFinished(() => void server.kill());
-    expect(await run(example("// client.mjs").replace("8786", port))).toMatch(/^6220800 tcp /);
+    expect(await run(example("// client.mjs").replace("8786", port))).toMatch(/^6220800 tcp$/m);
 
     await using comm = await connect(`auto://127.0.0.1:${port}`);
     await comm.write("hello");
