@@ -49,7 +49,7 @@ const handlers = {
     try {
       if (args.plan.delayMs) block(args.plan.delayMs);
       while (isHeld(args.plan, context)) block(5);
-      queueMicrotask(scratch.overwrite);
+      scratch.overwriteNextSoon();
       return resultOf(args.plan, context);
     } finally {
       record("ended", args.plan.id);
@@ -77,7 +77,7 @@ const handlers = {
     try {
       if (plan.delayMs) block(plan.delayMs);
       for (const size of plan.items) {
-        queueMicrotask(scratch.overwrite);
+        scratch.overwriteNextSoon();
         yield valueOf(plan, context, `item ${yielded++}`, size);
       }
       if (plan.flaw?.answer) yield flawed(plan.flaw.answer, caller);

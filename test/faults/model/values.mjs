@@ -18,14 +18,25 @@ export function fill(array, label) {
 export class Scratch {
   #array = new Uint8Array(0);
   #used = 0;
+  #values = 0;
 
   holding(label, size) {
     if (this.#array.length < size) this.#array = new Uint8Array(size);
     this.#used = size;
+    this.#values++;
     return fill(this.#array.subarray(0, size), label);
   }
 
   overwrite = () => void fill(this.#array.subarray(0, this.#used), "overwritten");
+
+  /**
+   * Overwrites the next value in a microtask. It spares a later one, which an async function may
+   * have returned by then: no caller can see that value before the microtasks ahead have run.
+   */
+  overwriteNextSoon() {
+    const next = this.#values + 1;
+    queueMicrotask(() => this.#values === next && this.overwrite());
+  }
 }
 
 /** Records each array that is not as it should be, on arrival or a few arrays later. */

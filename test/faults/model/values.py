@@ -10,7 +10,7 @@ import numpy as np
 
 PERIOD = 31
 KEPT = 4
-TOO_DEEP_FOR_NODE = 300
+TOO_DEEP_FOR_NODE = 600
 
 settings = json.loads(sys.argv[1])
 _history = os.open(settings["history"], os.O_WRONLY | os.O_APPEND)
