@@ -35,12 +35,11 @@ class Placed:
 Outgoing: TypeAlias = list[Any]
 
 
-def size_of(frame: Frame | Placed) -> int:
-    return frame.nbytes if isinstance(frame, DeviceArray) else len(frame)
-
-
 def total_size(frames: Outgoing) -> int:
-    return sum(map(size_of, frames))
+    size = 0
+    for frame in frames:
+        size += frame.nbytes if isinstance(frame, DeviceArray) else len(frame)
+    return size
 
 
 def own_copy(frame: _Frame) -> _Frame | bytes:

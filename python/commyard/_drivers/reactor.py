@@ -61,7 +61,8 @@ class Reactor:
         self._sockets: weakref.WeakSet[socket.socket] = weakref.WeakSet()
         self._soon: deque[Callable[[], object]] = deque()
         self._timers = Timers(monotonic())
-        self._expected: Ring | None = None
+        # The awake ring that the next `spin` waits for.
+        self.expected: Ring | None = None
         self._can_spin = _processors() > 1
         self._misses = self._spins_to_skip = 0
         self._alarm, self._alarm_button = pair = socket.socketpair()
@@ -76,9 +77,9 @@ class Reactor:
 
     def spin(self) -> bool:
         """Waking from sleep takes longer than a small call. Gives whether to `poll` next."""
-        ring, self._expected = self._expected, None
+        ring, self.expected = self.expected, None
         if self._soon:
-            self._expected = ring
+            self.expected = ring
             return True
         if self._spins_to_skip or ring is None:
             self._spins_to_skip -= ring is not None
@@ -109,6 +110,7 @@ class Reactor:
 
     def prepare(self) -> float:
         """Gives how long `look` may sleep. The lock must be held."""
+        self.expected = None
         for ring in [*self.awake]:
             if not ring.may_sleep():
                 ring.serve()
@@ -143,7 +145,7 @@ class Reactor:
                 return False
             self.interrupt()
         self.awake[ring] = None
-        self._expected = ring
+        self.expected = ring
         return True
 
     def call_soon(self, callback: Callable[[], object]) -> None:

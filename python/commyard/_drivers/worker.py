@@ -108,10 +108,15 @@ class Worker:
         return source
 
     def _step(self, call: IncomingCall) -> None:
-        source, is_over = call.source, True
+        """Sends items until something else needs this thread."""
+        source, link = call.source, call.callee.session.link
+        is_over, turn_end = True, monotonic() + _TURN_SECONDS
         try:
-            if not call.ended and (item := next(source, DONE)) is not DONE:
-                room, is_over = call.send_item(item), False
+            while not call.ended and (item := next(source, DONE)) is not DONE:
+                room = call.send_item(item)
+                if room or link.busy or self.offers or self._ready or monotonic() > turn_end:
+                    is_over = False
+                    break
         finally:
             if is_over and inspect.isgenerator(source):
                 source.close()

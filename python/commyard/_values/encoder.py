@@ -52,7 +52,7 @@ class Encoder:
             except IndexError:
                 encoding = _Encoding(self._peer_types, QUICK_WRITER)
             try:
-                first = encoding.pack(message, encoding.convert)
+                first = encoding.pack(message, encoding.convert, encoding.option)
             except TypeError:
                 # The quick writer turns whatever was raised into this.
                 if encoding.interruption is not None:
@@ -64,7 +64,7 @@ class Encoder:
                 return [first]
         encoding = _Encoding(self._peer_types, FULL_WRITER)
         try:
-            first = encoding.pack(message, encoding.convert)
+            first = encoding.pack(message, encoding.convert, encoding.option)
             return [first, *encoding.frames]
         except Exception as error:
             path, reason = self._locate(message, error)
@@ -79,7 +79,7 @@ class Encoder:
             ancestors[id(value)] = value
             for key, part in _parts_of(value):
                 try:
-                    FULL_WRITER.pack(part, _Encoding(self._peer_types, FULL_WRITER).convert)
+                    FULL_WRITER.pack(part, _Encoding(self._peer_types, FULL_WRITER).convert, 0)
                 except Exception as inner:
                     path, value, error = (*path, key), part, inner
                     break
@@ -91,14 +91,14 @@ class Encoder:
 class _Encoding:
     """One message. The writer packs the plain values by itself, and asks about the rest."""
 
-    __slots__ = ("_depth", "_extension", "_peer_types", "frames", "interruption", "pack")
+    __slots__ = ("_depth", "_extension", "_peer_types", "frames", "interruption", "option", "pack")
 
     def __init__(self, peer_types: set[str], writer: Writer) -> None:
         # Those after the first.
         self.frames: list[Frame] = []
         self.interruption: BaseException | None = None
         self._peer_types = peer_types
-        self.pack, self._extension = writer
+        self.pack, self.option, self._extension = writer
         self._depth = 0
 
     def convert(self, value: Any) -> Any:
@@ -206,7 +206,7 @@ class _Encoding:
         if self._depth >= MOST_NESTED_TAGS:
             raise Unrepresentable("it is nested too deeply")
         self._depth += 1
-        pair = self.pack([name, data], self.convert)
+        pair = self.pack([name, data], self.convert, self.option)
         self._depth -= 1
         # The payload is two values with no list around them.
         return self._extension(TAGGED, pair[1:])

@@ -28,12 +28,13 @@ msgspec, ormsgpack = _if_installed("msgspec"), _if_installed("ormsgpack")
 
 
 class Writer(NamedTuple):
-    # Takes a value, and the function that converts what is not exactly of a plain type.
-    pack: Callable[[Any, Callable[[Any], Any]], bytes]
+    # Takes a value, the function that converts what is not exactly of a plain type, and `option`.
+    pack: Callable[[Any, Callable[[Any], Any], int], bytes]
+    option: int
     extension: Callable[[int, bytes], Any]
 
 
-def _pack_any(value: Any, convert: Callable[[Any], Any]) -> bytes:
+def _pack_any(value: Any, convert: Callable[[Any], Any], _option: int) -> bytes:
     data: bytes = msgpack.Packer(default=convert, strict_types=True).pack(value)
     return data
 
@@ -41,10 +42,10 @@ def _pack_any(value: Any, convert: Callable[[Any], Any]) -> bytes:
 def _quick_writer() -> Writer:
     kinds = ("BIG_INT", "DATACLASS", "DATETIME", "ENUM", "SUBCLASS", "UUID")
     option = sum(getattr(ormsgpack, f"OPT_PASSTHROUGH_{kind}") for kind in kinds)
-    return Writer(lambda value, convert: ormsgpack.packb(value, convert, option), ormsgpack.Ext)
+    return Writer(ormsgpack.packb, option, ormsgpack.Ext)
 
 
-FULL_WRITER = Writer(_pack_any, msgpack.ExtType)
+FULL_WRITER = Writer(_pack_any, 0, msgpack.ExtType)
 # It raises TypeError for keys that are not text, and for more than 255 levels.
 QUICK_WRITER = _quick_writer() if ormsgpack else None
 

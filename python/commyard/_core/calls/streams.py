@@ -25,28 +25,28 @@ class Sender:
         self._session = session
         self._id = call_id
         self._name = name
-        self._sizes: deque[int] = deque()
-        self._uncredited_bytes = 0
+        # The stream's bytes up to the last item with credit, and up to each item since.
+        self._totals = [0]
         self._changed = Signal()
 
     def send(self, item: Any, transfer: Transfer | None) -> Promise[None] | None:
         """Takes the lock. Gives what to wait for before the next item, if anything."""
-        session, sizes = self._session, self._sizes
+        session, totals = self._session, self._totals
         frames = session.encode([ITEM, self._id, self._name, item], ITEM_PARTS)
         size = len(frames[0]) if len(frames) == 1 else total_size(frames)  # type: ignore[arg-type]
         with session.clock.lock:
             if self.stopped:
                 return None
             session.send(frames, self._id, transfer)
-            sizes.append(size)
-            self._uncredited_bytes += size
+            totals.append(total := totals[-1] + size)
+            if len(totals) < _WINDOW_ITEMS and total - totals[0] < _WINDOW_BYTES:
+                return None
             return self._changed.next() if self._is_full() else None
 
     def credit(self, count: int) -> None:
-        if not 0 <= count <= len(self._sizes):
+        if not 0 <= count < len(self._totals):
             raise violation("it gave credit for more items than were sent")
-        for _ in range(count):
-            self._uncredited_bytes -= self._sizes.popleft()
+        del self._totals[:count]
         if not self._is_full():
             self._changed.fire()
 
@@ -55,8 +55,8 @@ class Sender:
         self._changed.fire()
 
     def _is_full(self) -> bool:
-        count = len(self._sizes)
-        return count >= _WINDOW_ITEMS or (count >= 2 and self._uncredited_bytes >= _WINDOW_BYTES)
+        count, size = len(self._totals) - 1, self._totals[-1] - self._totals[0]
+        return count >= _WINDOW_ITEMS or (count >= 2 and size >= _WINDOW_BYTES)
 
 
 class Receiver:

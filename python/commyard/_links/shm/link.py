@@ -119,14 +119,17 @@ class ShmLink(SocketLink):
         self._step_soon()
 
     def send_small(self, frame: bytes) -> None:
-        cost = self._uncredited + len(frame) + _OVERHEAD
+        size = len(frame)
+        cost = self._uncredited + size + _OVERHEAD
         if cost > _WINDOW:
             return self.send([frame], None, True)
         self._uncredited = cost
-        record, memory = _pack_record(_FRAME, len(frame)) + frame, self._memory
+        record, memory = _pack_record(_FRAME, size) + frame, self._memory
         self._write(self._dues() + record if memory is not None and memory.dropped else record)
         if self._output:
             self.busy = True
+        elif self._reactor.expected is self:
+            return None
         if self._ring is not None and self._reactor.expect(self, self._output):
             self._ring.stay_awake()
 

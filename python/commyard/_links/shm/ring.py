@@ -32,8 +32,11 @@ class RingPipe:
         self._out, self._in = own.mapping, theirs.mapping
         self._written = self._read = 0
         self._ended = False
-        # Taking a lock is a locked instruction, so a store before it is seen before a load after.
-        self._fence = threading.Lock()
+        # The room that is known. Reading the peer's counter for each message costs a cache miss.
+        self._room = 0
+        # Using a lock takes a locked instruction, so a store before it is seen before a load after.
+        fence = threading.Lock()
+        self._lock_fence, self._unlock_fence = fence.acquire, fence.release
 
     def readable(self) -> bool:
         return self._theirs[_WRITTEN] != self._read
@@ -51,9 +54,10 @@ class RingPipe:
         at += HEADER_BYTES
         data = self._in[at : at + count]
         words[_READ] = self._read = (read + count) & _MASK
-        with self._fence:
-            if words[_WRITER_ASLEEP]:
-                self._wake(words, _WRITER_ASLEEP)
+        self._lock_fence(False)
+        self._unlock_fence()
+        if words[_WRITER_ASLEEP]:
+            self._wake(words, _WRITER_ASLEEP)
         return data
 
     def receive_into(self, target: memoryview) -> int:
@@ -62,20 +66,18 @@ class RingPipe:
         return len(data)
 
     def send(self, data: HostFrame) -> int:
-        words, written = self._own, self._written
-        used = (written - words[_READ]) & _MASK
-        if used > RING_BYTES:
-            raise violation("it has read more than was written")
-        at = written % RING_BYTES
-        count, room = len(data), RING_BYTES - (used if used > at else at)
-        if count > room:
-            count, data = room, memoryview(data)[:room]
-        at += HEADER_BYTES
+        words, written, count = self._own, self._written, len(data)
+        if count > self._room:
+            count = min(count, self._look_for_room())
+            data = memoryview(data)[:count]
+        at = HEADER_BYTES + written % RING_BYTES
         self._out[at : at + count] = data
+        self._room -= count
         words[_WRITTEN] = self._written = (written + count) & _MASK
-        with self._fence:
-            if words[_READER_ASLEEP] and count:
-                self._wake(words, _READER_ASLEEP)
+        self._lock_fence(False)
+        self._unlock_fence()
+        if words[_READER_ASLEEP] and count:
+            self._wake(words, _READER_ASLEEP)
         return count
 
     def send_parts(self, parts: deque[HostFrame]) -> int:
@@ -92,10 +94,19 @@ class RingPipe:
         words[_READER_ASLEEP] = 1
         if has_output:
             self._own[_WRITER_ASLEEP] = 1
-        with self._fence:
-            if self._ended or words[_WRITTEN] != self._read:
-                return False
-            return not has_output or (self._written - self._own[_READ]) & _MASK == RING_BYTES
+        self._lock_fence(False)
+        self._unlock_fence()
+        if self._ended or words[_WRITTEN] != self._read:
+            return False
+        return not has_output or (self._written - self._own[_READ]) & _MASK == RING_BYTES
+
+    def _look_for_room(self) -> int:
+        """Gives the room up to the ring's end."""
+        used = (self._written - self._own[_READ]) & _MASK
+        if used > RING_BYTES:
+            raise violation("it has read more than was written")
+        self._room = RING_BYTES - max(used, self._written % RING_BYTES)
+        return self._room
 
     def _receive_at_rest(self, most: int) -> bytes:
         if self.was_woken:
