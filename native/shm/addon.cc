@@ -6,6 +6,7 @@
 #include "common/call_from_loop.h"
 #include "shm/buffers.h"
 #include "shm/channel.h"
+#include "shm/copy.h"
 #include "shm/sockets.h"
 #include "shm/v8_buffer.h"
 
@@ -148,11 +149,11 @@ void DefineRegions(Napi::Object api, Runtime* runtime) {
   Define(api, "copyIn", [runtime](Call call) {
     const Bytes from = ToBytes(call[2]);
     uint8_t* to = runtime->RegionOf(call[0])->At(ToSize(call[1]), from.length);
-    std::copy_n(from.data, from.length, to);
+    Copy(to, from.data, from.length);
   });
   Define(api, "copyOut", [runtime](Call call) {
     const Bytes to = ToBytes(call[2]);
-    std::copy_n(runtime->RegionOf(call[0])->At(ToSize(call[1]), to.length), to.length, to.data);
+    Copy(to.data, runtime->RegionOf(call[0])->At(ToSize(call[1]), to.length), to.length);
   });
   Define(api, "makeBuffer", [runtime](Call call) {
     return runtime->buffers.Make(call.Env(), BufferKind{ToId(call[0])}, ToId(call[1]),

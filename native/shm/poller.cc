@@ -8,15 +8,9 @@ namespace {
 // Timers and other I/O get a turn this often under traffic, and much sooner during a silence.
 constexpr uint64_t kLongestTurnNs = 1'000'000;
 constexpr uint64_t kLongestSilenceNs = 25'000;
-constexpr uint32_t kMostSkips = 63;
-
-void PauseProcessor() {
-#if defined(__x86_64__)
-  __builtin_ia32_pause();
-#elif defined(__aarch64__)
-  asm volatile("yield");
-#endif
-}
+// After an idle time the peer is asleep too. A long wait for its answer would cost more processor
+// time than the whole exchange.
+constexpr uint64_t kIdleSpinDivisor = 5;
 
 }  // namespace
 
@@ -31,6 +25,7 @@ Source::~Source() {
 void Source::Expect() {
   active_ = true;
   if (std::exchange(awake_, true)) return;
+  was_idle_ = uv_hrtime() - slept_at_ > spin_ns_;
   poller_.awake_.push_back(this);
   poller_.Schedule();
 }
@@ -40,18 +35,15 @@ void Source::Signal() {
   poller_.Turn();
 }
 
-// Fruitless spins make spinning rarer, and one that pays restores it. That also covers a peer that
-// needs this very processor. sched_yield would serve that case, but on a busy machine it gives a
-// whole time slice away for each message.
 bool Source::KeepSpinning(uint64_t now) {
   if (std::exchange(active_, false)) {
-    spin_end_ = skips_left_ == 0 ? now + spin_ns_ : 0;
-    if (skips_left_ > 0) --skips_left_;
+    const bool was_idle = std::exchange(was_idle_, false);
+    backoff_ = was_idle ? &after_idle_ : &under_traffic_;
+    const uint64_t length = was_idle ? spin_ns_ / kIdleSpinDivisor : spin_ns_;
+    spin_end_ = backoff_->MaySpin() ? now + length : 0;
   }
   if (now < spin_end_) return true;
-  if (std::exchange(spin_end_, 0) != 0) {
-    skips_left_ = std::exchange(next_skips_, std::min(2 * next_skips_ + 1, kMostSkips));
-  }
+  if (std::exchange(spin_end_, 0) != 0) backoff_->NoteMiss();
   return false;
 }
 
@@ -90,12 +82,13 @@ Source* Poller::PollAll(uint64_t now, int32_t* event) {
     if (cursor_ >= awake_.size()) cursor_ = 0;
     Source* source = awake_[cursor_++];
     if ((*event = source->Poll(inbox_)) != kNothing) {
-      if (std::exchange(source->spin_end_, 0) != 0) source->next_skips_ = 0;
+      if (std::exchange(source->spin_end_, 0) != 0) source->backoff_->NoteHit();
       source->active_ = true;
       return source;
     }
     if (source->KeepSpinning(now) || !source->Sleep()) continue;
     source->awake_ = false;
+    source->slept_at_ = now;
     awake_.erase(awake_.begin() + --cursor_);
   }
   return nullptr;

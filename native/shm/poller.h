@@ -1,6 +1,7 @@
 // Watches a thread's sources: by spinning just after activity, and through libuv when they are quiet.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -19,6 +20,29 @@ enum Event : int32_t { kNothing = 0, kReady = -1, kEnded = -2, kBroken = -3 };
 struct Bytes {
   uint8_t* data;
   size_t length;
+};
+
+// Fruitless spins make spinning rarer, and one that pays restores it. That also covers a peer that
+// needs this very processor. sched_yield would serve that case, but on a busy machine it gives a
+// whole time slice away for each message.
+class Backoff {
+ public:
+  bool MaySpin() {
+    if (skips_left_ == 0) return true;
+    --skips_left_;
+    return false;
+  }
+  void NoteHit() { next_skips_ = 0; }
+  void NoteMiss() {
+    skips_left_ = std::exchange(next_skips_, std::min(2 * next_skips_ + 1, kMostSkips));
+  }
+
+ private:
+  static constexpr uint32_t kMostSkips = 63;
+
+  // How many waits are left to go without a spin, and how many will after the next fruitless one.
+  uint32_t skips_left_ = 0;
+  uint32_t next_skips_ = 0;
 };
 
 class Poller;
@@ -53,9 +77,13 @@ class Source {
   const uint64_t spin_ns_;
   // When the present spin ends, or 0 if there is none.
   uint64_t spin_end_ = 0;
-  // How many waits are left to go without a spin, and how many will after the next fruitless one.
-  uint32_t skips_left_ = 0;
-  uint32_t next_skips_ = 0;
+  // With paced requests one of these two spins pays and the other never does, so they learn apart.
+  Backoff after_idle_;
+  Backoff under_traffic_;
+  Backoff* backoff_ = &under_traffic_;
+  uint64_t slept_at_ = 0;
+  // It has just woken from a sleep that no spin would have bridged.
+  bool was_idle_ = false;
   bool awake_ = false;
   // Something has happened since the last poll that found nothing.
   bool active_ = false;

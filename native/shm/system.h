@@ -14,6 +14,15 @@ namespace commyard::shm {
   throw std::system_error(error, std::generic_category(), call);
 }
 
+// For each turn of a loop that waits for another core.
+inline void PauseProcessor() {
+#if defined(__x86_64__)
+  __builtin_ia32_pause();
+#elif defined(__aarch64__)
+  asm volatile("yield");
+#endif
+}
+
 class Descriptor {
  public:
   explicit Descriptor(int number = -1) : number_(number) {}

@@ -153,3 +153,33 @@ test("an end that cannot make its memory falls back to the socket, and says so",
   expect(output).toMatch(/COMMYARD_SHM_UNAVAILABLE.*ftruncate: File too large/);
   expect(output).toContain("ERR_TRANSPORT_REQUIRED");
 });
+
+test.each([
+  ["several processors", []],
+  ["one processor", ["taskset", "--cpu-list", "0"]],
+])("long copies of uneven lengths arrive whole from two threads, on %s", async (_, launcher) => {
+  const { ended } = run(
+    `import { once } from "node:events";
+    import { Worker } from "node:worker_threads";
+    const listener = await core.listen(address, async (comm) => {
+      for await (const message of comm) await comm.write(message);
+    });
+    const threads = [1, 2].map(() => new Worker(\`
+      import { randomBytes } from "node:crypto";
+      import { workerData as address } from "node:worker_threads";
+      import { connect } from "@commyard/core";
+      const comm = await connect(address);
+      const bytes = randomBytes(8 << 20);
+      for (let step = 0; step < 40; step++) {
+        const sent = bytes.subarray(step, (1 << 20) - 1 + step * 131_073);
+        await comm.write(sent);
+        if (!sent.equals(await comm.read())) process.exit(1);
+      }
+      await comm.close();\`, { eval: true, workerData: listener.contactAddress }));
+    console.log((await Promise.all(threads.map((thread) => once(thread, "exit")))).join());
+    await listener.close();`,
+    "shm://",
+    launcher,
+  );
+  expect(await ended).toEqual({ code: 0, output: "0,0\n" });
+});
