@@ -49,8 +49,9 @@ const handlers = {
     try {
       if (args.plan.delayMs) block(args.plan.delayMs);
       while (isHeld(args.plan, context)) block(5);
-      scratch.overwriteNextSoon();
-      return resultOf(args.plan, context);
+      const result = resultOf(args.plan, context);
+      scratch.overwriteSoon();
+      return result;
     } finally {
       record("ended", args.plan.id);
     }
@@ -77,8 +78,9 @@ const handlers = {
     try {
       if (plan.delayMs) block(plan.delayMs);
       for (const size of plan.items) {
-        scratch.overwriteNextSoon();
-        yield valueOf(plan, context, `item ${yielded++}`, size);
+        const item = valueOf(plan, context, `item ${yielded++}`, size);
+        scratch.overwriteSoon();
+        yield item;
       }
       if (plan.flaw?.answer) yield flawed(plan.flaw.answer, caller);
     } finally {

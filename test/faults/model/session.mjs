@@ -79,7 +79,10 @@ export class Session {
     this.#servers.push(server);
     const serving = () => this.history.all("serving").find(({ pid }) => pid === server.pid);
     await this.until("the server starts", () => serving() ?? server.exitCode !== null);
-    if (serving() === undefined) throw new Error("The server did not start.");
+    if (serving() === undefined) {
+      const { error } = this.history.all("server closed").at(-1) ?? {};
+      throw new Error(`The server did not start. ${error?.message ?? ""}`);
+    }
     this.settings.address = serving().address;
   }
 

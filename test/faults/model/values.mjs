@@ -30,12 +30,12 @@ export class Scratch {
   overwrite = () => void fill(this.#array.subarray(0, this.#used), "overwritten");
 
   /**
-   * Overwrites the next value in a microtask. It spares a later one, which an async function may
+   * Overwrites the present value in a microtask. It spares a later one, which an async function may
    * have returned by then: no caller can see that value before the microtasks ahead have run.
    */
-  overwriteNextSoon() {
-    const next = this.#values + 1;
-    queueMicrotask(() => this.#values === next && this.overwrite());
+  overwriteSoon() {
+    const present = this.#values;
+    queueMicrotask(() => this.#values === present && this.overwrite());
   }
 }
 
