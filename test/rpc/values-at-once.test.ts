@@ -2,7 +2,7 @@
 import { setTimeout } from "node:timers/promises";
 import { connect, registerType } from "@commyard/core";
 import { describe, expect, test } from "vitest";
-import { collect, gate, LOOPBACK, start, streamOf } from "./support.ts";
+import { collect, failureOf, gate, LOOPBACK, rawServer, start, streamOf } from "./support.ts";
 
 const SIZES = [16_384, 16_388, 200_000, 3_000_000];
 const ends = (bytes) => [bytes[0], bytes[bytes.length >> 1], bytes.at(-1)];
@@ -131,4 +131,21 @@ test("on shm a large argument is copied once, even if it has to wait", async () 
   const x = new Uint8Array(6_000_000);
   await Promise.all(upTo(20).map(() => peer.call("take", { x })));
   expect(comms[0].stats.copiedBytes).toBe(20 * x.length);
+});
+
+test("an argument's stream that is stopped unread spoils no other's item", async () => {
+  const [scratch, canceller] = [new Uint8Array(100), new AbortController()];
+  async function* itemsOf(n) {
+    canceller.abort();
+    yield scratch.fill(n);
+  }
+  const { peer, accepted } = await rawServer();
+  void failureOf(peer.call("kept", { items: itemsOf(1) }));
+  void failureOf(peer.call("stopped", { items: itemsOf(2) }, { signal: canceller.signal }));
+  const comm = await accepted();
+  await Promise.all([comm.read(), comm.read()]);
+  // One STARTED covers both calls.
+  await comm.write([9, 2]);
+  const messages = await Promise.all([comm.read(), comm.read()]);
+  expect(messages).toContainEqual([4, 1, "items", new Uint8Array(100).fill(1)]);
 });

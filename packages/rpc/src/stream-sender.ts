@@ -118,7 +118,8 @@ export class StreamSender {
   /** Ends the source at once, since a source that waits for events may never yield again. */
   stop(): void {
     if (this.#sourceEnded) return;
-    this.#stopping ??= Promise.resolve()
+    // This runs the source's code, which may write to an array that another has just yielded.
+    this.#stopping ??= new Promise<void>(awaitTurn)
       .then(() => {
         // A generator, a Readable's too, frees its resources only if it has begun.
         const mustBegin = !this.#isBegun && this.#name !== null;

@@ -2,7 +2,7 @@
 import { spawn } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { anyAddress } from "../harness/backends.mjs";
+import { anyAddress, BACKENDS } from "../harness/backends.mjs";
 import { eventually, sleep } from "../harness/clock.mjs";
 import { startCommand } from "../harness/peer.mjs";
 import { pythonCommand } from "../harness/python.mjs";
@@ -58,8 +58,11 @@ export class Session {
   #servers = [];
 
   constructor(settings) {
-    this.settings = { ...settings, address: anyAddress(settings.backend) };
-    this.history = new History(settings.history);
+    const { backend, history } = settings;
+    // A path that a listener picks may vanish with it, and a later server needs the same one.
+    const path = BACKENDS[backend].ip ? "" : `${history}.sock`;
+    this.settings = { ...settings, address: anyAddress(backend) + path };
+    this.history = new History(history);
   }
 
   async start() {
