@@ -47,7 +47,7 @@ export const ROUNDS = {
     session.resume("server");
   },
 
-  /** The same for cancellations, which are sure to arrive only with small calls on an idle comm. */
+  /** The same for cancellations of small calls on an idle comm. */
   async cancel(session, planner) {
     await reconnect(session, probesOf(planner));
     await session.pause("server");
@@ -56,7 +56,8 @@ export const ROUNDS = {
     await session.tell("wait", 1);
     for (const { id } of calls) await session.tell("cancel", id);
     await session.settle(calls);
-    await session.tell("wait", 1);
+    // TCP may hold the last cancellations back until the server reads. After so long, it asks.
+    await session.tell("wait", PAST_DEADLINE_MS);
     session.resume("server");
     await session.make([planner.simple()]);
   },
