@@ -1,5 +1,6 @@
 import asyncio
 import os
+import re
 import socket
 import stat
 import tempfile
@@ -164,6 +165,15 @@ async def test_a_long_temporary_folder_still_gives_shared_memory(address, tmp_pa
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
     async with pair(address.format(folder)) as (one, _):
         assert one.transport == "shm"
+
+
+async def test_shared_memory_stays_out_of_core_dumps():
+    async with pair("shm://") as (one, _):
+        address = one.allocate(MIB).ctypes.data
+        with open("/proc/self/smaps") as smaps:
+            mappings = re.findall(r"^(\w+)-(\w+) .*?^VmFlags:(.*?)$", smaps.read(), re.M | re.S)
+    [flags] = [flags for start, end, flags in mappings if int(start, 16) <= address < int(end, 16)]
+    assert "dd" in flags.split()
 
 
 async def test_connect_waits_for_a_name_with_several_addresses(monkeypatch):

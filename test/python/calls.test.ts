@@ -71,8 +71,25 @@ describe.each([
     const table = tableFromArrays({ x, city: Array.from(x, (n) => (n % 2 ? "Oslo" : "Osaka")) });
     const frame = await evaluate("value.to_pandas().assign(y=lambda f: f.x * 2)", table);
     expect(frame.get(9999).toJSON()).toEqual({ x: 9999, city: "Oslo", y: 19_998 });
-    const local = await evaluate("__import__('pandas').Timestamp('2020-01-02 03:04:05.678901234')");
-    expect(local).toEqual(new Date(2020, 0, 2, 3, 4, 5, 678));
+    const zoneless = await evaluate(
+      "__import__('pandas').Timestamp('2020-01-02 03:04:05.678901234')",
+    );
+    expect(zoneless).toEqual(new Date("2020-01-02T03:04:05.678Z"));
+  });
+
+  test.each([
+    ["600 levels", "__import__('functools').reduce(lambda inner, _: [inner], range(600), 0)"],
+    ["two columns of one name", "pa.table([[1], ['a']], names=['x', 'x'])"],
+    ["a list_view", "pa.table({'x': pa.array([[1]], pa.list_view(pa.int8()))})"],
+  ])("fails only that call for a result with %s, and keeps the child", async (_, source) => {
+    const { pid } = child;
+    const bad = evaluate(`(lambda pa: {'part': ${source}})(__import__('pyarrow'))`);
+    const next = child.call("echo", { value: 1 });
+    await expect(bad).rejects.toMatchObject({
+      code: "ERR_UNDECODABLE",
+      message: expect.stringContaining("result.part"),
+    });
+    expect([await next, child.pid]).toEqual([1, pid]);
   });
 
   test("fails only that call for a value that the other side cannot hold", async () => {

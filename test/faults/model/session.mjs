@@ -10,7 +10,7 @@ import { History } from "./history.mjs";
 import { CALL_OVERHEAD_BYTES, sum } from "./plan.mjs";
 
 const POLL_MS = 3;
-const PATIENCE_MS = Number(process.env.PATIENCE ?? 60_000);
+const PATIENCE_MS = 60_000;
 
 function commandOf(role, settings) {
   const pathOf = (name) => fileURLToPath(new URL(name, import.meta.url));
