@@ -21,10 +21,23 @@ import { setUpPython } from "./setup/peers.mjs";
 import { main, run, say } from "./setup/run.mjs";
 import { once } from "./setup/stamps.mjs";
 import { setUpUcx } from "./setup/ucx.mjs";
-import { root } from "./setup/workspace.mjs";
+import { depsPath, root } from "./setup/workspace.mjs";
 
 /** Other platforms' binaries, and the pointer to this machine's UCX, which would mislead the other. */
 const LEFT_OUT = /^\/(node_modules|build\/(darwin|win32))$|libucp-path$/;
+
+const DASK = ["dask", "distributed", "locket", "tblib", "tornado", "zict"];
+const FOR_COMMYARD = [
+  "msgpack",
+  "msgspec",
+  "ormsgpack",
+  "pydantic",
+  "pydantic_core",
+  "annotated_types",
+  "typing_extensions",
+  "typing_inspection",
+];
+const FASTAPI = ["fastapi", "starlette", "uvicorn", "httptools"];
 
 const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 
@@ -102,15 +115,25 @@ function copyBenchmarks(folder) {
   symlinkSync("node_modules/@commyard", join(folder, "packages"));
 }
 
-/** The parts of Dask that a Python for machine learning lacks. They run on any recent Python. */
-function copyDask(folder) {
+/** Copies the packages whose names match from the environment of `python`. */
+function copyPythonPackages(python, names, folder) {
   const where = "import sysconfig; print(sysconfig.get_path('purelib'))";
-  const installed = run(setUpPython().python, ["-c", where]).trim();
+  const installed = run(python, ["-c", where]).trim();
   const filter = (path) => !/\/(__pycache__|tests?)$/.test(path.slice(installed.length));
   for (const name of readdirSync(installed)) {
-    if (!/^(dask|distributed|locket|tblib|tornado|zict)(-.*)?$/.test(name)) continue;
-    cpSync(join(installed, name), join(folder, "dask", name), { recursive: true, filter });
+    if (!names.includes(name.split(/[-.]/)[0])) continue;
+    cpSync(join(installed, name), join(folder, name), { recursive: true, filter });
   }
+}
+
+/** What a Python for machine learning lacks. */
+function copyPythonLibraries(folder) {
+  copyPythonPackages(setUpPython().python, DASK, join(folder, "dask"));
+  run(process.execPath, [join(root, "bench/python/environment.mjs")]);
+  const python = depsPath("python-bench/bin/python");
+  // These have compiled parts, so run.sh offers them only to the same kind of Python.
+  const tag = run(python, ["-c", "import sys; print(sys.implementation.cache_tag)"]).trim();
+  copyPythonPackages(python, [...FOR_COMMYARD, ...FASTAPI], join(folder, tag));
   copyMatching(join(root, "test/support/python"), join(folder, "test/support/python"), /\.py$/);
 }
 
@@ -118,7 +141,7 @@ function copyApplication(folder, baseline) {
   install(root, folder);
   if (baseline !== undefined) install(resolve(baseline), join(folder, "baseline"));
   copyBenchmarks(folder);
-  copyDask(folder);
+  copyPythonLibraries(folder);
   copyMatching(join(root, "test/gpu"), join(folder, "test/gpu"), /\.(mjs|py)$/);
   cpSync(compileOtherAddon(), join(folder, "test/gpu/other.node"));
 }

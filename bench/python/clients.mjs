@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import http from "node:http";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { root } from "../harness.mjs";
 
 export * as trips from "./trips.mjs";
@@ -18,7 +18,8 @@ export const connect = (options) => (PEERS[options.server] ?? commyard)(options)
 
 async function commyard({ python, server }) {
   const { spawnServer } = await import("@commyard/rpc");
-  const env = { ...process.env, PYTHONPATH: join(root, "python") };
+  const paths = [join(root, "python"), process.env.PYTHONPATH ?? []].flat();
+  const env = { ...process.env, PYTHONPATH: paths.join(delimiter) };
   const child = await spawnServer(python, [SCRIPT, server], { env });
   return {
     last: (x) => child.call("last", { x }),

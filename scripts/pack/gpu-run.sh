@@ -16,7 +16,8 @@ export PATH="$work/bin:$PATH"
 # The host may have a UCX of its own, so ours comes first. ucx_perftest needs the host's libcudart.
 export LD_LIBRARY_PATH="$work/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}:${CUDA_HOME:-/usr/local/cuda}/lib64"
 export OTHER_CUDA_ADDON="$work/test/gpu/other.node"
-export PYTHONPATH="$work/dask${PYTHONPATH:+:$PYTHONPATH}"
+python_tag=$("${COMMYARD_TEST_PYTHON:-python3}" -c 'import sys; print(sys.implementation.cache_tag)' || true)
+export PYTHONPATH="$work/dask:$work/${python_tag:-none}${PYTHONPATH:+:$PYTHONPATH}"
 export UCX_NET_DEVICES=lo
 
 if [ $# -gt 0 ]; then

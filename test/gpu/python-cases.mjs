@@ -1,6 +1,6 @@
-// GPU arrays and tensors between Node and python/. PYTHON, or else python3, needs torch and CuPy.
+// GPU arrays and tensors between Node and python/. The Python needs torch and CuPy.
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { DeviceBuffer } from "@commyard/cuda";
 import { spawnServer } from "@commyard/rpc";
@@ -10,9 +10,12 @@ const floats = (length, start = 0) => Float32Array.from({ length }, (_, index) =
 const ndarray = (data, shape, dtype) => ({ data, shape, dtype });
 
 function startPython(variables) {
-  const env = { ...process.env, PYTHONPATH: join(import.meta.dirname, "../../python") };
+  const paths = [join(import.meta.dirname, "../../python"), process.env.PYTHONPATH ?? []].flat();
+  const env = { ...process.env, PYTHONPATH: paths.join(delimiter) };
   const program = join(import.meta.dirname, "python_peer.py");
-  return spawnServer(process.env.PYTHON ?? "python3", [program], { env: { ...env, ...variables } });
+  return spawnServer(process.env.COMMYARD_TEST_PYTHON ?? "python3", [program], {
+    env: { ...env, ...variables },
+  });
 }
 
 async function fetched(buffer) {
