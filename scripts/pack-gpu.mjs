@@ -37,7 +37,17 @@ const FOR_COMMYARD = [
   "typing_extensions",
   "typing_inspection",
 ];
-const FASTAPI = ["fastapi", "starlette", "uvicorn", "httptools"];
+const FASTAPI = [
+  "fastapi",
+  "starlette",
+  "annotated_doc",
+  "anyio",
+  "idna",
+  "uvicorn",
+  "click",
+  "h11",
+  "httptools",
+];
 
 const manifestOf = (folder) => JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
 

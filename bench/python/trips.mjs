@@ -31,6 +31,16 @@ export const items = ({ words }, count) => ({
 
 export async function tensor({ double }, bytes) {
   const { DeviceBuffer } = await import("@commyard/cuda");
-  const x = DeviceBuffer.allocate({ dtype: "<f4", shape: [bytes / 4] });
-  return { run: async () => (await double(x)).dispose(), finish: async () => x.dispose() };
+  const x = await DeviceBuffer.from(new Float32Array(bytes / 4).fill(1));
+  let reply;
+  return {
+    async run() {
+      reply?.dispose();
+      reply = await double(x);
+    },
+    async finish() {
+      checkReply((await reply.toHost()).every((value) => value === 2));
+      for (const buffer of [x, reply]) buffer.dispose();
+    },
+  };
 }

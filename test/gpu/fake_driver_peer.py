@@ -9,7 +9,7 @@ from ctypes import byref, c_size_t, c_uint64, c_void_p
 import numpy as np
 
 import commyard
-from commyard._gpu import driver, ipc
+from commyard._gpu import driver, ipc, pool
 
 HostFunction = ctypes.CFUNCTYPE(None, c_void_p)
 gate = threading.Event()
@@ -76,7 +76,13 @@ async def behind_a_long_kernel():
     return Array(4).stall().fill(7)
 
 
-def addresses(x):
+async def start_long_kernel(most_idle_bytes):
+    pool._MOST_IDLE_BYTES = most_idle_bytes
+    asyncio.get_running_loop().call_later(1, gate.set)
+    Array(1).stall()
+
+
+async def addresses(x):
     return x.pointer
 
 
@@ -96,7 +102,7 @@ def ask(address, x):
 
 
 functions = [echo, through_dlpack, refills, beside_a_long_kernel, behind_a_long_kernel]
-functions += [addresses, staged_bytes, mappings, ask]
+functions += [addresses, staged_bytes, mappings, ask, start_long_kernel]
 handlers = {function.__name__: function for function in functions} | {"open_gate": gate.set}
 
 

@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import { delimiter, join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import { DeviceBuffer } from "@commyard/cuda";
-import { spawnServer } from "@commyard/rpc";
+import { DeviceBuffer, devicePool } from "@commyard/cuda";
+import { serve, spawnServer } from "@commyard/rpc";
 
 const MIB = 2 ** 20;
 const floats = (length, start = 0) => Float32Array.from({ length }, (_, index) => start + index);
@@ -107,6 +107,17 @@ export function pythonCases(test) {
     }
   });
 
+  test("idle mappings close", async () => {
+    const child = await shared();
+    await checkDoubles(child, "torch_double", 1000);
+    const counts = [await child.call("mapping_count")];
+    while (counts.at(-1) > 0 && counts.length < 300) {
+      counts.push(await setTimeout(100).then(() => child.call("mapping_count")));
+    }
+    assert.deepEqual([counts[0] > 0, counts.at(-1)], [true, 0]);
+  });
+
+  // It follows that case, since a mapping that closed meanwhile would wait for the kernel.
   test("a long kernel on another stream holds no array up", async () => {
     const child = await shared();
     const doubles = async () => {
@@ -116,6 +127,40 @@ export function pythonCases(test) {
     await child.call("start_long_kernel");
     await doubles();
     assert.equal(await child.call("long_kernel_runs"), true);
+  });
+
+  test("a new allocation in the place of a freed one is mapped afresh", async () => {
+    for (const length of [16 * MIB, 40 * MIB, 16 * MIB, 1000]) {
+      await devicePool.trim();
+      await checkDoubles(await shared(), "torch_double", length, length % 7);
+    }
+    assert.equal(await (await shared()).call("staged_bytes"), 0);
+  });
+
+  test("an array is refused while its stream captures a graph, and the comm goes on", async () => {
+    const child = await shared();
+    for (const library of ["torch", "cupy"]) {
+      const items = child.stream("send_while_capturing", { library })[Symbol.asyncIterator]();
+      await assert.rejects(items.next(), /no values while a CUDA graph is being captured/);
+    }
+    await checkDoubles(child, "cupy_double", 1000);
+  });
+
+  test("a call from Python takes its values at once, also while it dials", async () => {
+    const server = await serve("shm://", { first: async ({ x }) => (await fetched(x))[0] });
+    const calling = (await shared()).call("refill_and_call", { address: server.contactAddress });
+    assert.deepEqual(await calling.finally(() => server.close()), [0, 1, 2, 3, 4, 0, 1, 2, 3, 4]);
+  });
+
+  test("a CuPy result takes its values at once from a stream that is no longer current", async () => {
+    const child = await shared();
+    const values = [0, 1, 2, 3, 4, 5];
+    for (const transposed of [false, true]) {
+      const results = values.map((value) => child.call("late_fill", { value, transposed }));
+      for (const [value, result] of (await Promise.all(results)).entries()) {
+        assert.deepEqual([...new Set(await fetched(result))], [value]);
+      }
+    }
   });
 
   test("arrays that arrive, and mappings that close, spoil no graph that is being captured", async () => {
@@ -135,14 +180,16 @@ export function pythonCases(test) {
   });
 
   test("an argument's memory is not reused while a kernel still reads it", async () => {
-    for (const start of [0, 1, 2, 3]) {
-      const x = await DeviceBuffer.from(floats(3000, start));
-      await (await shared()).call("late_keep", { x }, { transfer: true });
-    }
+    // Together they are more than is ever kept for reuse.
+    const starts = Array.from({ length: 24 }, (_, index) => index);
+    const data = new Float32Array(16 * MIB);
+    const arrays = [];
+    for (const start of starts) arrays.push(await DeviceBuffer.from(data.fill(start, 0, 1)));
+    for (const x of arrays) await (await shared()).call("late_keep", { x }, { transfer: true });
     const kept = await Promise.all((await evaluate("kept")).map(fetched));
     assert.deepEqual(
-      kept.map(([first]) => first),
-      [0, 2, 4, 6],
+      kept.map(([first]) => first / 2),
+      starts,
     );
   });
 

@@ -126,3 +126,14 @@ test("DLPack is offered and accepted, memory is reused, and idle mappings close"
     mapped: [1, 0],
   });
 });
+
+test("behind a long kernel, arguments take bounded memory and wait off the event loop", async () => {
+  const blocks = await withPython(async (peer, { DeviceBuffer }) => {
+    const x = DeviceBuffer.allocate(512);
+    await peer.call("start_long_kernel", { most_idle_bytes: 100 * 512 });
+    const addresses = new Set();
+    for (let count = 0; count < 400; count++) addresses.add(await peer.call("addresses", { x }));
+    return addresses.size;
+  });
+  expect(blocks).toBeLessThan(300);
+});

@@ -1,14 +1,18 @@
 """The child of python-cases.mjs. It needs torch and CuPy."""
 
+import asyncio
 import time
 
 import cupy
 import torch
 
 import commyard
+from commyard._gpu import ipc
 
 kept = []
 side_stream = torch.cuda.Stream()
+cupy_stream = cupy.cuda.Stream(non_blocking=True)
+scratch = cupy.zeros((2**10, 2**10), "f4")
 
 
 async def torch_double(x):
@@ -31,12 +35,21 @@ async def late_double(x):
         return tensor * 2
 
 
+def late_fill(value, transposed):
+    """Refills one CuPy array, on a stream that is no longer current when it is sent."""
+    with torch.cuda.stream(torch.cuda.ExternalStream(cupy_stream.ptr)), cupy_stream:
+        scratch.fill(-1)
+        torch.cuda._sleep(20_000_000)
+        scratch.fill(value)
+    return scratch.T if transposed else scratch
+
+
 async def late_keep(x):
     """Lets go of `x` while a kernel that will read it is still queued."""
     tensor = torch.as_tensor(x, device="cuda")
     with torch.cuda.stream(side_stream):
         torch.cuda._sleep(200_000_000)
-        kept.append(tensor * 2)
+        kept.append(tensor[:1] * 2)
 
 
 def annotated(x: torch.Tensor, y: cupy.ndarray, host: torch.Tensor):
@@ -85,6 +98,32 @@ def capture(seconds):
     return total
 
 
+def send_while_capturing(library):
+    stream = cupy_stream if library == "cupy" else cupy.cuda.ExternalStream(side_stream.cuda_stream)
+    array = scratch if library == "cupy" else torch.ones(1, device="cuda")
+    with torch.cuda.stream(side_stream), stream:
+        stream.begin_capture()
+        try:
+            yield array
+        finally:
+            stream.end_capture()
+
+
+async def refill_and_call(address):
+    """The first calls are made while it dials."""
+    array, firsts = torch.empty(2**20, device="cuda"), []
+    async with commyard.rpc(address) as peer:
+        for _ in range(2):
+            calls = [peer.call("first", {"x": array.fill_(value)}) for value in range(5)]
+            array.fill_(-1)
+            firsts += await asyncio.gather(*calls)
+    return firsts
+
+
+def mapping_count():
+    return len(ipc.mappings._by_handle)
+
+
 def staged_bytes():
     return commyard.context()._call.callee.session.link.staged_bytes
 
@@ -101,5 +140,5 @@ async def usage():
 
 handlers = [torch_double, cupy_double, late_double, late_keep, evaluate, usage]
 handlers += [annotated, through_dlpack, refills, start_long_kernel, long_kernel_runs, capture]
-handlers += [staged_bytes]
+handlers += [staged_bytes, late_fill, send_while_capturing, refill_and_call, mapping_count]
 commyard.serve_parent({handler.__name__: handler for handler in handlers})

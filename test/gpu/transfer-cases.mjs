@@ -253,6 +253,37 @@ export function transferCases(test, env, { largeBytes, messageCount, brief = [] 
     );
   });
 
+  test("a result and a stream item take a buffer's values at once", async () => {
+    await inChild(
+      async ({ assert, cuda, DeviceBuffer, load, other }) => {
+        const { rpc, serve } = await load("@commyard/rpc");
+        await cuda.ensureContext();
+        const scratch = await DeviceBuffer.from(new Uint8Array(2 ** 20));
+        const stream = other.createStream();
+        const fill = ({ value }) => {
+          other.fillLater(stream, scratch, value, 1);
+          scratch.recordStream(stream);
+          return scratch;
+        };
+        const values = [1, 2, 3, 4, 5];
+        async function* items() {
+          for (const value of values) yield fill({ value });
+        }
+        const lastOf = async (buffer) => (await buffer.toHost()).at(-1);
+        for (const address of ["shm://", "tcp://127.0.0.1:0"]) {
+          const server = await serve(address, { fill, items });
+          const peer = rpc(server.contactAddress);
+          const buffers = await Promise.all(values.map((value) => peer.call("fill", { value })));
+          for await (const item of peer.stream("items")) buffers.push(item);
+          assert.deepEqual(await Promise.all(buffers.map(lastOf)), [...values, ...values], address);
+          await peer.close();
+          await server.close();
+        }
+      },
+      { env },
+    );
+  });
+
   // Only root can pass for two users.
   if (process.geteuid() === 0) {
     test("shm: another user's process neither gets nor gives a way into GPU memory", async () => {

@@ -27,6 +27,11 @@ def has_gpu() -> bool:
     return library() is not None
 
 
+@functools.cache
+def has_context_events() -> bool:
+    return hasattr(library(), "cuCtxRecordEvent")
+
+
 def call(name: str, *arguments: object) -> None:
     """Pointers and sizes must be ctypes values, since a bare int is passed as 32 bits."""
     if library() is None:

@@ -10,7 +10,16 @@ from .._errors import CommError
 from . import dlpack, driver
 from .memory import DeviceArray
 from .pool import pool_of
-from .streams import LEGACY_STREAM, Work, distinct, is_capturing
+from .streams import (
+    EVERY_STREAM,
+    LEGACY_STREAM,
+    PER_THREAD_STREAM,
+    Work,
+    distinct,
+    in_order_with,
+    is_capturing,
+    refuse_capture,
+)
 
 DEVICE_DTYPES = frozenset(
     ["|b1", "|u1", "|i1", "<c8", "<c16"]
@@ -28,7 +37,7 @@ def frame_of(array: Any) -> DeviceArray:
         frame = _from_tensor(array.detach(), torch)
     elif cupy is not None and isinstance(array, cupy.ndarray):
         with array.device:
-            frame = _from_interface(array if array.flags.c_contiguous else array.copy(order="C"))
+            frame = _from_cupy(array, cupy)
     elif hasattr(array, "__cuda_array_interface__"):
         frame = _from_interface(array)
     else:
@@ -54,7 +63,21 @@ def _from_interface(array: Any) -> DeviceArray:
     address = interface["data"][0]
     shared = _share(interface, array, driver.device_of(address) if address else 0)
     stream = interface.get("stream")
-    return shared.as_written(None if stream is None else [stream])
+    return shared.as_written(None if stream is None else distinct([stream]))
+
+
+def _from_cupy(array: Any, cupy: Any) -> DeviceArray:
+    """CuPy cannot say which stream made an array, so only a stream that is in use narrows it."""
+    device = array.device.id
+    streams = distinct([cupy.cuda.get_current_stream(device).ptr])
+    if streams[0] in (LEGACY_STREAM, PER_THREAD_STREAM):
+        streams.append(EVERY_STREAM)
+    if not array.flags.c_contiguous:
+        with driver.on_device(device):
+            refuse_capture(streams[0])
+            with in_order_with(device, streams):
+                array = array.copy(order="C")
+    return _share(array.__cuda_array_interface__, array, device).as_written(streams)
 
 
 def _from_tensor(tensor: Any, torch: Any) -> DeviceArray:
@@ -62,19 +85,16 @@ def _from_tensor(tensor: Any, torch: Any) -> DeviceArray:
     device = tensor.device.index
     streams = distinct([torch.cuda.current_stream(device).cuda_stream])
     with driver.on_device(device):
-        if is_capturing(streams[0]):
-            raise _refusal("has no values while a CUDA graph is being captured")
+        refuse_capture(streams[0])
         origin = _origin_of(tensor, torch)
         if origin not in (None, streams[0]) and not is_capturing(origin):
             streams.append(origin)
         is_bfloat16 = tensor.dtype == torch.bfloat16
         if is_bfloat16 or tensor.is_conj() or tensor.is_neg() or not tensor.is_contiguous():
-            Work(device, streams[1:]).precede(streams[0])
-            source, tensor = tensor, tensor.float() if is_bfloat16 else tensor
-            tensor = tensor.resolve_conj().resolve_neg().contiguous()
-            # Its own stream must not change it, or reuse its memory, before it has been read.
-            for stream in streams[1:]:
-                Work(device, streams[:1], source).precede(stream)
+            with in_order_with(device, streams):
+                converted = tensor.float() if is_bfloat16 else tensor
+                converted = converted.resolve_conj().resolve_neg().contiguous()
+            tensor = converted
     return _share(tensor.__cuda_array_interface__, tensor, device).as_written(streams)
 
 

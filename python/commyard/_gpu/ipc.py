@@ -18,7 +18,7 @@ from .streams import Work, copy_stream
 
 # A handle, its allocation's number, and the frame's offset and length.
 TICKET = struct.Struct("<64sQQQ")
-_LAZY_PEER_ACCESS = 1
+_LAZY_PEER_ACCESS, _ALREADY_MAPPED = 1, 208
 # A mapping keeps the peer's memory in use, even after the peer has freed it or died.
 _KEEP_MAPPED_SECONDS = 5.0
 
@@ -84,7 +84,7 @@ class _Mappings:
         with self._lock:
             copies = []
             for ticket, array in zip(tickets, arrays, strict=True):
-                mapping = self._find(ticket) or self._map(ticket)
+                mapping = self._find(ticket) or self._map(ticket, tickets)
                 self._used.add(ticket.handle)
                 if ticket.size != array.nbytes or ticket.offset + ticket.size > mapping.size:
                     raise violation("a GPU frame lies outside its allocation")
@@ -99,12 +99,18 @@ class _Mappings:
         mapping = self._by_handle.get(ticket.handle)
         return mapping if mapping and mapping.allocation == ticket.allocation else None
 
-    def _map(self, ticket: Ticket) -> _Mapping:
+    def _map(self, ticket: Ticket, needed: list[Ticket]) -> _Mapping:
         # A handle that comes again with another number means that the peer freed the first.
         self._unmap(self._by_handle.keys() & {ticket.handle})
-        address, handle = c_uint64(), _Handle.from_buffer_copy(ticket.handle)
+        address, open_handle = c_uint64(), driver.library().cuIpcOpenMemHandle_v2
+        arguments = byref(address), _Handle.from_buffer_copy(ticket.handle), _LAZY_PEER_ACCESS
         with driver.on_device(0):
-            driver.call("cuIpcOpenMemHandle_v2", byref(address), handle, _LAZY_PEER_ACCESS)
+            if (status := open_handle(*arguments)) == _ALREADY_MAPPED:
+                # A mapping of memory that the peer has since freed is in the way.
+                self._unmap(self._by_handle.keys() - {each.handle for each in needed})
+                status = open_handle(*arguments)
+            if status:
+                raise driver.failure("cuIpcOpenMemHandle", status)
             start, size = driver.allocation_of(address.value)
         mapping = _Mapping(ticket.allocation, address.value, start + size - address.value)
         self._by_handle[ticket.handle] = mapping
@@ -113,6 +119,7 @@ class _Mappings:
         return mapping
 
     def _unmap(self, handles: set[bytes]) -> None:
+        """The driver waits for the whole device, and takes no new work meanwhile."""
         for handle in handles:
             start = self._by_handle.pop(handle).start
             with driver.on_device(0):

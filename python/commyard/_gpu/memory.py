@@ -6,7 +6,7 @@ from typing import Any
 from .._buffers import address_of, fresh_memory
 from . import dlpack, driver
 from .pool import Lease, pool_of
-from .streams import Work, copy_stream, current_streams
+from .streams import Work, copy_stream, current_streams, refuse_capture
 
 
 class DeviceArray:
@@ -81,6 +81,8 @@ class DeviceArray:
         if self.nbytes:
             frame.streams = streams or current_streams(self.device)
             with driver.on_device(self.device):
+                for stream in frame.streams:
+                    refuse_capture(stream)
                 if self.work is not None:
                     self.work.precede(frame.streams[0])
                 frame.work = Work(self.device, frame.streams)
@@ -123,6 +125,8 @@ def _work_on(frames: list[Any]) -> list[Work]:
 
 def upload(data: bytes | memoryview) -> DeviceArray:
     view = memoryview(bytearray(data)) if isinstance(data, bytes) else data
+    if backlog := pool_of(0).backlog(len(view)):
+        backlog.wait()
     array = allocate(len(view))
     if view:
         queue_copies(0, [(array.address, address_of(view), len(view))]).wait()

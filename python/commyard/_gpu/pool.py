@@ -9,7 +9,7 @@ from collections import defaultdict, deque
 
 from .._errors import CommError
 from . import driver
-from .streams import Work, current_streams, is_capturing
+from .streams import EVERY_STREAM, Work, current_streams, is_capturing
 
 _MOST_IDLE_BYTES = 2**30
 _MOST_SUSPECT_BYTES, _MOST_SUSPECTS = 128 * 2**20, 64
@@ -53,8 +53,7 @@ class Pool:
 
     def allocate(self, size: int) -> Lease:
         """Waits for no kernel, unless the device is full. Call it on the pool's device."""
-        step = max(512, 1 << size.bit_length() >> 3)
-        size = -(-size // step) * step
+        size = _rounded(size)
         with self._lock:
             self._collect()
             idle = self._idle[size]
@@ -64,6 +63,16 @@ class Pool:
                 block.work, block.is_exposed = None, False
                 return Lease(block, self._dropped)
             return Lease(self._grow(size), self._dropped)
+
+    def backlog(self, size: int) -> Work | None:
+        """What an incoming array should wait for, lest a long kernel let arrays fill the device."""
+        if self._idle_bytes <= _MOST_IDLE_BYTES:
+            return None
+        with self._lock:
+            self._collect()
+            idle = self._idle[_rounded(size)]
+            work = idle[0].work if idle else None
+        return None if work is None or work.ends_within(0) else work
 
     def tidy(self) -> None:
         """Does what concerns the whole device.
@@ -81,9 +90,12 @@ class Pool:
             if not is_due:
                 return
             with driver.on_device(self._device):
-                if not any(map(is_capturing, current_streams(self._device))):
+                if any(map(is_capturing, current_streams(self._device))):
+                    return
+                work = self._clear_suspects()
+                # Freeing memory waits for the whole device.
+                if self._idle_bytes > _MOST_IDLE_BYTES and work.ends_within():
                     self._shrink_to(_MOST_IDLE_BYTES)
-                    self._clear_suspects()
 
     def _collect(self) -> None:
         while self._dropped:
@@ -92,18 +104,18 @@ class Pool:
                 self._suspects.append(block)
                 self._suspect_bytes += block.size
             else:
-                self._make_idle(block)
+                self._idle[block.size].appendleft(block)
+                self._idle_bytes += block.size
 
-    def _clear_suspects(self) -> None:
-        work = Work.of_every_stream(self._device)
+    def _clear_suspects(self) -> Work:
+        """They come last in line, since they wait for every stream."""
+        work = Work(self._device, [EVERY_STREAM])
         for block in self._suspects:
             block.work = work
-            self._make_idle(block)
+            self._idle[block.size].append(block)
+        self._idle_bytes += self._suspect_bytes
         self._suspects, self._suspect_bytes = [], 0
-
-    def _make_idle(self, block: Block) -> None:
-        self._idle[block.size].append(block)
-        self._idle_bytes += block.size
+        return work
 
     def _grow(self, size: int) -> Block:
         address = ctypes.c_uint64()
@@ -125,6 +137,11 @@ class Pool:
                 if block.work is not None:
                     block.work.wait()
                 driver.call("cuMemFree_v2", ctypes.c_uint64(block.address))
+
+
+def _rounded(size: int) -> int:
+    step = max(512, 1 << size.bit_length() >> 3)
+    return -(-size // step) * step
 
 
 @functools.cache

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from ctypes import byref, c_int, c_void_p
 from typing import Any
 
+from .._errors import CommError
 from . import driver
 
-LEGACY_STREAM = 1
+LEGACY_STREAM, PER_THREAD_STREAM = 1, 2
+# Stands for the whole device. Using it spoils a graph that is being captured, and before CUDA 12.5
+# it blocks.
+EVERY_STREAM = -1
 _NON_BLOCKING, _WITHOUT_TIMING, _NOT_READY = 1, 2, 600
 # Most work ends within this, which is sooner than a thread could report it.
 _BRIEF_SECONDS = 0.0005
@@ -31,21 +36,21 @@ class Work:
         self._used = used
         self._events: list[c_void_p] = []
         for stream in streams:
-            driver.call("cuEventRecord", self._new_event(), c_void_p(stream))
-
-    @classmethod
-    def of_every_stream(cls, device: int) -> Work:
-        """It would spoil a graph that is being captured. Before CUDA 12.5, it also waits."""
-        work = cls(device, ())
-        if hasattr(driver.library(), "cuCtxRecordEvent"):
-            driver.call("cuCtxRecordEvent", driver.primary_context(device), work._new_event())
-        else:
-            driver.call("cuCtxSynchronize")
-        return work
+            if stream != EVERY_STREAM:
+                driver.call("cuEventRecord", self._new_event(), c_void_p(stream))
+            elif driver.has_context_events():
+                driver.call("cuCtxRecordEvent", driver.primary_context(device), self._new_event())
+            else:
+                driver.call("cuCtxSynchronize")
 
     def precede(self, stream: int) -> None:
         for event in self._events:
-            driver.call("cuStreamWaitEvent", c_void_p(stream), event, 0)
+            if stream != EVERY_STREAM:
+                driver.call("cuStreamWaitEvent", c_void_p(stream), event, 0)
+            elif driver.has_context_events():
+                driver.call("cuCtxWaitEvent", driver.primary_context(self._device), event)
+            else:
+                self.wait()
 
     def ends_within(self, seconds: float = _BRIEF_SECONDS) -> bool:
         deadline, query = time.perf_counter() + seconds, driver.library().cuEventQuery
@@ -78,6 +83,16 @@ class Work:
         spare[self._device].extend(self._events)
 
 
+@contextlib.contextmanager
+def in_order_with(device: int, streams: list[int]) -> Iterator[None]:
+    """What is queued inside on the first stream keeps its place in the others' order too."""
+    first, *others = streams
+    Work(device, others).precede(first)
+    yield
+    for other in others:
+        Work(device, [first]).precede(other)
+
+
 @functools.cache
 def copy_stream(device: int) -> int:
     """commyard's own. Nothing that waits for the program's work is ever queued on it."""
@@ -107,3 +122,9 @@ def is_capturing(stream: int) -> bool:
     status = c_int()
     failed = driver.library().cuStreamIsCapturing(c_void_p(stream), byref(status))
     return bool(failed or status.value)
+
+
+def refuse_capture(stream: int) -> None:
+    if stream != EVERY_STREAM and is_capturing(stream):
+        message = "The GPU array has no values while a CUDA graph is being captured."
+        raise CommError("ERR_BAD_ARGUMENT", message)

@@ -343,6 +343,19 @@ int cuEventRecord(Event* event, Stream* stream) {
   *event = orDefault(stream)->last();
   return kOk;
 }
+int cuCtxRecordEvent(Context*, Event* event) {
+  std::vector<Event> pending;
+  std::lock_guard lock(streamsMutex);
+  for (Stream& stream : streams) pending.push_back(stream.last());
+  pending.push_back(orDefault(nullptr)->last());
+  static auto* watcher = new Stream;
+  *event = watcher->enqueue([pending] {
+    for (const Event& each : pending) {
+      if (each.valid()) each.wait();
+    }
+  });
+  return kOk;
+}
 int cuEventQuery(Event* event) {
   using namespace std::chrono_literals;
   return !event->valid() || event->wait_for(0s) == std::future_status::ready ? kOk : kNotReady;

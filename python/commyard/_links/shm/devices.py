@@ -20,6 +20,7 @@ from ..._errors import CommError, log, violation
 from ..._gpu import driver
 from ..._gpu.ipc import TICKET, Ticket, mappings, read_tickets, ticket_for
 from ..._gpu.memory import DeviceArray, allocate, are_written, wait_until_written
+from ..._gpu.pool import pool_of
 
 DEVICE, COPIED, TARGETS = 8, 9, 10
 # A writer starts its copies within this time, and a reader keeps their targets for twice as long.
@@ -71,16 +72,16 @@ class DeviceExchange:
         admit(len(tickets), sum(ticket.size for ticket in tickets))
         self.close()
         wants_targets = not any(any(ticket.handle) for ticket in tickets)
+        self._fetching = True
         try:
             can_take = self._uses_ipc and driver.has_gpu()
-            frames = [allocate(ticket.size) for ticket in tickets] if can_take else []
+            frames = [await self._allocate(ticket.size) for ticket in tickets] if can_take else []
             targets = b"".join(map(ticket_for, frames)) if wants_targets else b""
         except CommError:
             frames, targets = [], b""
         if targets:
-            self._frames, self._are_targets = frames, True
+            self._frames, self._are_targets, self._fetching = frames, True, False
             return self._signal(TARGETS, len(frames), targets)
-        self._fetching = True
         self._frames = frames if frames and await self._copy(tickets, frames) else []
         self._fetching = False
         self._signal(COPIED, int(bool(self._frames)), b"")
@@ -97,6 +98,11 @@ class DeviceExchange:
             keeper.daemon = True
             keeper.start()
         self._frames, self._are_targets = [], False
+
+    async def _allocate(self, size: int) -> DeviceArray:
+        if backlog := pool_of(0).backlog(size):
+            await self._reactor.in_thread(backlog.wait)
+        return allocate(size)
 
     async def _copy(
         self, tickets: list[Ticket], arrays: list[DeviceArray], write_by: float | None = None
