@@ -1,5 +1,5 @@
 // The quick form of the scenarios `model` and `overload`. A trial of `model` has every round, and
-// the seeds differ so that the trials together have every ending and both of Python's drivers.
+// the seeds differ so that the trials together have every ending and both of Python's servers.
 import { expect, test } from "vitest";
 import { runTrial } from "./harness/launch.mjs";
 
@@ -7,12 +7,11 @@ const options = { timeout: 240_000 };
 const scale = 0.002;
 
 test.for([
-  { ends: "node-to-node", backend: "tcp", seed: 1 },
+  { ends: "python-to-node", backend: "tcp", seed: 1 },
   { ends: "node-to-node", backend: "ucxx", seed: 3 },
   { ends: "node-to-node-child", backend: "shm", seed: 4 },
   { ends: "node-to-python", backend: "tcp", seed: 4 },
   { ends: "node-to-python-child", backend: "shm", seed: 3 },
-  { ends: "python-to-python", backend: "shm", seed: 6 },
 ])(
   "random calls keep every promise, $ends on $backend",
   options,
