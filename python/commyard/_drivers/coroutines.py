@@ -16,8 +16,6 @@ from .._core.calls.incoming import IncomingCall
 from .driver import Driver, on_loop
 from .outcomes import PLAIN_RESULTS, check_result, is_interruption, items_of
 
-# From Python 3.12 a task can take its first step at once, which saves a turn of the loop.
-_EAGER: dict[str, Any] = {"eager_start": True} if sys.version_info >= (3, 12) else {}
 # A source that never waits lets other work in after this many items.
 _ITEMS_PER_TURN = 16
 
@@ -50,9 +48,12 @@ class CoroutineRunner:
         if call is None and not self.offers:
             return
         variables = self._variables if call is None else call.variables
-        loop = self._host.get_loop()
-        # The task makes its own copy of the variables.
-        task = variables.copy().run(lambda: asyncio.Task(self._run(call), loop=loop, **_EAGER))
+        loop, steps = self._host.get_loop(), self._run(call)
+        if sys.version_info >= (3, 12):
+            # It takes its first step at once, which saves a turn of the loop.
+            task = asyncio.Task(steps, loop=loop, context=variables.copy(), eager_start=True)
+        else:
+            task = variables.copy().run(loop.create_task, steps)
         if not task.done():
             self._tasks.add(task)
             task.add_done_callback(self._tasks.discard)

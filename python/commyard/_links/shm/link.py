@@ -319,10 +319,14 @@ class ShmLink(SocketLink):
             self._devices.answered(data[body:after])
             return after
         table = list(_DESCRIPTOR.iter_unpack(data[body:after]))
-        self._incoming_cost = self._admit(value, sum([each[3] for each in table]))
+        total = 0
+        for each in table:
+            total += each[3]
+        self._incoming_cost = self._admit(value, total)
         if table[0][0] != INLINE:
             raise violation("a message's first frame is not in the stream")
-        return self._gather([self._open(*each) for each in table], data, after)
+        frames = [each[3] if each[0] == INLINE else self._open(*each) for each in table]
+        return self._gather(frames, data, after)
 
     def _admit(self, frame_count: int, size: int) -> int:
         """Gives the message's cost."""
@@ -332,9 +336,7 @@ class ShmLink(SocketLink):
             raise _beyond_credit()
         return cost
 
-    def _open(self, place: int, block: int, offset: int, size: int) -> Frame | int:
-        if place == INLINE:
-            return size
+    def _open(self, place: int, block: int, offset: int, size: int) -> Frame:
         if place == ON_DEVICE:
             return self._devices.take(size)
         if self._memory is None:
