@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
-#include <memory>
 #include <mutex>
 #include <thread>
 
@@ -16,69 +15,70 @@
 namespace commyard::shm {
 namespace {
 
-// A shorter copy is over before a second thread has woken.
-constexpr size_t kSharedCopyBytes = 1 << 20;
+// One helper is woken for each so many bytes. A shorter copy is over before a thread has woken.
+constexpr size_t kBytesPerHelper = 1 << 20;
+constexpr int kMostHelpers = 3;
 constexpr size_t kPartBytes = 128 << 10;
-// The helper needs less than this for a part, unless it has lost its processor.
+// A helper needs less than this for a part, unless it has lost its processor.
 constexpr uint64_t kLastPartNs = 100'000;
 
-// The caller takes parts from the front and the helper from the back, until the two meet.
-class Helper {
+int CountProcessors() {
+  cpu_set_t allowed;
+  return sched_getaffinity(0, sizeof(allowed), &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+}
+
+// The caller takes parts from the front and the helpers from the back, until they meet.
+class Crew {
  public:
-  // Nothing where the process has one processor, or may start no thread. It is never destroyed.
-  static Helper* Start() {
-    cpu_set_t processors;
-    if (sched_getaffinity(0, sizeof(processors), &processors) == 0 && CPU_COUNT(&processors) < 2) {
-      return nullptr;
-    }
-    auto helper = std::make_unique<Helper>();
+  Crew() {
+    const size_t wanted = std::min(CountProcessors() - 1, kMostHelpers);
     try {
-      std::thread(&Helper::Serve, helper.get()).detach();
+      for (; helpers_ < wanted; ++helpers_) std::thread(&Crew::Help, this).detach();
     } catch (const std::system_error&) {
-      return nullptr;
+      // The process may start no more threads, so the caller copies more by itself.
     }
-    return helper.release();
   }
 
-  // False if the helper is at work for another thread.
+  // False if there are no helpers, or they are at work for another thread.
   bool TryCopy(uint8_t* to, const uint8_t* from, size_t length) {
     const std::unique_lock turn(one_caller_, std::try_to_lock);
-    if (!turn) return false;
+    if (!turn || helpers_ == 0) return false;
     std::unique_lock lock(mutex_);
     to_ = to;
     from_ = from;
     front_ = 0;
     back_ = length;
-    changed_.notify_all();
+    lock.unlock();
+    for (size_t n = std::min(helpers_, length / kBytesPerHelper); n > 0; --n) work_.notify_one();
+    lock.lock();
     while (front_ < back_) {
       const size_t count = std::min(kPartBytes, back_ - front_);
       CopyPart(lock, std::exchange(front_, front_ + count), count);
     }
     lock.unlock();
-    for (const uint64_t end = uv_hrtime() + kLastPartNs; is_copying_ && uv_hrtime() < end;) {
+    for (const uint64_t end = uv_hrtime() + kLastPartNs; busy_ > 0 && uv_hrtime() < end;) {
       PauseProcessor();
     }
-    if (!is_copying_) return true;
+    if (busy_ == 0) return true;
     lock.lock();
-    changed_.wait(lock, [this] { return !is_copying_; });
+    done_.wait(lock, [this] { return busy_ == 0; });
     return true;
   }
 
  private:
-  void Serve() {
+  void Help() {
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, nullptr);
     pthread_setname_np(pthread_self(), "commyard-copy");
     for (std::unique_lock lock(mutex_);;) {
-      changed_.wait(lock, [this] { return front_ < back_; });
-      is_copying_ = true;
+      work_.wait(lock, [this] { return front_ < back_; });
+      ++busy_;
       while (front_ < back_) {
         const size_t count = std::min(kPartBytes, back_ - front_);
         CopyPart(lock, back_ -= count, count);
       }
-      is_copying_ = false;
-      changed_.notify_all();
+      if (--busy_ == 0) done_.notify_one();
     }
   }
 
@@ -90,23 +90,27 @@ class Helper {
     lock.lock();
   }
 
+  size_t helpers_ = 0;
   std::mutex one_caller_;
   std::mutex mutex_;
-  std::condition_variable changed_;
+  std::condition_variable work_;
+  std::condition_variable done_;
   uint8_t* to_ = nullptr;
   const uint8_t* from_ = nullptr;
   // The range that neither thread has taken.
   size_t front_ = 0;
   size_t back_ = 0;
-  std::atomic<bool> is_copying_ = false;
+  // How many helpers are copying.
+  std::atomic<int> busy_ = 0;
 };
 
 }  // namespace
 
 void Copy(uint8_t* to, const uint8_t* from, size_t length) {
-  if (length >= kSharedCopyBytes) {
-    static Helper* const helper = Helper::Start();
-    if (helper != nullptr && helper->TryCopy(to, from, length)) return;
+  if (length >= kBytesPerHelper) {
+    // Never destroyed, since its threads wait until the process ends.
+    static Crew* const crew = new Crew;
+    if (crew->TryCopy(to, from, length)) return;
   }
   std::copy_n(from, length, to);
 }

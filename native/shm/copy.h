@@ -1,5 +1,5 @@
-// Copies to and from shared memory. One core reaches only a part of the memory's bandwidth, so a
-// second thread takes some of a long copy.
+// Copies to and from shared memory. One core reaches only a part of the memory's bandwidth, so
+// helper threads take some of a long copy.
 #pragma once
 
 #include <cstddef>
@@ -7,7 +7,7 @@
 
 namespace commyard::shm {
 
-// As memcpy. It never waits for the second thread to start, so a busy machine loses little.
+// As memcpy. It never waits for a helper to start, so a busy machine loses little.
 void Copy(uint8_t* to, const uint8_t* from, size_t length);
 
 }  // namespace commyard::shm

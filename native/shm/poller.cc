@@ -8,9 +8,6 @@ namespace {
 // Timers and other I/O get a turn this often under traffic, and much sooner during a silence.
 constexpr uint64_t kLongestTurnNs = 1'000'000;
 constexpr uint64_t kLongestSilenceNs = 25'000;
-// After an idle time the peer is asleep too. A long wait for its answer would cost more processor
-// time than the whole exchange.
-constexpr uint64_t kIdleSpinDivisor = 5;
 
 }  // namespace
 
@@ -37,10 +34,8 @@ void Source::Signal() {
 
 bool Source::KeepSpinning(uint64_t now) {
   if (std::exchange(active_, false)) {
-    const bool was_idle = std::exchange(was_idle_, false);
-    backoff_ = was_idle ? &after_idle_ : &under_traffic_;
-    const uint64_t length = was_idle ? spin_ns_ / kIdleSpinDivisor : spin_ns_;
-    spin_end_ = backoff_->MaySpin() ? now + length : 0;
+    backoff_ = std::exchange(was_idle_, false) ? &after_idle_ : &under_traffic_;
+    spin_end_ = backoff_->MaySpin() ? now + spin_ns_ : 0;
   }
   if (now < spin_end_) return true;
   if (std::exchange(spin_end_, 0) != 0) backoff_->NoteMiss();
