@@ -1,7 +1,8 @@
-// Messages in pieces, written by hand as docs/wire.md says, to a Node and a Python reader.
+// Messages in pieces, written by hand as docs/wire.md says, to Node and to Python.
 import { connect } from "node:net";
 import { listen } from "@commyard/core";
 import { packMsgpack } from "@commyard/core/internal";
+import { serve } from "@commyard/rpc";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { framed, startPython, words } from "./support.ts";
 
@@ -13,7 +14,7 @@ const GREETING = framed(
       commyard: {
         version: 1,
         "heartbeat-ms": 0,
-        features: { "core.receipts": 1, "core.values": 1, "core.pieces": 1 },
+        features: { "core.receipts": 1, "core.values": 1, "core.pieces": 1, rpc: 2 },
       },
     }),
   ),
@@ -49,15 +50,19 @@ const SERVERS = {
   },
 };
 
+function dial(address: string, records: Buffer[]) {
+  const socket = connect(Number(new URL(address).port), "127.0.0.1").on("error", () => {});
+  onTestFinished(() => void socket.destroy());
+  let heard = "";
+  socket.setEncoding("latin1").on("data", (chunk) => (heard += chunk));
+  socket.write(Buffer.concat([GREETING, ...records]));
+  return { socket, heard: () => heard };
+}
+
 describe.each(Object.entries(SERVERS))("a %s reader", (_, start) => {
   async function send(records: Buffer[]) {
     const { address, ending } = await start();
-    const socket = connect(Number(new URL(address).port), "127.0.0.1").on("error", () => {});
-    onTestFinished(() => void socket.destroy());
-    let heard = "";
-    socket.setEncoding("latin1").on("data", (chunk) => (heard += chunk));
-    socket.write(Buffer.concat([GREETING, ...records]));
-    return { ending, heard: () => heard };
+    return { ending, ...dial(address, records) };
   }
 
   test("lets a whole message pass one that is in pieces", async () => {
@@ -96,3 +101,30 @@ describe.each(Object.entries(SERVERS))("a %s reader", (_, start) => {
     expect(await (await send([begin(20, 2 ** 50)])).ending()).toBe("ERR_MESSAGE_TOO_LARGE");
   });
 });
+
+const WRITERS = {
+  async Node() {
+    const handlers = { zeros: ({ size }) => new Uint8Array(size), word: () => "small answer" };
+    const server = await serve("tcp://127.0.0.1:0", handlers, { onError() {} });
+    onTestFinished(() => server.close());
+    return server.contactAddress;
+  },
+  Python: () => startPython("zeros.py", []).line(),
+};
+
+test.each(Object.entries(WRITERS))(
+  "a %s writer keeps four pieces ahead, so that a small answer waits behind no more",
+  async (_, start) => {
+    const call = (id: number, op: string, args: object) =>
+      framed(Buffer.concat([envelope(3, id - 1), packMsgpack([0, id, op, args])]));
+    const { socket, heard } = dial(await start(), [call(1, "zeros", { size: 2 ** 24 })]);
+    const mebibytes = () => Math.floor(heard().length / 2 ** 20);
+    // The first piece is the short first frame.
+    await expect.poll(mebibytes, { timeout: 20_000 }).toBe(3);
+    socket.write(call(2, "word", {}));
+    await expect.poll(() => heard().endsWith("small answer"), { timeout: 20_000 }).toBe(true);
+    expect(mebibytes()).toBe(3);
+    socket.write(Buffer.concat([framed(envelope(8, 2)), framed(envelope(8, 2))]));
+    await expect.poll(mebibytes, { timeout: 20_000 }).toBe(5);
+  },
+);

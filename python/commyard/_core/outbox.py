@@ -8,9 +8,9 @@ from collections.abc import Callable
 from .._errors import CommError
 from .._gpu.memory import DeviceArray
 from .._transfer import Transfer
-from .envelope import BEGIN_PIECES, ENVELOPE_BYTES, MESSAGE, PIECE
+from .envelope import BEGIN_PIECES, ENVELOPE_BYTES, MESSAGE, PIECE, PIECE_RECEIPT
 from .link import Link, Outgoing, Placed, own_copy
-from .pieces import cut, pack_lengths
+from .pieces import PIECE_WINDOW, cut, pack_lengths
 from .promise import Promise
 
 # A message beyond this size lets small ones pass, and one beyond the next is cut into pieces.
@@ -55,6 +55,8 @@ class Outbox:
         # What is left of the first bulk message, once it has begun.
         self._pieces: deque[bytes | memoryview] | None = None
         self._owes_withdrawal = False
+        # The receipts for pieces that the peer owes, and that it is owed.
+        self._awaited_receipts = self._owed_receipts = 0
         self._in_link: Write | None = None
         self._pumping = False
 
@@ -80,6 +82,14 @@ class Outbox:
         write.kind = kind
         self.add(write)
 
+    def send_receipt(self) -> None:
+        """Answers a piece, ahead of all that waits."""
+        self._owed_receipts += 1
+        self.pump()
+
+    def note_receipt(self) -> None:
+        self._awaited_receipts = max(0, self._awaited_receipts - 1)
+
     def withdraw(self, write: Write) -> bool:
         """Drops a message, unless the peer may get it."""
         if write in self._quick:
@@ -89,6 +99,8 @@ class Outbox:
             self._leave_bulk(write)
             if has_begun:
                 self._pieces, self._owes_withdrawal = None, True
+                # It may have waited for a receipt, with nothing in the link to prompt the next.
+                self._link.clock.call_soon(self._link.receiver.drained)
         else:
             return False
         self.bytes -= write.size
@@ -105,6 +117,9 @@ class Outbox:
                     write, self._in_link = self._in_link, None
                     self.bytes -= write.size
                     write.resolve(None)
+                elif self._owed_receipts:
+                    self._owed_receipts -= 1
+                    self._emit(PIECE_RECEIPT, [b""], None, False)
                 elif self._owes_withdrawal:
                     self._owes_withdrawal = False
                     self._emit(BEGIN_PIECES, [b""], None, False)
@@ -142,6 +157,8 @@ class Outbox:
 
     def _is_bulk_next(self) -> bool:
         """Small messages may pass a bulk one, but never the other way round."""
+        if self._pieces and self._awaited_receipts == PIECE_WINDOW:
+            return False
         if not self._quick:
             return True
         is_older = next(iter(self._bulk)).number < next(iter(self._quick)).number
@@ -157,6 +174,7 @@ class Outbox:
     def _advance_bulk(self) -> None:
         write = next(iter(self._bulk))
         if self._pieces:
+            self._awaited_receipts += 1
             self._emit(PIECE, [b"", self._pieces.popleft()], None, False)
         elif self._pieces is None and self._is_to_cut(write):
             first, *others = write.frames

@@ -9,6 +9,8 @@ from .._errors import violation
 from .link import Frame, HostFrame
 
 PIECE_BYTES = 2**20
+# So many may lack a receipt. A small message waits behind all that the kernel has buffered.
+PIECE_WINDOW = 4
 
 
 def cut(frames: list[HostFrame]) -> list[memoryview]:

@@ -25,6 +25,7 @@ from .envelope import (
     MARK,
     MESSAGE,
     PIECE,
+    PIECE_RECEIPT,
     TAKING_IN,
     TYPE,
 )
@@ -257,6 +258,12 @@ class Session:
             if self._assembly is None or len(frames) != 2 or type(frames[1]) is DeviceArray:
                 raise violation("a piece belongs to no message")
             self._assembly.add(frames[1])
+            # Nothing may follow the goodbye, which makes the peer withdraw its pieces anyway.
+            if not self._said_goodbye:
+                self.outbox.send_receipt()
+        elif kind == PIECE_RECEIPT:
+            self.outbox.note_receipt()
+            self.drained()
 
     def _begin_assembly(self, lengths: tuple[int, ...]) -> None:
         if lengths:

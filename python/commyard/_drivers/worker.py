@@ -109,12 +109,12 @@ class Worker:
 
     def _step(self, call: IncomingCall) -> None:
         """Sends items until something else needs this thread."""
-        source, link = call.source, call.callee.session.link
+        source, outbox = call.source, call.callee.session.outbox
         is_over, turn_end = True, monotonic() + _TURN_SECONDS
         try:
             while not call.ended and (item := next(source, DONE)) is not DONE:
                 room = call.send_item(item)
-                if room or link.busy or self.offers or self._ready or monotonic() > turn_end:
+                if room or outbox.bytes or self.offers or self._ready or monotonic() > turn_end:
                     is_over = False
                     break
         finally:
@@ -180,7 +180,7 @@ class MainWorker(Worker):
             self._blocking.glance()
             if self.guest.is_needed:
                 self.guest.run()
-        if last.callee.session.link.busy:
+        if last.callee.session.outbox.bytes:
             self._blocking.summon_standby()
 
     def _has_work(self) -> bool:

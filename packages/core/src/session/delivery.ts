@@ -8,7 +8,7 @@ import type { Consumer, Intake } from "./intake.ts";
 import { IncomingPieces } from "./pieces.ts";
 
 export interface DeliveryEvents {
-  /** A heartbeat, a goodbye or the like has arrived. */
+  /** Anything but a whole message has arrived: a heartbeat, a goodbye, a piece or the like. */
   readonly control: (kind: number, frame: Uint8Array) => void;
   readonly end: () => void;
   readonly fail: (cause: unknown) => Ending;
@@ -67,9 +67,9 @@ export class Delivery implements Consumer {
     if (takes !== "nothing") {
       const first = firstFrameOf(frames);
       const kind = this.#envelope.open(first);
-      if (kind !== KIND.message && kind !== KIND.beginPieces && kind !== KIND.piece) {
-        this.#events.control(kind, first);
-      } else if (takes === "everything") this.#take(kind, frames);
+      const isData = kind === KIND.message || kind === KIND.beginPieces || kind === KIND.piece;
+      if (isData && takes === "everything") this.#take(kind, frames);
+      if (kind !== KIND.message) this.#events.control(kind, first);
       this.onReceipt?.(kind === KIND.message);
     }
     this.#intake.drop(frames);

@@ -21,6 +21,8 @@ export const KIND = {
   /** Gives the lengths of a message that follows in pieces. With none, it withdraws that message. */
   beginPieces: 6,
   piece: 7,
+  /** One more piece has arrived. */
+  pieceReceipt: 8,
 } as const;
 
 /** What comes before the msgpack in a message's first frame. */

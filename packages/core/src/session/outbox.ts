@@ -15,12 +15,9 @@ import type { Ending } from "./ending.ts";
 import { controlFrame, type Envelope, KIND } from "./envelope.ts";
 import { Fifo } from "./fifo.ts";
 import { lowerLimits, type SizeLimits, tooLargeToSend } from "./limits.ts";
-import type { OutgoingPieces } from "./pieces.ts";
+import { type OutgoingPieces, PIECE_WINDOW } from "./pieces.ts";
 import type { Terms } from "./protocol.ts";
 import { noteWriting, noteWritten } from "./stall-watch.ts";
-
-/** After so many pieces the event loop gets a turn. */
-const PIECES_PER_TURN = 4;
 
 /** Messages that keep their order, though some wait in the bulk queue. */
 export class Sequence {
@@ -80,11 +77,15 @@ export class Outbox {
   /** The lower of each limit of the two ends. */
   readonly #limits: SizeLimits;
   readonly #waiting = new Fifo<Write>();
-  /** Its first write also has a place in `#waiting`, except while it has or awaits its turn. */
+  /** Its first write also has a place in `#waiting`, except while it is being sent or is stalled. */
   readonly #bulk = new Fifo<Write>();
   #current: Write | undefined;
   #sendingWaiting = false;
-  #piecesThisTurn = 0;
+  /** The receipts for pieces that the peer owes, and that it is owed. */
+  #awaitedReceipts = 0;
+  #owedReceipts = 0;
+  /** The first of the bulk queue, while it waits for a receipt. */
+  #stalled: Write | undefined;
   /** What `noteWriting` gave, while the link holds a message. */
   #writingSince: number | undefined;
 
@@ -133,16 +134,30 @@ export class Outbox {
   }
 
   /** Queues one of the session's own messages, behind all others. */
-  post(kind: number, text?: string): void {
-    const write = new Write(encodingOf(controlFrame(kind, text), this.#owner.codec), false);
+  post(kind: number, text?: string): Write {
+    const write = this.#controlWrite(kind, text);
     write.isBulk = this.#bulk.length > 0;
     this.add(write);
+    return write;
+  }
+
+  /** Answers a piece, ahead of all that waits. */
+  sendReceipt(): void {
+    this.#owedReceipts++;
+    this.#sendWaiting();
+  }
+
+  noteReceipt(): void {
+    if (this.#awaitedReceipts > 0) this.#awaitedReceipts--;
+    // Later, so that the event loop gets turns even if the link never waits.
+    this.#resumeStalledSoon();
   }
 
   /** Takes a message back. Gives false if that is too late. */
   withdraw(write: Write, error: unknown): boolean {
     if (write.stage !== "unsent") return false;
     this.#settle(write, error);
+    if (write === this.#stalled) this.#resumeStalledSoon();
     // The first of the bulk queue leaves at its turn, since the peer may hold pieces of it.
     if (write === this.#current || write === this.#bulk.peek()) return true;
     if ((write.isBulk ? this.#bulk : this.#waiting).remove(write)) finishEncoding(write.encoding);
@@ -172,10 +187,20 @@ export class Outbox {
   #sendWaiting(): void {
     if (this.#sendingWaiting) return;
     this.#sendingWaiting = true;
-    for (let write; this.#current === undefined && (write = this.#waiting.shift());) {
+    for (let write; this.#current === undefined && (write = this.#takeNext());) {
       this.#start(write);
     }
     this.#sendingWaiting = false;
+  }
+
+  #takeNext(): Write | undefined {
+    if (this.#owedReceipts === 0) return this.#waiting.shift();
+    this.#owedReceipts--;
+    return this.#controlWrite(KIND.pieceReceipt);
+  }
+
+  #controlWrite(kind: number, text?: string): Write {
+    return new Write(encodingOf(controlFrame(kind, text), this.#owner.codec), false);
   }
 
   #start(write: Write): void {
@@ -211,7 +236,10 @@ export class Outbox {
       write.pieces = undefined;
       return this.#send(write, [controlFrame(KIND.beginPieces)], false);
     }
-    if (!pieces.begun) this.#piecesThisTurn = -1;
+    if (pieces.isPieceNext) {
+      if (this.#awaitedReceipts === PIECE_WINDOW) return void (this.#stalled = write);
+      this.#awaitedReceipts++;
+    }
     const piece = pieces.next();
     if (piece === undefined) this.#sendLast(write, [controlFrame(KIND.message)]);
     else this.#send(write, piece, false);
@@ -269,17 +297,18 @@ export class Outbox {
 
   #afterSend(write: Write): void {
     this.#current = undefined;
-    if (write.stage === "unsent" && write.pieces !== undefined) return this.#awaitTurn(write);
+    // A message that has pieces left goes behind those that came meanwhile.
+    if (write.stage === "unsent" && write.pieces !== undefined) return this.#waiting.push(write);
     if (!write.settled) write.stage = "sent";
     this.#retire(write);
     restockSpares();
     this.#settle(write, undefined);
   }
 
-  /** Puts a message that has pieces left behind those that came meanwhile. */
-  #awaitTurn(write: Write): void {
-    if (++this.#piecesThisTurn < PIECES_PER_TURN) return this.#waiting.push(write);
-    this.#piecesThisTurn = 0;
+  #resumeStalledSoon(): void {
+    const write = this.#stalled;
+    if (write === undefined) return;
+    this.#stalled = undefined;
     setImmediate(() => {
       this.#waiting.push(write);
       this.#advance(write);

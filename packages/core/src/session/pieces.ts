@@ -6,6 +6,8 @@ import { controlFrame, ENVELOPE_BYTES, KIND } from "./envelope.ts";
 import type { Intake } from "./intake.ts";
 
 export const PIECE_BYTES = 2 ** 20;
+/** So many may lack a receipt. A small message waits behind all that the kernel has buffered. */
+export const PIECE_WINDOW = 4;
 const LENGTH_BYTES = 8;
 
 export class OutgoingPieces {
@@ -26,6 +28,10 @@ export class OutgoingPieces {
 
   get begun(): boolean {
     return this.#next >= 0;
+  }
+
+  get isPieceNext(): boolean {
+    return this.begun && this.#next < this.views.length;
   }
 
   /** Gives the frames of the beginning, then those of each piece, and then nothing. */

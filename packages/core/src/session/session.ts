@@ -19,7 +19,7 @@ import type { Greeting } from "./greeting.ts";
 import { startHeartbeat } from "./heartbeat.ts";
 import { Inbox } from "./inbox.ts";
 import type { Intake } from "./intake.ts";
-import { Outbox } from "./outbox.ts";
+import { Outbox, type Write } from "./outbox.ts";
 import type { Terms } from "./protocol.ts";
 
 /**
@@ -76,6 +76,7 @@ export class Session {
   /** Resolves when the goodbye is sent or the link closes. */
   readonly #goodbyeSent = deferred();
   #state: State = "open";
+  #goodbye: Write | undefined;
   #peerSaidGoodbye = false;
   /** Its goodbye did not confirm all that was written. */
   #peerClosedEarly = false;
@@ -194,6 +195,11 @@ export class Session {
       holdEventLoop();
       void this.#goodbyeSent.promise.then(releaseEventLoop);
       this.#beginClosing(ending);
+    } else if (kind === KIND.piece) {
+      // Nothing may follow the goodbye, which makes the peer withdraw its pieces anyway.
+      if ((this.#goodbye?.stage ?? "unsent") === "unsent") this.outbox.sendReceipt();
+    } else if (kind === KIND.pieceReceipt) {
+      this.outbox.noteReceipt();
     } else if (kind === KIND.takingIn) {
       // One long send, or a backlog in the kernel, shows no progress on this side.
       this.#closeDeadline?.refresh();
@@ -235,7 +241,7 @@ export class Session {
     this.ending ??= ending;
     this.inbox.end(ending);
     this.#startCloseDeadline();
-    if (this.terms.closing.saysGoodbye) this.outbox.post(KIND.goodbye);
+    if (this.terms.closing.saysGoodbye) this.#goodbye = this.outbox.post(KIND.goodbye);
     if (this.#state === "closing") this.intake.resume();
     this.#onProgress(true);
   }
