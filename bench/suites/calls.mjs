@@ -24,6 +24,7 @@ export const workloads = [
   {
     name: "calls-alone",
     job: { trip: "small" },
+    warmUps: 4,
     metrics: [microseconds("p50Us", "callUs", "One call")],
   },
   {

@@ -8,6 +8,7 @@ const ITEMS = 500;
 const backToBack = Object.entries(SIZES).map(([label, bytes]) => ({
   name: `py-${label.replace(" ", "")}`,
   job: { trip: "array", args: [bytes] },
+  warmUps: 2,
   metrics: [microseconds("p50Us", label, label)],
 }));
 

@@ -25,6 +25,8 @@ export interface Workload {
   readonly group: string;
   readonly job: Job;
   readonly metrics: readonly Metric[];
+  /** It warms up this many times as long, since V8 has more code to optimise. */
+  readonly warmUps?: number;
   /** A round takes far longer than a step, so there is no warm-up and there are fewer rounds. */
   readonly slow?: boolean;
   /** Each round starts the subject anew. */
@@ -133,7 +135,7 @@ async function warmUp(
   // Each kind of message undoes some of what V8 compiled for the others, so there are two passes.
   for (const workload of [...quick, ...quick]) {
     const unpaced = { ...workload, job: { ...workload.job, pauseMs: 0 } };
-    const ms = Math.max(warmUpMs / 2, stepMs * (workload.steps ?? 1));
+    const ms = Math.max((warmUpMs / 2) * (workload.warmUps ?? 1), stepMs * (workload.steps ?? 1));
     for (const entrant of entrants) await step(entrant, unpaced, ms, "warm-up");
   }
 }
