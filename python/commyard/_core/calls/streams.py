@@ -38,9 +38,7 @@ class Sender:
             if self.stopped:
                 return None
             session.send(frames, self._id, transfer)
-            totals.append(total := totals[-1] + size)
-            if len(totals) < _WINDOW_ITEMS and total - totals[0] < _WINDOW_BYTES:
-                return None
+            totals.append(totals[-1] + size)
             return self._changed.next() if self._is_full() else None
 
     def credit(self, count: int) -> None:

@@ -35,6 +35,7 @@ class RingPipe:
         # The room that is known. Reading the peer's counter for each message costs a cache miss.
         self._room = 0
         # Using a lock takes a locked instruction, so a store before it is seen before a load after.
+        # It is taken without blocking, since Ctrl-C between the two calls leaves it locked.
         fence = threading.Lock()
         self._lock_fence, self._unlock_fence = fence.acquire, fence.release
 
