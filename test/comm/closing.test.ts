@@ -3,7 +3,7 @@ import { createInterface } from "node:readline";
 import { connect } from "@commyard/core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { establishComm } from "../../packages/core/src/comm/establish.ts";
-import { defaultConfig } from "../../packages/core/src/config/types.ts";
+import { defaultConfig } from "../support/default-config.ts";
 import { nativeProtocol } from "../../packages/core/src/session/native-protocol.ts";
 import { plainPeer } from "../dask/plain-peer.ts";
 import { repositoryRoot } from "../support/deps.ts";

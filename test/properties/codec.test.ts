@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { test } from "vitest";
 import { packedDialect, taggedDialect } from "../../packages/core/src/codec/dialects/tagged.ts";
 import { packMsgpack } from "../../packages/core/src/codec/msgpack/plain.ts";
-import { defaultConfig } from "../../packages/core/src/config/types.ts";
+import { defaultConfig } from "../support/default-config.ts";
 import { daskDialect } from "../../packages/core/src/dask/dialect.ts";
 import { decodeGreeting, encodeGreeting } from "../../packages/core/src/session/greeting.ts";
 import {

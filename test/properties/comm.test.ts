@@ -5,7 +5,7 @@ import fc from "fast-check";
 import { test } from "vitest";
 import { establishComm } from "../../packages/core/src/comm/establish.ts";
 import type { Comm } from "../../packages/core/src/comm/types.ts";
-import { defaultConfig } from "../../packages/core/src/config/types.ts";
+import { defaultConfig } from "../support/default-config.ts";
 import { nativeProtocol } from "../../packages/core/src/session/native-protocol.ts";
 import { FrameReader } from "../../packages/core/src/stream/frame-reader.ts";
 import { streamLink } from "../../packages/core/src/stream/stream-link.ts";

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { decode, decodingOf, encode } from "../../packages/core/src/codec/message.ts";
-import { defaultConfig } from "../../packages/core/src/config/types.ts";
+import { defaultConfig } from "../support/default-config.ts";
 import type { LinkReceiver } from "../../packages/core/src/contract.ts";
 import { CommError } from "../../packages/core/src/errors.ts";
 import { BufferPool } from "../../packages/core/src/memory/pool.ts";

@@ -1,7 +1,6 @@
 // For commyard's own packages, which pin core exactly. None of this is covered by semver.
 export { platformTag } from "./addon/platform.ts";
 export { loadSettings } from "./config/load.ts";
-export { defaultConfig } from "./config/types.ts";
 export type { SettingEntry, Settings } from "./config/settings.ts";
 export { parseDeviceSize } from "./config/key-types.ts";
 export { parseBytes, parseDuration } from "./config/units.ts";

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { collectWarnings, refusalOf, settingsIn } from "../../../../test/support/settings.ts";
 import { optionsToEnvironment } from "./environment.ts";
-import { defaultConfig } from "./types.ts";
+import { defaultConfig } from "../../../../test/support/default-config.ts";
 
 const PEM = "-----BEGIN PRIVATE KEY-----\nc2VjcmV0\n-----END PRIVATE KEY-----\n";
 

@@ -1,5 +1,5 @@
-import { schema } from "./keys.ts";
-import { defaultsOf, type OptionsOf, type ValuesOf } from "./schema.ts";
+import type { schema } from "./keys.ts";
+import type { OptionsOf, ValuesOf } from "./schema.ts";
 
 /**
  * The types of packages' own settings, by the name in the manifest. A package adds its own with
@@ -43,5 +43,3 @@ export interface Config extends Joined<ValuesOf<typeof schema>, SectionConfig> {
 export interface ConfigOptions extends Joined<OptionsOf<typeof schema>, OptionsFor<SectionConfig>> {
   readonly plugins?: (PluginValues & OptionsFor<PluginConfig>) | undefined;
 }
-
-export const defaultConfig = defaultsOf({ ...schema, plugins: {} }) as Config;

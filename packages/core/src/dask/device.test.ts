@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { decode, decodingOf, encode } from "../codec/message.ts";
 import { packMsgpack, unpackMsgpack } from "../codec/msgpack/plain.ts";
-import { defaultConfig } from "../config/types.ts";
+import { defaultConfig } from "../../../../test/support/default-config.ts";
 import { LEASE_DEVICE_ARRAY } from "../device/types.ts";
 import { BufferPool } from "../memory/pool.ts";
 import { daskDialect } from "./dialect.ts";

@@ -1,5 +1,5 @@
-import { isWithin } from "../config/schema.ts";
 // Refuses, or warns of, settings that cannot apply to the protocol of a call.
+import { isWithin } from "../config/schema.ts";
 import type { Settings } from "../config/settings.ts";
 import { warn } from "../diagnostics.ts";
 import { CommError, quote } from "../errors.ts";
