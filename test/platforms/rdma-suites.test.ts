@@ -9,11 +9,6 @@ import { bootGuest, GUEST_ADDRESS } from "./guest.mjs";
 const LIMIT_MS = 3 * 60 * 60_000;
 const COMMYARD = "packages/cli/bin/commyard.js";
 
-/** The cases in which a connection opens, carries large data, or ends. */
-const CONNECTION_CASES = `both-ways sizes large-message full-duplex early-message cancel-connect
-  accept-each-once address-in-use location-freed refused late-listener describe link-close
-  accepted-link-close close-after-large abort-is-seen abort-settles-send stranger`.split(/\s+/);
-
 const boot = (options = {}) =>
   bootGuest(guestTools(), { limitMs: LIMIT_MS, steadyClock: true, ...options });
 
@@ -38,48 +33,53 @@ const variants = everyUcx().flatMap((ucx, ucxIndex) =>
       ucx,
       rdmacm,
       title: `${names.scheme}:// on UCX ${ucx.version} ${rdmacm ? "with" : "without"} rdmacm`,
-      /** Two variants that have nothing in common run everything. */
+      /** Two variants that have nothing in common. */
       isCorner: ucxIndex === schemeIndex && schemeIndex === cmIndex,
     })),
   ),
 );
 
-describe.runIf(isPlatformsRun)("over RDMA", { timeout: LIMIT_MS }, () => {
-  let guest: Awaited<ReturnType<typeof boot>>;
-  beforeAll(async () => void (guest = await boot()), LIMIT_MS);
-  afterAll(() => guest[Symbol.asyncDispose]());
+// A guest has one core and runs one program at a time, so each UCX gets a guest of its own.
+for (const [ucxIndex, ucx] of everyUcx().entries()) {
+  const options = { timeout: LIMIT_MS, concurrent: true };
+  describe.runIf(isPlatformsRun)(`over RDMA on UCX ${ucx.version}`, options, () => {
+    const inTurn = { concurrent: false };
+    let guest: Awaited<ReturnType<typeof boot>>;
+    beforeAll(async () => void (guest = await boot()), LIMIT_MS);
+    afterAll(() => guest[Symbol.asyncDispose]());
 
-  test.for([
-    { ucx: everyUcx()[0]!, flag: "--enable-rdmacm" },
-    { ucx: everyUcx().at(-1)!, flag: "--disable-rdmacm" },
-  ])("launch --enable-infiniband $flag joins workers by verbs", async ({ ucx, flag }) => {
-    const launch = [COMMYARD, "launch", "--workers", "2", "--interface", "roce0"];
-    const program = "test/platforms/ring-member.mjs";
-    const output = await guest.node([...launch, "--enable-infiniband", flag, program], on(ucx));
-    expect(output.match(/rank \d got 1048576 bytes on .*rc_verbs/g)).toHaveLength(2);
+    const flag = ucxIndex === 0 ? "--enable-rdmacm" : "--disable-rdmacm";
+    test(`launch --enable-infiniband ${flag} joins workers by verbs`, inTurn, async () => {
+      const launch = [COMMYARD, "launch", "--workers", "2", "--interface", "roce0"];
+      const program = "test/platforms/ring-member.mjs";
+      const output = await guest.node([...launch, "--enable-infiniband", flag, program], on(ucx));
+      expect(output.match(/rank \d got 1048576 bytes on .*rc_verbs/g)).toHaveLength(2);
+    });
+
+    for (const [index, variant] of variants.entries()) {
+      const { scheme, backend, rdmacm, title } = variant;
+      if (variant.ucx.library !== ucx.library) continue;
+
+      test(`${title}: the kit passes`, inTurn, async () => {
+        const kit = [COMMYARD, "conformance", `packages/${backend}`, "--scheme", scheme];
+        const settings = ["--set", "require=infiniband", "--set", `ucx.rdmacm=${rdmacm}`];
+        const flags = ["--location", `${GUEST_ADDRESS}:0`, "--timeout", "120s"];
+        const output = await guest.node([...kit, ...settings, ...flags], on(ucx));
+        expect(output).toMatch(/^[1-9]\d* passed, 0 failed, 0 skipped$/m);
+      });
+
+      test(`${title}: a killed peer fails its own comm only`, inTurn, async () => {
+        const trial = { scenario: "kill", backend, seed: 1 + index, scale: 0.006 };
+        const rdma = { library: ucx.library, rdma: { host: GUEST_ADDRESS, rdmacm } };
+        const program =
+          `import("./test/faults/harness/launch.mjs")` +
+          `.then(({ runTrial }) => runTrial(${JSON.stringify(trial)}, ${JSON.stringify(rdma)}))` +
+          `.then((figures) => console.log(JSON.stringify(figures)))`;
+        expect(await guest.node(["--eval", program], on(ucx))).toContain('{"kills":12,');
+      });
+    }
   });
-
-  for (const [index, { scheme, backend, ucx, rdmacm, title, isCorner }] of variants.entries()) {
-    test(`${title}: the kit passes`, async () => {
-      const kit = [COMMYARD, "conformance", `packages/${backend}`, "--scheme", scheme];
-      const settings = ["--set", "require=infiniband", "--set", `ucx.rdmacm=${rdmacm}`];
-      const flags = ["--location", `${GUEST_ADDRESS}:0`, "--timeout", "120s"];
-      const only = isCorner ? [] : ["--only", CONNECTION_CASES.join(",")];
-      const output = await guest.node([...kit, ...settings, ...flags, ...only], on(ucx));
-      expect(output).toMatch(/^[1-9]\d* passed, 0 failed, 0 skipped$/m);
-    });
-
-    test(`${title}: a killed peer fails its own comm only`, async () => {
-      const trial = { scenario: "kill", backend, seed: 1 + index, scale: 0.006 };
-      const options = { library: ucx.library, rdma: { host: GUEST_ADDRESS, rdmacm } };
-      const program =
-        `import("./test/faults/harness/launch.mjs")` +
-        `.then(({ runTrial }) => runTrial(${JSON.stringify(trial)}, ${JSON.stringify(options)}))` +
-        `.then((figures) => console.log(JSON.stringify(figures)))`;
-      expect(await guest.node(["--eval", program], on(ucx))).toContain('{"kills":12,');
-    });
-  }
-});
+}
 
 describe.runIf(isPlatformsRun)("between two namespaces", { timeout: LIMIT_MS }, () => {
   for (const { backend, ucx, rdmacm, title } of variants.filter((it) => it.isCorner)) {
