@@ -37,19 +37,18 @@ describe.runIf(isPlatformsRun)("on Windows", { timeout: 600_000 }, () => {
   });
 
   test.for([
-    ["unix", "tcp", []],
-    ["tls", "tcp", []],
-    // Wine hands all of a write's buffers to Linux at once, which takes only 1,024.
-    ["tcp", "tcp", ["--skip", "many-frames"]],
-    ["ws", "ws", ["--skip", "many-frames"]],
-  ] as const)("%s:// passes the conformance kit", async ([scheme, name, flags]) => {
+    ["unix", "tcp"],
+    ["tls", "tcp"],
+    ["tcp", "tcp"],
+    ["ws", "ws"],
+  ])("%s:// passes the conformance kit", async ([scheme, name]) => {
     const authority = createAuthority();
     onTestFinished(authority.remove);
     const { caFile, cert, key } = authority.issue("localhost");
     const tls = Object.entries({ "ca-file": caFile, cert, key }).map(
       ([setting, file]) => `--set=tls.${setting}=${windowsPath(file)}`,
     );
-    const args = ["--scheme", scheme, ...flags, ...tls];
+    const args = ["--scheme", scheme, ...tls];
     const printed = await commyard("conformance", `@commyard/${name}`, ...args);
     expect(printed).toMatch(/^\d\d+ passed/m);
   });

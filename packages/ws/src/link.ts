@@ -24,6 +24,8 @@ const CLEAN_CLOSE_CODES = [CLOSE_NORMAL, 1001, 1005];
 const BACKLOG_BYTES = 256 * 1024;
 /** No single write is longer: TLS fails near 2 GiB, and a dialler copies what it masks. */
 const FRAGMENT_BYTES = 4 * 2 ** 20;
+/** Each is two buffers, and Wine fails a write of more than IOV_MAX, which is 1,024. */
+const WRITE_FRAGMENTS = 512;
 /** The library joins a payload's chunks, and a short one is still in the cache for the next copy. */
 const STREAM_PAYLOAD_BYTES = 256 * 1024;
 /** An upper bound for the headers and control frames around one WebSocket message. */
@@ -163,7 +165,8 @@ export class WebSocketLink implements Link {
       do {
         const bytes = payload.subarray(at, (at += FRAGMENT_BYTES));
         batch.push({ bytes, fin: at >= payload.length });
-        if ((batchBytes += bytes.length) < FRAGMENT_BYTES) continue;
+        batchBytes += bytes.length;
+        if (batchBytes < FRAGMENT_BYTES && batch.length < WRITE_FRAGMENTS) continue;
         await this.#write(batch);
         [batch, batchBytes] = [[], 0];
       } while (at < payload.length);

@@ -16,6 +16,8 @@ const MAX_ARENA_BYTES = 64 * 1024;
 const BACKLOG_BYTES = 256 * 1024;
 /** The longest write to a stream that is given copies. */
 const COPIED_SLICE_BYTES = 2 ** 20;
+/** The most buffers in one write: IOV_MAX, past which Wine fails it. */
+const WRITE_BUFFERS = 1024;
 const NOTHING = Buffer.alloc(0);
 
 /** Writes messages to a byte stream in the framing that `FrameReader` describes. */
@@ -103,7 +105,7 @@ export class FrameWriter {
         room = this.#sliceBytes;
       }
       if (rest.length > 0) slice.push(rest);
-      room -= rest.length;
+      room = slice.length < WRITE_BUFFERS - 1 ? room - rest.length : 0;
     }
     await this.#write(slice);
   }
