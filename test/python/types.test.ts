@@ -64,6 +64,8 @@ it("gives types that right calls and real results fit, and wrong ones do not", a
   for (const index of RETURNED.keys()) fits(`give${index}`, await model.call(`give${index}`));
   fits("embed", await model.call("embed", { text: "a" }));
   fits("rows", await model.call("rows", { n: 1 }));
+  fits("tally", await model.call("tally", { n: 1 }));
+  expect(await collect(model.stream("tallies"))).toEqual([new Map()]);
   const [verdict] = await collect(model.stream("verdicts", { count: 1 }));
 
   const wrong = (hint: string, code: string) => `// @ts-expect-error ${hint}\n${code}`;

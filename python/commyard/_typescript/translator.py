@@ -10,12 +10,13 @@ import typing
 from collections.abc import Callable
 from typing import Any, Literal
 
+from .._values import records
 from .._values.conversions import is_subclass
 from .._values.hints import KEY_QUALIFIERS, field_hints, with_arguments, without_alias
 from .._values.leaves import array_layout
 from .._values.registry import registered
+from .._values.results import is_never_text
 from .._values.schemas import DICTS, LISTS, SETS, is_constraint, is_model
-from . import records
 from .arrays import HELPERS, array_type, scalar_type
 from .syntax import UNKNOWN, Property, array_of, block, comment, literal, union
 
@@ -120,7 +121,7 @@ class Translator:
         return union([*sets, array_of(item, True), *["TypedArray"] * takes_typed])
 
     def _mapping(self, key_hint: Any, value: str, role: Role) -> str:
-        """A result is an object unless one of its keys is not text, so an empty one always is."""
+        """A result is a Map if a key is not text, or if its annotation says that none can be."""
         key, is_result = self.type_of(key_hint, role), role == "result"
         # The names of enums and aliases hide what they stand for.
         spelled = self._meanings.get(key, key)
@@ -131,8 +132,8 @@ class Translator:
             forms.append(f"{{ [key: string]: {value} }}")
         elif texts:
             forms.append(f"{{ [key in {key if texts == kinds else union(texts)}]?: {value} }}")
-        elif is_result:
-            forms.append("Record<string, never>")
+        elif is_result and not is_never_text(key_hint):
+            forms.append("Record<string, undefined>")
         if texts != kinds or not is_result:
             forms.append(f"{'Readonly' * (not is_result)}Map<{key}, {value}>")
         return union(forms)

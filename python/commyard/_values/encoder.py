@@ -19,6 +19,7 @@ from .format import (
     KIND_DTYPES,
     MOST_NESTED_TAGS,
     TAGGED,
+    EmptyMap,
     Frame,
     Unrepresentable,
     library,
@@ -139,6 +140,9 @@ class _Encoding:
     def _set(self, members: Iterable[Any]) -> Any:
         return self._tag("Set", list(members))
 
+    def _empty_map(self, _: EmptyMap) -> Any:
+        return self._tag("Map", [])
+
     def _datetime(self, moment: datetime) -> Any:
         return self._tag("Date", (in_utc(moment) - EPOCH) // _MILLISECOND)
 
@@ -228,6 +232,7 @@ _BY_BASE_CLASS: list[tuple[type | str, Method]] = [
     ("pyarrow.Table", _Encoding._table),
     ("pyarrow.RecordBatch", _Encoding._table),
     (DeviceArray, _Encoding._on_device),
+    (EmptyMap, _Encoding._empty_map),
     (set, _Encoding._set),
     (frozenset, _Encoding._set),
     (BaseException, _Encoding._error),

@@ -24,6 +24,10 @@ MOST_NESTED_TAGS = 64
 EPOCH = datetime(1970, 1, 1, tzinfo=timezone.utc)
 
 
+class EmptyMap:
+    """Stands for an empty dict that Node is to get as a Map."""
+
+
 class Unrepresentable(Exception):
     """A value has no form on the other side of the conversion. The message says why."""
 

@@ -92,6 +92,24 @@ class Names(pydantic.RootModel[list[str]]):
     pass
 
 
+class Counts(pydantic.RootModel[dict[int, int]]):
+    pass
+
+
+class Tally(pydantic.BaseModel):
+    counts: dict[int, int] = pydantic.Field(serialization_alias="byId")
+    parts: list["Tally"] = []
+
+
+def tallies() -> Iterator[dict[int, str]]:
+    yield {}
+
+
+@commyard.batched
+async def tally(n: list[int]) -> list[dict[int, str] | KeyError]:
+    return [{} for _ in n]
+
+
 def classify(image: NDArray[np.uint8], gain: float = 1.0, label: str = None) -> Verdict:
     """Names a picture.
 
@@ -129,6 +147,7 @@ def rows(n: list[int]) -> Matrix:
 
 handlers = {each.__name__: each for each in (classify, verdicts, words, bare, total, scores)}
 handlers |= {"embed": embed, "rows": rows, "not a name": lambda: None}
+handlers |= {"tally": tally, "tallies": tallies}
 cases = json.loads(Path(sys.argv[1]).read_text())
 for index, hint in enumerate(cases["echoed"]):
     exec(f"def echo(x: {hint}) -> {hint}: return x\nhandlers['echo{index}'] = echo")

@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, ParamSpec, Protocol, TypeAlia
 from ..._options import bad_argument, check_count, check_number
 from ..._values.annotations import argument_converter
 from ..._values.columns import parameters_of_one_call
-from ..._values.hints import parameters_of
+from ..._values.hints import parameters_of, return_hint
+from ..._values.results import result_marker
 
 if TYPE_CHECKING:
     from .batcher import Batcher
@@ -141,6 +142,7 @@ class Handler:
         self.batching: Batching | None = getattr(function, _BATCHING, None)
         self.parameters = (parameters_of_one_call if self.batching else parameters_of)(function)
         self.convert = argument_converter(self.parameters)
+        self.mark_maps = result_marker(return_hint(function))
         if self.batching and _is_async(function):
             max_concurrent = max_concurrent or 1
         self.runner = runner_for(_is_async(function), threads)

@@ -109,6 +109,8 @@ class IncomingCall:
         """Takes the lock."""
         session, queue = self.callee.session, self.callee.queue
         is_wanted = self.id and not self.ended
+        if (mark_maps := self.handler.mark_maps) is not None:
+            value = mark_maps([value])[0] if self.handler.batching else mark_maps(value)
         frames = session.encode([RESULT, self.id, value], RESULT_PARTS) if is_wanted else None
         transfer = self._transfer() if self.given else None
         with session.clock.lock:
@@ -126,6 +128,8 @@ class IncomingCall:
             with clock.lock:
                 if self.limits and not self.ended:
                     self._park_timer = clock.call_later(_PARK_SECONDS, self._park)
+        if (mark_maps := self.handler.mark_maps) is not None:
+            [item] = mark_maps([item])
         return self.output.send(item, self._transfer() if self.given else None)
 
     def fail(self, error: BaseException, *, is_news: bool = True) -> None:

@@ -6,7 +6,7 @@ import dataclasses
 import inspect
 from typing import Any, NamedTuple
 
-from .._values.hints import (
+from .hints import (
     dataclass_fields,
     field_hints,
     is_typed_dict,
