@@ -34,7 +34,7 @@ test("narrows to a section and to what is set, as JSON", async () => {
   expect(report.settings).toMatchObject([
     { key: "ucx.nvlink", value: true },
     { key: "ucx.environment.rndv-thresh", value: "8k" },
-    { key: "ucx.spin", value: "1ms", source: "the option ucx.spin" },
+    { key: "ucx.spin", value: "1ms", source: "--set ucx.spin" },
   ]);
   expect(report.ucxVariables).toContainEqual({
     name: "UCX_RNDV_THRESH",
@@ -64,4 +64,31 @@ test("lists each file that was read, and each that was passed over", async () =>
     /read +\S+site.yaml +the site's\n +read +\S+job.yaml .*\n +passed over +\S+commyard.yaml +\S+job.yaml/,
   );
   expect(stderr).toMatch(/commyard.yaml is not read.*ucx.nvlink, ucx.environment.rndv-thresh/);
+});
+
+test.each([
+  [["doctor", "--interface", "nope0"], '"nope0" (from --interface)'],
+  [["rendezvous", "--interface", "nope0"], '"nope0" (from --interface)'],
+  [["launch", "-n", "1", "--set", "interface=nope0"], '"nope0" (from --set interface)'],
+  [["rendezvous", "--protocol", "tpc"], '"tpc" (from --protocol)'],
+  [["launch", "-n", "1", "--rmm-pool-size", "big"], "cuda.pool-size, from --rmm-pool-size"],
+  [["rendezvous", "--protocol", "tcp", "--enable-rdmacm"], "from --enable-rdmacm)"],
+])("the error for %j names the flag", async (args, words) => {
+  const { status, stdout, stderr } = await fullApplication().run(process.execPath, [BIN, ...args]);
+  expect([status, stdout + stderr]).toEqual([1, expect.stringContaining(words)]);
+});
+
+test("a variable that has changed since a flag set it is named itself", async () => {
+  const env = {
+    COMMYARD_SHARD: "2MB",
+    COMMYARD_WORKER_SOURCE_OF_COMMYARD_SHARD: "--set shard\n1MB",
+  };
+  expect((await config(["shard"], env)).stdout).toMatch(/^shard .* COMMYARD_SHARD$/m);
+});
+
+test("the error for a misspelt protocol names the file", async () => {
+  const application = fullApplication();
+  application.write("commyard.yaml", "protocol: tpc");
+  const { stderr } = await application.run(process.execPath, [BIN, "rendezvous"]);
+  expect(stderr).toMatch(/the protocol "tpc" \(from \S+commyard.yaml:1\)/);
 });

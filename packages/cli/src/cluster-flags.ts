@@ -91,10 +91,9 @@ export async function clusterEnvironment(
 ): Promise<NodeJS.ProcessEnv> {
   const { transportVariables } = await importCluster();
   const { schedulerAddress, schedulerFile, rmmPoolSize, rmmMaximumPoolSize } = flags;
-  const set = {
-    ...flags.set,
-    ...(schedulerAddress !== undefined && { "scheduler-address": schedulerAddress }),
-    ...(schedulerFile !== undefined && { "scheduler-file": resolve(schedulerFile) }),
+  const meeting = {
+    ...(schedulerAddress !== undefined && { schedulerAddress }),
+    ...(schedulerFile !== undefined && { schedulerFile: resolve(schedulerFile) }),
   };
   const switches = TRANSPORTS.map(([, name]) => [
     `enable${name}`,
@@ -106,7 +105,10 @@ export async function clusterEnvironment(
     rmmPoolSize,
     rmmMaximumPoolSize,
   };
-  return transportVariables(options, await childEnvironment({ ...flags, set }));
+  return transportVariables(options, await childEnvironment(flags, meeting), (option) => {
+    const flag = `--${option.replace(/[A-Z]/g, "-$&").toLowerCase()}`;
+    return options[option] === false ? flag.replace("enable", "disable") : flag;
+  });
 }
 
 export async function launchDefaults(flags: WorkerFlags): Promise<LaunchDefaults> {

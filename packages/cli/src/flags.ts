@@ -66,6 +66,15 @@ export function optionsFrom({
   return Object.fromEntries([...values, ...shorthands]) as ConfigOptions;
 }
 
+/** Names the flag that gave one of the keys of `optionsFrom`. */
+function flagFor(flags: SettingsFlags): (path: readonly string[]) => string {
+  return (path) => {
+    const key = path.join(".");
+    if ((key === "protocol" || key === "interface") && flags[key] !== undefined) return `--${key}`;
+    return Object.hasOwn(flags.set ?? {}, key) ? `--set ${key}` : "the command line";
+  };
+}
+
 /** This process's variables, with `--config` applied. */
 export function environmentFrom({ config }: SettingsFlags): NodeJS.ProcessEnv {
   return config === undefined ? process.env : { ...process.env, COMMYARD_CONFIG: resolve(config) };
@@ -81,13 +90,20 @@ export async function openRegistry(flags: SettingsFlags): Promise<BackendRegistr
         "Every user of this host can read a secret on the command line. Give it as file: and a path, or in COMMYARD_SECRET.",
     });
   }
-  return new BackendRegistry({ config: optionsFrom(flags), env: environmentFrom(flags) });
+  return new BackendRegistry(
+    { config: optionsFrom(flags), env: environmentFrom(flags) },
+    flagFor(flags),
+  );
 }
 
 /** The variables under which a child process has the same settings as `openRegistry` gives. */
-export async function childEnvironment(flags: SettingsFlags): Promise<NodeJS.ProcessEnv> {
+export async function childEnvironment(
+  flags: SettingsFlags,
+  more: ConfigOptions = {},
+): Promise<NodeJS.ProcessEnv> {
   const registry = await openRegistry(flags);
-  return { ...environmentFrom(flags), ...registry.variablesFor(optionsFrom(flags)) };
+  const options = { ...optionsFrom(flags), ...more };
+  return { ...environmentFrom(flags), ...registry.variablesFor(options, flagFor(flags)) };
 }
 
 /** Reads a `--timeout` such as `500ms` or `2m`, giving milliseconds. A bare number is seconds. */

@@ -24,8 +24,11 @@ export function defaultSize(devices: readonly Device[]): number {
 }
 
 /** The variables that carry these settings to a worker. */
-export function settingsVariables(config: ConfigOptions): Record<string, string> {
-  return defaultRegistry().variablesFor(config);
+export function settingsVariables(
+  config: ConfigOptions,
+  sourceOf?: (path: readonly string[]) => string,
+): Record<string, string> {
+  return defaultRegistry().variablesFor(config, sourceOf);
 }
 
 /** The variables that lead a worker to this process's rendezvous, and let it in. */

@@ -44,7 +44,10 @@ export async function startLocalCluster(options: LocalClusterOptions): Promise<L
     ...process.env,
     ...options.env,
     ...(listed !== undefined && { CUDA_VISIBLE_DEVICES: listed }),
-    ...settingsVariables(options.config ?? {}),
+    ...settingsVariables(
+      options.config ?? {},
+      (path) => `the option ${["config", ...path].join(".")}`,
+    ),
   });
   const devices = await findDevices(env.CUDA_VISIBLE_DEVICES);
   const size = options.workers ?? defaultSize(devices);

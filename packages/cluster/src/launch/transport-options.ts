@@ -29,10 +29,23 @@ export const TRANSPORT_OPTIONS = [
   "rmmMaximumPoolSize",
 ] as const satisfies readonly (keyof TransportOptions)[];
 
+/** The option that sets each key. The switch that is on implies any other key. */
+const OPTION_FOR_KEY: Record<string, keyof TransportOptions> = {
+  protocol: "protocol",
+  interface: "interface",
+  tcp: "enableTcpOverUcx",
+  infiniband: "enableInfiniband",
+  nvlink: "enableNvlink",
+  rdmacm: "enableRdmacm",
+  poolSize: "rmmPoolSize",
+  maximumPoolSize: "rmmMaximumPoolSize",
+};
+
 /** `env` with these options laid over its settings. Throws if the outcome is in conflict. */
 export async function transportVariables(
   options: TransportOptions,
   env: NodeJS.ProcessEnv,
+  nameOf = (option: keyof TransportOptions) => `the option ${option}`,
 ): Promise<NodeJS.ProcessEnv> {
   const ucx = withoutUndefined({
     tcp: options.enableTcpOverUcx,
@@ -55,8 +68,13 @@ export async function transportVariables(
     ucx: { ...ucx, ...(await gpuSettings(options, settings.config, env)) },
     cuda,
   });
-  settings.with(config);
-  return { ...env, ...settingsVariables(config) };
+  const switchOn = TRANSPORT_OPTIONS.find((option) => options[option] === true);
+  const sourceOf = (path: readonly string[]): string => {
+    const own = OPTION_FOR_KEY[path.at(-1)!];
+    return nameOf(own !== undefined && options[own] !== undefined ? own : (switchOn ?? "protocol"));
+  };
+  settings.with(config, sourceOf);
+  return { ...env, ...settingsVariables(config, sourceOf) };
 }
 
 /**

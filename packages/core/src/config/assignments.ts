@@ -22,7 +22,7 @@ export interface Assignment {
 /** A file, a variable or a set of options. */
 export interface Layer extends Origin {
   /** Says where a value came from. `path` is spelled as it was written. */
-  sourceOf(path: readonly string[]): string;
+  readonly sourceOf: (path: readonly string[]) => string;
   /** Set where other programs may use the same names, so that a name unlike any key only warns. */
   readonly sharesNames?: boolean;
   /** How to write a key's name here. */
@@ -258,6 +258,9 @@ export function readTree(
     onlyWarn(`It has no effect; ${advice}`);
   }
 }
+
+/** Says where an option came from, by its path, for a program that takes options in other forms. */
+export type SourceOf = Layer["sourceOf"];
 
 export const optionsLayer: Layer = {
   dialect: "code",

@@ -1,6 +1,13 @@
 import { daskReaders } from "../dask/load-readers.ts";
 import { warn } from "../diagnostics.ts";
-import { optionsLayer, plain, readTree, type UncheckedTree } from "./assignments.ts";
+import {
+  isSecret,
+  optionsLayer,
+  plain,
+  readTree,
+  type SourceOf,
+  type UncheckedTree,
+} from "./assignments.ts";
 import { type PluginManifests, schemaWith } from "./plugins.ts";
 import { indexSchema } from "./schema.ts";
 import type { Written } from "./setting-types.ts";
@@ -8,6 +15,11 @@ import type { ConfigOptions } from "./types.ts";
 
 const PREFIX = "COMMYARD_";
 const NOT_A_KEY = /^COMMYARD_((SITE_)?CONFIG$|PARENT$|TEST_|CLUSTER_|WORKER_|SETUP_)/;
+/**
+ * Before a variable's name: where its value came from, and that value on the next line. So an error
+ * names the flag or the option that the user gave, until someone changes the variable.
+ */
+const SOURCE_OF = "COMMYARD_WORKER_SOURCE_OF_";
 
 /** What Kubernetes sets in every pod for a Service whose name starts with "commyard", as NAME=value. */
 const SERVICE_LINK =
@@ -45,7 +57,8 @@ export function variableTrees(env: NodeJS.ProcessEnv): UncheckedTree[] {
     if (!variable.includes("__") && SERVICE_LINK.test(`${variable}=${text}`)) return [];
     const segments = variable.slice(PREFIX.length).toLowerCase().split("__");
     const tree = segments.reduceRight((value, segment) => ({ [segment]: value }), decode(text));
-    const sourceOf = () => plain(variable);
+    const [, source, value] = /^(.+)\n([^]*)$/.exec(env[SOURCE_OF + variable] ?? "") ?? [];
+    const sourceOf = () => (value === text ? source! : plain(variable));
     return {
       tree,
       layer: { dialect: "commyard", env, sharesNames: true, sourceOf, spell: variableFor },
@@ -59,16 +72,22 @@ function warnOfEmptySecret(): void {
   warn({ code: "COMMYARD_SETTING_UNUSED", subject: "secret", message });
 }
 
-/** The `COMMYARD_*` variables that give a child process these options. */
+/** The variables that give a child process these options, and with `sourceOf` their sources too. */
 export function optionsToEnvironment(
   options: ConfigOptions,
   plugins: PluginManifests = {},
+  sourceOf?: SourceOf,
 ): Record<string, string> {
   const root = indexSchema(schemaWith(plugins));
-  return Object.fromEntries(
-    readTree(root, { tree: options, layer: optionsLayer }).map(({ name, node, value }) => [
-      variableFor(name),
-      encode(value === null ? null : node.key.type.format(value)),
-    ]),
-  );
+  const layer = { ...optionsLayer, ...(sourceOf && { sourceOf }) };
+  const variables: Record<string, string> = {};
+  for (const { name, node, entry, value, source } of readTree(root, { tree: options, layer })) {
+    const variable = variableFor(name);
+    const text = (variables[variable] = encode(
+      value === null ? null : node.key.type.format(value),
+    ));
+    if (sourceOf === undefined || isSecret(node, entry, value)) continue;
+    variables[SOURCE_OF + variable] = `${source}\n${text}`;
+  }
+  return variables;
 }

@@ -8,6 +8,7 @@ import {
   plain,
   readTree,
   type Report,
+  type SourceOf,
   type UncheckedTree,
 } from "./assignments.ts";
 import { variableTrees } from "./environment.ts";
@@ -34,6 +35,7 @@ export interface PluginsFound {
 
 export interface SettingsRequest extends FilePlaces {
   readonly options?: ConfigOptions | undefined;
+  readonly sourceOfOption?: SourceOf | undefined;
   /** Further layers of options, each stronger than the last. */
   readonly laterOptions?: readonly ConfigOptions[];
   readonly env?: NodeJS.ProcessEnv | undefined;
@@ -47,11 +49,13 @@ let builtInKeys: SchemaNode | undefined;
 /** Reads and checks every layer. Throws `ERR_BAD_CONFIG`, naming each key, value and source. */
 export function loadSettings(request: SettingsRequest): Settings {
   const { options, laterOptions = [], env = process.env, plugins } = request;
+  const { sourceOfOption: sourceOf = optionsLayer.sourceOf } = request;
   const { read: files, passedOver } = readSettingsFiles(request, env);
   const layers: UncheckedTree[][] = [
     ...files.map((file) => [file]),
     variableTrees(env),
-    ...[options, ...laterOptions].map((tree) => [{ tree, layer: { ...optionsLayer, env } }]),
+    [{ tree: options, layer: { ...optionsLayer, env, sourceOf } }],
+    ...laterOptions.map((tree) => [{ tree, layer: { ...optionsLayer, env } }]),
   ];
   const { manifests = {}, unusedSections } = plugins?.(wantedBy(layers.flat())) ?? {};
   const schema = schemaWith(manifests);

@@ -93,9 +93,9 @@ export class Settings {
   }
 
   /** These settings with one more layer, the strongest. */
-  with(overrides: ConfigOptions | undefined): Settings {
+  with(overrides: ConfigOptions | undefined, sourceOf = optionsLayer.sourceOf): Settings {
     if (overrides === undefined) return this;
-    const layer = { ...optionsLayer, env: this.#base.env };
+    const layer = { ...optionsLayer, env: this.#base.env, sourceOf };
     const assignments = readTree(this.#base.root, { tree: overrides, layer });
     return assignments.length === 0 ? this : this.withLayers([assignments]);
   }

@@ -1,6 +1,7 @@
 import { type Address, parseAddress } from "../address/address.ts";
 import type { Protocols } from "../auto/candidates.ts";
 import type { Comm, CommHandler, Listener } from "../comm/types.ts";
+import type { SourceOf } from "../config/assignments.ts";
 import { optionsToEnvironment } from "../config/environment.ts";
 import { loadSettings, pluginsWantedBy } from "../config/load.ts";
 import { readSecret } from "../config/secret.ts";
@@ -46,12 +47,14 @@ export class BackendRegistry implements Registry {
   /** What `initialize` calls have added to the options, oldest first. */
   readonly #laterConfig: ConfigOptions[] = [];
   readonly #running: RunningBackends;
+  readonly #sourceOfOption: SourceOf | undefined;
   #settings: Settings | undefined;
 
-  constructor(options: RegistryOptions = {}) {
+  constructor(options: RegistryOptions = {}, sourceOfOption?: SourceOf) {
     checkCallOptions("createRegistry", options);
     requireDescriptors("Cannot look for backends");
     this.#options = options;
+    this.#sourceOfOption = sourceOfOption;
     this.catalog = new Catalog(
       findApplication(options.root),
       builtInBackends((config) => this.#protocolsForAuto(config)),
@@ -68,6 +71,7 @@ export class BackendRegistry implements Registry {
     return (this.#settings ??= loadSettings({
       ...catalog.application,
       options: this.#options.config,
+      sourceOfOption: this.#sourceOfOption,
       laterOptions: this.#laterConfig,
       env: this.#options.env,
       plugins(wanted) {
@@ -85,14 +89,14 @@ export class BackendRegistry implements Registry {
   }
 
   /** The `COMMYARD_*` variables that give a child process this `config`. */
-  variablesFor(config: ConfigOptions): Record<string, string> {
+  variablesFor(config: ConfigOptions, sourceOf?: SourceOf): Record<string, string> {
     const wanted = pluginsWantedBy(config);
     if (wanted.keys.length > 0) {
       // The packages that declare these keys may lie on the plugin path of the other layers.
       const path = [...this.settings.config.pluginPath, ...wanted.path];
       this.catalog.provide({ ...wanted, path });
     }
-    return optionsToEnvironment(config, this.catalog.pluginSettings);
+    return optionsToEnvironment(config, this.catalog.pluginSettings, sourceOf);
   }
 
   /** The names in the `require` setting that a comm over these transports would not meet. */

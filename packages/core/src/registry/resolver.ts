@@ -115,8 +115,10 @@ export async function judge(
     }),
     ...absent,
   ];
+  const isFromSetting = settings.isSet("protocol") && settings.config.protocol.includes(protocol);
+  const from = isFromSetting ? ` (from ${settings.sourceOf("protocol")})` : "";
   const refuse = (code: CommErrorCode, status: Candidate["status"], why: string): Verdict => ({
-    error: new CommError(code, `Cannot use ${protocol}://: ${why}.`),
+    error: new CommError(code, `Cannot use ${protocol}://${from}: ${why}.`),
     candidates: standings(status, why),
   });
 
@@ -127,7 +129,7 @@ export async function judge(
       : absent[0];
     const serving = claims.map(({ declaration }) => declaration.name).join(", ") || "none";
     if (missing === undefined && !pinned) {
-      return { error: unknownProtocol(protocol, declarations, catalog), candidates: [] };
+      return { error: unknownProtocol(protocol, from, declarations, catalog), candidates: [] };
     }
     const sentences = missing
       ? [
@@ -228,6 +230,7 @@ function reasonByRank(claims: readonly Claim[], absent: readonly Candidate[]): s
 
 function unknownProtocol(
   protocol: string,
+  from: string,
   declarations: readonly Declaration[],
   catalog: Catalog,
 ): CommError {
@@ -239,7 +242,7 @@ function unknownProtocol(
   const guess = meant === undefined ? "" : ` Did you mean ${quote(meant)}?`;
   return new CommError(
     "ERR_UNKNOWN_PROTOCOL",
-    `No backend serves the protocol ${quote(protocol)}.${guess} Known protocols: ${[...known].sort().join(", ")}. ` +
+    `No backend serves the protocol ${quote(protocol)}${from}.${guess} Known protocols: ${[...known].sort().join(", ")}. ` +
       `${catalog.placesSearched} Check the spelling, or add its package to the application's dependencies or to plugin-path.${unreadable.join("")}`,
   );
 }
