@@ -55,6 +55,28 @@ describe.each([LOOPBACK, "shm://"])("on %s", (address) => {
     await expectUnharmed();
   });
 
+  test("the path names the keys that lead to the value", async () => {
+    const { peer, expectUnharmed } = await open();
+    const bad = new Brittle();
+    const wide = Object.fromEntries(Array.from({ length: 300 }, (_, n) => [`key${n}`, "text"]));
+    const paths = {
+      "[20].cell": [...Array(20).fill("text"), { "1": 0, cell: bad }],
+      "[20].last": [...Array(20).fill("text"), { ...wide, last: bad }],
+      '.get("b")': new Map([
+        ["a", 0],
+        ["b", bad],
+      ] as never),
+      ".get(-300)[0]": new Map([[-300, [bad]]]),
+      ".keys()[0]": new Map([[bad, 1]]),
+      ".values()[0]": new Map([[["not the key"], bad]]),
+    };
+    for (const [path, value] of Object.entries(paths)) {
+      const { cause } = await failureOf(peer.call("echo", { value }));
+      expect(cause.message).toContain(`Cannot decode args.value${path}:`);
+    }
+    await expectUnharmed();
+  });
+
   test("a result fails its call, and the shapes after it are still learnt", async () => {
     const { peer, expectUnharmed } = await open();
     for (let round = 0; round < 6; round++) {
