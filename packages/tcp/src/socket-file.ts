@@ -2,15 +2,14 @@
 import { once } from "node:events";
 import fs from "node:fs";
 import net from "node:net";
-import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { codeOf, CommError, type Link, type LinkListener } from "@commyard/core/backend";
+import { freshPath, possibleLeftovers } from "./fresh-path.ts";
 
 /** What `sockaddr_un` holds. Node would cut a longer path short without a word. */
 const MAX_PATH_BYTES = process.platform === "linux" ? 107 : 103;
 /** The socket is first bound as `.XXXXXX/s` in the same folder. */
 const MAX_FOLDER_BYTES = MAX_PATH_BYTES - "/.XXXXXX/s".length;
-const SHORT_FOLDERS = ["/tmp", "/var/tmp", "/dev/shm"];
 
 /** Makes a socket listen at `bindPath`, and gives the way to close it. Peers will dial `path`. */
 type Bind = (bindPath: string, path: string) => (() => void) | Promise<() => void>;
@@ -35,7 +34,10 @@ export function requireLocation(location: string): string {
 
 /** An empty location picks a free path. */
 export async function listenAtSocketFile(location: string, bind: Bind): Promise<LinkListener> {
-  const path = socketPath(location === "" ? freshPath() : location);
+  const path = socketPath(location === "" ? freshPath(MAX_PATH_BYTES) : location);
+  for (const leftover of location === "" ? possibleLeftovers(dirname(path)) : []) {
+    await removeStaleSocket(leftover).catch(() => {});
+  }
   const { file, stop } = await bindPrivately(path, bind);
   const close = async (): Promise<void> => {
     try {
@@ -45,28 +47,6 @@ export async function listenAtSocketFile(location: string, bind: Bind): Promise<
     }
   };
   return { location: path, close };
-}
-
-export function freshName(): string {
-  return `commyard-${process.getBuiltinModule("node:crypto").randomBytes(8).toString("hex")}.sock`;
-}
-
-/** Batch systems set a temporary folder so long that no socket fits in it. */
-function freshPath(): string {
-  const name = freshName();
-  const usual = resolve(tmpdir(), name);
-  if (Buffer.byteLength(usual) <= MAX_PATH_BYTES) return usual;
-  const folder = SHORT_FOLDERS.find(isWritable);
-  return folder === undefined ? usual : join(folder, name);
-}
-
-function isWritable(folder: string): boolean {
-  try {
-    fs.accessSync(folder, fs.constants.W_OK | fs.constants.X_OK);
-    return true;
-  } catch {
-    return false;
-  }
 }
 
 export function fullPath(location: string): string {

@@ -89,7 +89,6 @@ class Door:
             remove_if_stale(path)
         else:
             path = free_path()
-            self._files.append(os.path.dirname(path))
         with short_path(path) as short:
             self._socket.bind(short)
         self._files.append(path)
@@ -101,6 +100,6 @@ class Door:
 
 def _remove(paths: list[str], owner: int) -> None:
     # A forked child leaves them to its parent.
-    for path in reversed(paths) if os.getpid() == owner else ():
+    for path in paths if os.getpid() == owner else ():
         with contextlib.suppress(OSError):
-            (os.rmdir if os.path.isdir(path) else os.unlink)(path)
+            os.unlink(path)

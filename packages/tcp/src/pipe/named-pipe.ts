@@ -2,7 +2,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Backend } from "@commyard/core/backend";
 import { dialAt, listenAt } from "../local-socket.ts";
-import { badPath, freshName, fullPath, requireLocation } from "../socket-file.ts";
+import { freshName } from "../fresh-path.ts";
+import { badPath, fullPath, requireLocation } from "../socket-file.ts";
 import { afterKnock } from "./knock.ts";
 import { claimRecord, readRecord } from "./record.ts";
 
