@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { connect, release } from "@commyard/core";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { BufferPool } from "../../packages/core/src/memory/pool.ts";
@@ -158,13 +159,16 @@ test("a writer is told the limit of a peer that has too little memory, and keeps
   const node = [process.execPath, "--input-type=module", "-e", source];
   const peer = spawn("prlimit", [`--data=${1024 * MiB}`, ...node]);
   onTestFinished(() => void peer.kill());
-  const comm = await connect(String(await once(peer.stdout, "data")).trim());
+  const address = String(await once(peer.stdout, "data")).trim();
+  const status = readFileSync(`/proc/${peer.pid}/status`, "utf8");
+  const bytesOf = (field) => KiB * Number(new RegExp(`${field}:\\s+(\\d+)`).exec(status)![1]);
+  const reserved = bytesOf("VmData") - bytesOf("RssAnon");
+  const comm = await connect(address);
   const refusal = await comm.write(new Uint8Array(900 * MiB)).catch((error) => error);
   expect(refusal.code).toBe("ERR_MESSAGE_TOO_LARGE");
-  // Three quarters of the limit, less what this version of Node has reserved.
+  // Three quarters of the limit, less what Node has reserved, which moves a little as it runs.
   const limit = Number(/at the peer is (\d+)/.exec(refusal.message)?.[1]);
-  expect(limit).toBeGreaterThan(256 * MiB);
-  expect(limit).toBeLessThanOrEqual(768 * MiB);
+  expect(Math.abs(limit - 0.75 * (1024 * MiB - reserved))).toBeLessThan(16 * MiB);
   expect(await trip(comm, comm, "still here")).toBe("still here");
   await comm.close();
 });
