@@ -41,6 +41,8 @@ function useServer(language: string, address: string, options = {}) {
     },
     calls: (op: string, numbers: number[], more = {}) =>
       numbers.map((n) => server.peer.call(op, { n, ...more })),
+    /** Resolves when a handler has begun to wait for its gate. */
+    atGate: () => nextLine(),
     log: () => server.peer.call("log"),
   };
   beforeAll(async () => {
@@ -91,16 +93,6 @@ describe.each(["Node", "Python"])("a batched handler in %s", (language) => {
       expect(await log()).toEqual([expect.arrayContaining(range(100, 120))]);
     });
 
-    // A starved caller may be too slow for the batch's patience.
-    it.each([16_000, 600_000, 3_000_000])(
-      "takes the calls of %d bytes that the link and the window had held back",
-      { retry: 3 },
-      async (size) => {
-        await whileBlocked(() => calls("double", range(100, 130), { data: new Uint8Array(size) }));
-        expect(await log()).toEqual([range(100, 130)]);
-      },
-    );
-
     it("keeps the order of starts among other calls", async () => {
       await whileBlocked(() => [
         ...calls("double", [1, 2]),
@@ -138,7 +130,8 @@ describe.each(["Node", "Python"])("a batched handler in %s", (language) => {
     it("gathers behind a running async batch, which other calls pass", async () => {
       const { path, open } = server.newGate();
       const first = server.peer.call("later", { n: 1, gate: path });
-      await until(async () => ((await log()) as unknown[]).length > 0);
+      await server.atGate();
+      await log();
       const controller = new AbortController();
       const rest = outcomes([
         ...calls("later", [2]),
@@ -207,6 +200,19 @@ describe.each(["Node", "Python"])("a batched handler in %s", (language) => {
     });
   });
 
+  // A starved caller would be too slow for a batch's usual patience.
+  describe.each([LOOPBACK, "shm://"])("with a patient server on %s", (address) => {
+    const { calls, log, whileBlocked } = useServer(language, address, { isPatient: true });
+
+    it.each([16_000, 600_000, 3_000_000])(
+      "takes the calls of %d bytes that the link and the window had held back",
+      async (size) => {
+        await whileBlocked(() => calls("double", range(100, 130), { data: new Uint8Array(size) }));
+        expect(await log()).toEqual([range(100, 130)]);
+      },
+    );
+  });
+
   describe("under a server's limits", () => {
     const server = useServer(language, "shm://", { maxConcurrent: 1, maxQueued: 2 });
 
@@ -214,7 +220,7 @@ describe.each(["Node", "Python"])("a batched handler in %s", (language) => {
       const { path, open } = server.newGate();
       const first = server.peer.call("later", { n: 1, gate: path });
       const refused: unknown[] = [];
-      await setTimeout(200);
+      await server.atGate();
       const rest = server
         .calls("later", range(100, 140))
         .map((call) => call.catch((error) => refused.push(error.code)));

@@ -11,6 +11,8 @@ import numpy as np
 import commyard
 
 address, options = sys.argv[1], json.loads(sys.argv[2])
+if options.pop("isPatient", False):
+    commyard._core.calls.batcher._PATIENCE_SECONDS *= 200
 log = []
 scratch = np.zeros((2, 50_000), "u1")
 
@@ -25,6 +27,8 @@ def double(n: list[int], data=None):
 @commyard.batched(max_size=32)
 async def later(n: list[int], data=None, gate=None):
     results = double(n)
+    if any(gate):
+        print("at the gate", flush=True)
     while not all(map(os.path.exists, filter(None, gate))):
         await asyncio.sleep(0.001)
     return results

@@ -3,7 +3,12 @@ import { existsSync } from "node:fs";
 import { setTimeout } from "node:timers/promises";
 import { batched, serve } from "@commyard/rpc";
 
-const [address, options] = process.argv.slice(2);
+const address = process.argv[2];
+const { isPatient, ...options } = JSON.parse(process.argv[3]);
+if (isPatient) {
+  const now = performance.now.bind(performance);
+  performance.now = () => now() / 200;
+}
 const log = [];
 const scratch = new Uint8Array(100_000);
 
@@ -21,6 +26,7 @@ const handlers = {
   later: batched(
     async (calls) => {
       const results = double(calls);
+      if (calls.some(({ gate }) => gate)) console.log("at the gate");
       for (const { gate } of calls) while (gate && !existsSync(gate)) await setTimeout(1);
       return results;
     },
@@ -41,4 +47,4 @@ const handlers = {
   note: ({ n }) => void log.push(n),
   log: () => log.splice(0),
 };
-console.log((await serve(address, handlers, JSON.parse(options))).contactAddress);
+console.log((await serve(address, handlers, options)).contactAddress);
