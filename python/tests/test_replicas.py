@@ -240,3 +240,11 @@ def test_an_empty_list_and_the_options_of_a_list_without_one_are_refused():
         commyard.rpc([])
     with fails("ERR_BAD_ARGUMENT", "needs a list"):
         commyard.blocking.rpc("tcp://127.0.0.1:1", max_queued=1)
+
+
+def test_a_peer_whose_calls_may_not_wait_still_connects_at_its_first(run):
+    async def test(replica):
+        async with peer_of(await replica("a"), max_queued=0) as peer:
+            assert [await peer.call("name"), await peer.call("name")] == ["a", "a"]
+
+    run(test)

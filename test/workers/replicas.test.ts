@@ -122,6 +122,24 @@ test("a host name stands for all its addresses, and is resolved again", async (c
   );
 });
 
+test("a peer whose calls may not wait still connects, at its first", async (context) => {
+  const server = await replica(context, "only");
+  const { peer } = balanced(context, [server.contactAddress], { maxQueued: 0 });
+  expect([await peer.call("name"), await peer.call("name")]).toEqual(["only", "only"]);
+});
+
+test("calls fail when no server answers, also while the resolver hangs", async (context) => {
+  const address = (await deadAddress()).replace("127.0.0.1", "localhost");
+  const lookup = vi.spyOn(dns, "lookup");
+  lookup.mockImplementation(() => new Promise(() => {}));
+  lookup.mockResolvedValueOnce([{ address: "127.0.0.1", family: 4 }] as never);
+  context.onTestFinished(() => lookup.mockRestore());
+  // The dial outlasts the first round, in which the name is looked up again.
+  const { peer } = balanced(context, [address], { timeoutMs: 1200 });
+  const { code } = await failureOf(peer.call("name", {}, { timeoutMs: 10_000 }));
+  expect(code).toBe("ERR_CONNECT_TIMEOUT");
+});
+
 test("a call that a full server refuses moves, and fails only if all refuse it", async (context) => {
   const { open, opened } = gate();
   const options = { maxConcurrent: 1, maxQueued: 0, handlers: { hold: () => opened } };

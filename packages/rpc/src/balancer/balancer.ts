@@ -96,7 +96,9 @@ export class Balancer implements Carrier, Holder, Owner {
       else if (call.waitIn(this)) this.#enqueue(call, "");
       return;
     }
-    if (member === undefined && this.waiting >= (this.#options.maxQueued ?? Infinity)) {
+    // The first call has no server yet, whatever the limit.
+    if (!member && call.turn > 1 && this.waiting >= (this.#options.maxQueued ?? Infinity)) {
+      if (!this.hasServer) this.#options.onStarved();
       return call.reject(this.#fullError(call));
     }
     if (!call.keep((bytes) => allocateOn(member?.caller.comm ?? this.comm, bytes))) return;

@@ -196,7 +196,8 @@ export class Replicas {
     Object.assign(replica, { dial: undefined, error, hasFailed: true });
     if (isNews) this.#emit({ type: "fail", address, error });
     const replicas = [...this.#replicas.values()];
-    if (replicas.every(({ hasFailed }) => hasFailed) && this.#resolving.size === 0) {
+    const isKnown = (name: string): boolean => replicas.some(({ source }) => source === name);
+    if (replicas.every(({ hasFailed }) => hasFailed) && [...this.#resolving].every(isKnown)) {
       for (const each of replicas) each.hasFailed = false;
       this.balancer.fail(error, Infinity);
     }

@@ -83,7 +83,9 @@ class Balancer(Client):
     def _route(self, call: OutgoingCall) -> None:
         call.turn = next(self._turns)
         member = self._pick(call)
-        if member is None and len(self._unsent) >= self._settings.max_queued:
+        # The first call has no server yet, whatever the limit.
+        if member is None and call.turn and len(self._unsent) >= self._settings.max_queued:
+            self._replicas.wake()
             raise CommError(
                 "ERR_RESOURCE_EXHAUSTED",
                 f"The call {quote(call.op)} was refused: no server has room, and max_queued is "
