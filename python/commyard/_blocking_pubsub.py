@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+from ._closing import ClosesOrAborts
 from ._core.pubsub.subscriber import Gap, Read
 from ._drivers.blocking import BlockingDriver, blocking_driver
 from ._drivers.publishing import BasePublisher, BaseSubscription, PublisherOptions, SubscribeOptions
@@ -37,7 +38,7 @@ def subscribe(
     return subscription
 
 
-class Publisher(BasePublisher):
+class Publisher(BasePublisher, ClosesOrAborts):
     _driver: BlockingDriver
 
     def publish(self, topic: str, message: Any, *, transfer: bool = False) -> None:
@@ -52,15 +53,6 @@ class Publisher(BasePublisher):
         """Stops accepting, delivers all that was published, and ends every subscriber's loop."""
         if not self._driver.reactor.is_inherited:
             self._driver.run(self._close())
-
-    def __enter__(self) -> Publisher:
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if kind is None:
-            self.close()
-        else:
-            self.abort()
 
 
 class Subscription(BaseSubscription):

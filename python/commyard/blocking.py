@@ -12,6 +12,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from ._blocking_pubsub import Publisher, Subscription, publisher, subscribe
+from ._closing import ClosesOrAborts
 from ._core.calls.handlers import Handlers
 from ._core.calls.outgoing import Arguments
 from ._core.promise import Promise, Task
@@ -93,7 +94,7 @@ class Server:
         self._serving.close(drain)
 
 
-class Comm(BaseComm):
+class Comm(BaseComm, ClosesOrAborts):
     def write(self, message: Any, *, transfer: bool = False) -> None:
         if (write := self._post(message, transfer)) is not None:
             try:
@@ -129,15 +130,6 @@ class Comm(BaseComm):
                 if self._mailbox.is_clean_end(error):
                     return
                 raise
-
-    def __enter__(self) -> Comm:
-        return self
-
-    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if kind is None:
-            self.close()
-        else:
-            self.abort()
 
 
 class Rpc(BaseRpc):

@@ -5,6 +5,7 @@ import inspect
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any
 
+from .._closing import AsyncClosesOrAborts
 from .._core.mailbox import Mailbox
 from .._core.session import Session
 from .._drivers.calling import BaseComm, open_mailbox
@@ -32,7 +33,7 @@ async def listen(
     return Listener(address, read_options(options), handler)
 
 
-class Comm(BaseComm):
+class Comm(BaseComm, AsyncClosesOrAborts):
     """Carries whole messages, in order, both ways. `connect` and `listen` make them."""
 
     async def write(self, message: Any, *, transfer: bool = False) -> None:
@@ -71,15 +72,6 @@ class Comm(BaseComm):
             if self._mailbox.is_clean_end(error):
                 raise StopAsyncIteration from None
             raise
-
-    async def __aenter__(self) -> Comm:
-        return self
-
-    async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if kind is None:
-            await self.close()
-        else:
-            self.abort()
 
 
 class Listener:

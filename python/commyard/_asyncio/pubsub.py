@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Sequence
 from time import monotonic
 from typing import TYPE_CHECKING, Any
 
+from .._closing import AsyncClosesOrAborts
 from .._core.pubsub.subscriber import Gap, Read
 from .._drivers.event_loop import loop_driver
 from .._drivers.publishing import (
@@ -36,7 +37,7 @@ async def subscribe(
     return subscription
 
 
-class Publisher(BasePublisher):
+class Publisher(BasePublisher, AsyncClosesOrAborts):
     _turn_due = 0.0
 
     async def publish(self, topic: str, message: Any, *, transfer: bool = False) -> None:
@@ -51,15 +52,6 @@ class Publisher(BasePublisher):
         """Stops accepting, delivers all that was published, and ends every subscriber's loop."""
         if not self._driver.reactor.is_inherited:
             await self._driver.run_async(self._close())
-
-    async def __aenter__(self) -> Publisher:
-        return self
-
-    async def __aexit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        if kind is None:
-            await self.close()
-        else:
-            self.abort()
 
 
 class Subscription(BaseSubscription):

@@ -2,8 +2,9 @@ import { clearInterval, setInterval, setTimeout } from "node:timers";
 import type { Comm } from "@commyard/core";
 import { deferred, isLoopback } from "@commyard/core/internal";
 import type { Ledger } from "../caller/ledger.ts";
-import { NativeCaller, type Watcher } from "../caller/native-caller.ts";
+import { NativeCaller } from "../caller/native-caller.ts";
 import type { CallerOptions, OutgoingCall } from "../caller/outgoing-call.ts";
+import type { Watcher } from "../caller/watcher.ts";
 import { ignore, now, type Profile } from "../protocol.ts";
 import { Room } from "./room.ts";
 

@@ -1,11 +1,9 @@
 import { type Comm, CommError, release, type WaitOptions } from "@commyard/core";
-import { messageOf } from "@commyard/core/backend";
 import { deferred, type Ending, Port, Undecodable, type Write } from "@commyard/core/internal";
 import { CallTable } from "../call-table.ts";
 import { endedCallError, failedCallError } from "../failures.ts";
 import {
   CALL,
-  type CallHeader,
   CANCEL,
   type CancelReason,
   CLOCK,
@@ -14,9 +12,7 @@ import {
   DONE,
   FAILURE,
   FREE,
-  END,
   PROBE,
-  type Profile,
   ignore,
   isMessage,
   ITEM,
@@ -30,31 +26,16 @@ import {
   RESULT,
   STARTED,
   STOP,
-  type StreamName,
   versionMismatch,
   violation,
 } from "../protocol.ts";
-import { StreamSender } from "../stream-sender.ts";
+import { lostCallError, madeWhileEncoding, messageOfCall } from "./call-messages.ts";
+import { senderOf, sendInputs } from "./inputs.ts";
 import type { Ledger } from "./ledger.ts";
 import type { CallerOptions, Carrier, Holder, OutgoingCall } from "./outgoing-call.ts";
-import { describeCall, NO_ARGUMENTS, type Request } from "./request.ts";
+import { describeCall, NO_ARGUMENTS } from "./request.ts";
+import type { Watcher } from "./watcher.ts";
 import { Window } from "./window.ts";
-
-/** Follows what a server has and says, for a balancer. See "Balancing" in the protocol. */
-export interface Watcher {
-  readonly isOccupied: boolean;
-  given(call: OutgoingCall): void;
-  /** The server never gets the call. */
-  withdrawn(id: number): void;
-  /** The call occupies the server no longer. */
-  finished(id: number): void;
-  free(lastId: number, isNotifying: boolean): void;
-  probed(profile: Profile): void;
-  /** Offers it a call that the server never started. Gives whether it has taken the call. */
-  takeBack(call: OutgoingCall, wasRefused: boolean): boolean;
-  /** Follows each of the others, once calls may be started. */
-  changed(): void;
-}
 
 /** The calling side of one comm in the native protocol. */
 export class NativeCaller implements Carrier, Holder {
@@ -97,7 +78,7 @@ export class NativeCaller implements Carrier, Holder {
     this.#ledger = ledger;
     this.#window = new Window(this.#port, options.maxCalls, {
       sent: (call, write, error) => this.#onSent(call, write, error),
-      started: (call) => this.#sendInputs(call),
+      started: (call) => sendInputs(this.#port, call),
     });
     this.#port.listen(this);
   }
@@ -271,8 +252,8 @@ export class NativeCaller implements Carrier, Holder {
     }
     this.#window.startedUpTo(call.id);
     if (kind === ITEM && output !== undefined && message[2] === null) output.push(message[3]);
-    else if (kind === CREDIT) this.#senderOf(call, message[2]).credit(message[3]);
-    else if (kind === STOP) this.#senderOf(call, message[2]).stop();
+    else if (kind === CREDIT) senderOf(this.#port, call, message[2]).credit(message[3]);
+    else if (kind === STOP) senderOf(this.#port, call, message[2]).stop();
     else throw violation(this.#port, `a message of a kind that the call ${call.id} cannot get`);
   }
 
@@ -339,31 +320,6 @@ export class NativeCaller implements Carrier, Holder {
     }
   }
 
-  #sendInputs(call: OutgoingCall): void {
-    call.request.inputs?.forEach((source, name) => {
-      if (!call.settled) void this.#sendInput(call, name, source);
-    });
-  }
-
-  async #sendInput(call: OutgoingCall, name: string, source: AsyncIterable<unknown>) {
-    try {
-      const sender = new StreamSender(this.#port, call.id, name, source);
-      (call.senders ??= new Map()).set(name, sender);
-      // The program's code must not run while the link is reading.
-      await Promise.resolve();
-      const ended = await sender.run(() => call.request.transfer);
-      if (ended && !call.settled) post(this.#port, [END, call.id, name], sender.sequence);
-    } catch (error) {
-      if (this.#port.open) call.cancel(error ?? new Error(`The stream ${name} failed.`));
-    }
-  }
-
-  #senderOf(call: OutgoingCall, name: StreamName): StreamSender {
-    const sender = name === null ? undefined : call.senders?.get(name);
-    if (sender !== undefined) return sender;
-    throw violation(this.#port, `a message for a stream that the call ${call.id} does not have`);
-  }
-
   #forget(call: OutgoingCall): void {
     this.#calls.delete(call);
     this.#window.remove(call);
@@ -376,31 +332,4 @@ export class NativeCaller implements Carrier, Holder {
     this.#drained.resolve();
     this.comm.close().catch(ignore);
   }
-}
-
-function messageOfCall(id: number, request: Request): Message {
-  const { op, args, kind, inputs, metadata, signal, deadline } = request;
-  let header: CallHeader | undefined;
-  if (metadata !== undefined) header = { metadata };
-  if (kind !== "notify") {
-    if (deadline !== undefined || signal !== undefined) (header ??= {}).sent = now();
-    if (deadline !== undefined) header!.timeout = Math.max(0, deadline - header!.sent!);
-    if (signal !== undefined) header!.cancellable = true;
-    if (kind === "stream") (header ??= {}).stream = true;
-    if (inputs !== undefined) (header ??= {}).inputs = [...inputs.keys()];
-  }
-  return header === undefined ? [CALL, id, op, args] : [CALL, id, op, args, header];
-}
-
-function madeWhileEncoding(request: Request): CommError {
-  const why = "a getter or a type's encode made another call while its arguments were read";
-  return new CommError("ERR_UNSENDABLE", `${describeCall(request)} cannot be sent: ${why}.`);
-}
-
-/** Its cause is what ended the comm: a child's exit if that is known. */
-function lostCallError({ request, mayHaveRun }: OutgoingCall, loss: unknown): CommError {
-  const code = loss instanceof CommError ? loss.code : "ERR_COMM_CLOSED";
-  const outcome = mayHaveRun ? "got no answer, and may have run" : "was not started";
-  const cause = loss instanceof CommError || !(loss instanceof Error) ? loss : loss.cause;
-  return new CommError(code, `${describeCall(request)} ${outcome}. ${messageOf(loss)}`, { cause });
 }
