@@ -16,7 +16,7 @@ namespace commyard::shm {
 namespace {
 
 // Raise it, here and in packages/shm/src/addon.ts, whenever a function changes.
-constexpr int kInterfaceVersion = 6;
+constexpr int kInterfaceVersion = 7;
 
 using Call = const Napi::CallbackInfo&;
 
@@ -143,6 +143,8 @@ void DefineChannels(Napi::Object api, Runtime* runtime) {
 }
 
 void DefineRegions(Napi::Object api, Runtime* runtime) {
+  Define(api, "createPrivateRegion",
+         [runtime](Call call) { return runtime->AddRegion(Region::MapPrivate(ToSize(call[0]))); });
   Define(api, "regionSize", [runtime](Call call) { return runtime->RegionOf(call[0])->size(); });
   Define(api, "dropRegion", [runtime](Call call) { runtime->regions.erase(ToId(call[0])); });
   Define(api, "populate", [runtime](Call call) {

@@ -8,6 +8,8 @@
 
 #include <stdexcept>
 
+#include "shm/crew.h"
+
 namespace commyard::shm {
 namespace {
 
@@ -48,6 +50,17 @@ Descriptor Region::CreateFile(size_t size) {
   return file;
 }
 
+std::shared_ptr<Region> Region::MapPrivate(size_t size) {
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+  void* start = mmap(nullptr, size, PROT_READ | PROT_WRITE, flags, -1, 0);
+  if (start == MAP_FAILED) Fail("mmap");
+  // One fault then brings 2 MiB.
+  madvise(start, size, MADV_HUGEPAGE);
+  std::shared_ptr<Region> region(new Region(static_cast<uint8_t*>(start), size));
+  region->is_private_ = true;
+  return region;
+}
+
 Region::Region(const Descriptor& file) : size_(CheckedSize(file)) {
   void* start = mmap(nullptr, size_, PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
   if (start == MAP_FAILED) Fail("mmap");
@@ -67,15 +80,21 @@ uint8_t* Region::At(size_t offset, size_t length) const {
 
 bool Region::Populate(size_t offset, size_t length) const {
   const size_t lead = offset - RoundDown(offset);
-  // Before Linux 5.14 the advice is unknown, and pages come as they are touched.
-  return madvise(At(offset, length) - lead, lead + length, kPopulateWrite) == 0 ||
-         (errno != ENOMEM && errno != EFAULT);
+  uint8_t* const start = At(offset, length) - lead;
+  std::atomic<bool> lacks_pages = false;
+  // In whole pages, so that each part starts on one.
+  InParts(RoundDown(lead + length + kPageBytes - 1), [&](size_t at, size_t count) {
+    // Before Linux 5.14 the advice is unknown, and pages come as they are touched.
+    const bool failed = !lacks_pages && madvise(start + at, count, kPopulateWrite) != 0;
+    if (failed && (errno == ENOMEM || errno == EFAULT)) lacks_pages = true;
+  });
+  return !lacks_pages;
 }
 
 void Region::Discard(size_t offset, size_t length) const {
   At(offset, length);
   const size_t first = RoundDown(offset + kPageBytes - 1), end = RoundDown(offset + length);
-  if (first < end) madvise(start_ + first, end - first, MADV_REMOVE);
+  if (first < end) madvise(start_ + first, end - first, is_private_ ? MADV_DONTNEED : MADV_REMOVE);
 }
 
 }  // namespace commyard::shm

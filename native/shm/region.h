@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "shm/system.h"
 
@@ -29,6 +30,9 @@ class Region {
   // An empty file that can never change its size, and so can never cause SIGBUS by shrinking.
   static Descriptor CreateFile(size_t size);
 
+  // Memory of this process alone, with no file and no header.
+  static std::shared_ptr<Region> MapPrivate(size_t size);
+
   // Refuses any file that lacks that guarantee. The mapping needs no descriptor afterwards.
   explicit Region(const Descriptor& file);
   Region(const Region&) = delete;
@@ -52,6 +56,7 @@ class Region {
  private:
   uint8_t* start_;
   size_t size_;
+  bool is_private_ = false;
 };
 
 }  // namespace commyard::shm

@@ -18,7 +18,7 @@ describe.runIf(isPlatformsRun)("under ThreadSanitizer", { timeout: 600_000 }, ()
       ..."-std=c++17 -O1 -g -fsanitize=thread -fno-builtin -pthread -o races".split(" "),
       ...headers.map((each) => `-I${each}`),
       join(import.meta.dirname, "races.cc"),
-      ...["region.cc", "copy.cc"].map((file) => join(native, "shm", file)),
+      ...["region.cc", "copy.cc", "crew.cc"].map((file) => join(native, "shm", file)),
     ]);
   }, 600_000);
 

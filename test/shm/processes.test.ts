@@ -129,7 +129,7 @@ test.for([
 test("where external buffers are forbidden, frames are copied", async () => {
   const { comm, ended } = await connected(`
     import { loadAddon } from "@commyard/core/backend";
-    const request = { name: "commyard_shm", interfaceVersion: 6, exports: [] };
+    const request = { name: "commyard_shm", interfaceVersion: 7, exports: [] };
     const addon = loadAddon({ packageDirectory: "packages/shm", ...request });
     const { open } = addon;
     addon.open = (...values) => ({ ...open(...values), externalBuffers: false, makeBuffer: null });

@@ -50,6 +50,8 @@ export interface Native {
   /** The effective user id with which the peer listened or dialled. Nobody's, if it is unknown. */
   peerUser(channel: Id): number;
 
+  /** Memory that no peer maps, in huge pages where the system allows. */
+  createPrivateRegion(byteLength: number): Id;
   regionSize(region: Id): number;
   /** The region is unmapped once its channel and its buffers are gone too. */
   dropRegion(region: Id): void;
@@ -102,7 +104,7 @@ export function openAddon(pump: () => void, exchange: Exchange): Native {
     // This file runs from dist/bundle. In an application's CommonJS bundle it has no URL.
     packageDirectory: import.meta.url ? new URL("../..", import.meta.url) : __filename,
     name: "commyard_shm",
-    interfaceVersion: 6,
+    interfaceVersion: 7,
     exports: ["open"],
   });
   return addon.open(pump, exchange, getSystemErrorName, HAS_LIBUV ? undefined : setImmediate);

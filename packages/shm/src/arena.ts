@@ -46,12 +46,12 @@ export class Arena {
     this.#free = [{ start, end: native.regionSize(region) }];
   }
 
-  /** A block with one local hold, or nothing if no free range is long enough. */
-  take(byteLength: number): Block | undefined {
+  /** A block with one local hold, or nothing if no free range that starts by `lastStart` is long enough. */
+  take(byteLength: number, lastStart = Infinity): Block | undefined {
     const size = Math.ceil(byteLength / BLOCK_ALIGNMENT) * BLOCK_ALIGNMENT;
     const index = this.#free.findIndex(({ start, end }) => end - start >= size);
     const range = this.#free[index];
-    if (range === undefined) return undefined;
+    if (range === undefined || range.start > lastStart) return undefined;
     const { start } = range;
     const id = this.#blocks.nextId;
     const usedBytes = Math.max(0, this.#usedEnd - start);

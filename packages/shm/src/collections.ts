@@ -6,7 +6,7 @@ import { collectGarbage } from "@commyard/core/internal";
 import type { Native } from "./addon.ts";
 
 const MIB = 2 ** 20;
-const FEWEST_BYTES = 8 * MIB;
+const FEWEST_BYTES = Number(process.env.FB ?? 8) * MIB;
 /** A buffer that outlives two collections needs a full one, so several buffers pass between two. */
 const FEWEST_BUFFERS = 8;
 /** From this many bytes, memory matters more than that. */
@@ -36,12 +36,17 @@ export class Collections {
   add(byteLength: number): number {
     this.#bytesByAge[0]! += byteLength;
     this.#newBuffers++;
-    if (!this.#scheduled && this.#isDue()) {
-      this.#scheduled = true;
-      // By then the program has usually answered, so the collection overlaps with the peer's work.
-      setImmediate(() => this.#collect());
-    }
     return this.#count;
+  }
+
+  /** By then the program has usually answered, so the collection overlaps with the peer's work. */
+  collectSoonIfDue(): void {
+    if (this.#scheduled || !this.#isDue()) return;
+    this.#scheduled = true;
+    setImmediate(() => {
+      this.#scheduled = false;
+      this.collectIfDue();
+    });
   }
 
   remove(byteLength: number, bornAt: number): void {
@@ -51,16 +56,7 @@ export class Collections {
     else if (age === OLD_AGE) this.#reportOld();
   }
 
-  /** A lone buffer is surely in use, so a program that releases each one causes no collection. */
-  #isDue(): boolean {
-    const bytes = this.#bytesByAge[0]!;
-    if (bytes < FEWEST_BYTES || (this.#newBuffers < FEWEST_BUFFERS && bytes < MOST_BYTES))
-      return false;
-    return this.#newBuffers > 1 || this.#bytesByAge[1]! >= MOST_BYTES;
-  }
-
-  #collect(): void {
-    this.#scheduled = false;
+  collectIfDue(): void {
     if (!this.#isDue()) return;
     collectGarbage("minor");
     const bytes = this.#bytesByAge;
@@ -70,6 +66,14 @@ export class Collections {
     this.#count++;
     this.#newBuffers = 0;
     this.#reportOld();
+  }
+
+  /** A lone buffer is surely in use, so a program that releases each one causes no collection. */
+  #isDue(): boolean {
+    const bytes = this.#bytesByAge[0]!;
+    if (bytes < FEWEST_BYTES || (this.#newBuffers < FEWEST_BUFFERS && bytes < MOST_BYTES))
+      return false;
+    return this.#newBuffers > 1 || this.#bytesByAge[1]! >= MOST_BYTES;
   }
 
   /** V8 starts a full collection whenever this count has risen by 64 MiB. */

@@ -96,17 +96,11 @@ export class FrameFiles {
   }
 
   recycle(buffer: ArrayBuffer): void {
-    const span = this.#spanOf(buffer);
-    if (span === undefined) return;
-    this.#spans.detach(span, buffer);
-    span.owner.end(span);
+    this.#spans.recycle(buffer, this.#spanOf(buffer));
   }
 
   move(buffer: ArrayBuffer): ArrayBuffer {
-    const span = this.#spanOf(buffer);
-    if (span === undefined) return buffer;
-    this.#spans.detach(span, buffer);
-    return this.#spans.open(span);
+    return this.#spans.move(buffer, this.#spanOf(buffer));
   }
 
   /** The file that holds exactly this frame, for good. `isGiven` if the program has let go of it. */
@@ -161,16 +155,7 @@ export class FrameFiles {
     const { region, byteLength } = file;
     file.v8Buffers = settings.v8Buffers && this.#native.v8Buffers;
     file.users++;
-    return this.#spans.open({
-      id: 0,
-      bornAt: 0,
-      owner: file,
-      region,
-      block: 0,
-      offset: 0,
-      byteLength,
-      given: undefined,
-    });
+    return this.#spans.lend(file, region, 0, 0, byteLength);
   }
 
   #take(byteLength: number, settings: Settings): FrameFile | undefined {

@@ -1,10 +1,13 @@
 import { clearTimeout, setTimeout } from "node:timers";
+import { isMainThread } from "node:worker_threads";
 import {
   type Backend,
   type BackendContext,
   CommError,
+  type Config,
   descriptorShortage,
   type Link,
+  type LinkMemory,
   type LinkRequest,
 } from "@commyard/core/backend";
 import { dialSocketFile, listenAtSocketFile } from "@commyard/tcp/internal/socket-file";
@@ -13,6 +16,7 @@ import { dialDask } from "./dask-port.ts";
 import { FrameFiles } from "./frame-files.ts";
 import { Spans } from "./spans.ts";
 import { type LinkOptions, ShmLink } from "./link.ts";
+import { PrivateMemory } from "./private-memory.ts";
 import { Runtime } from "./runtime.ts";
 import { settingsOf } from "./settings.ts";
 
@@ -26,7 +30,23 @@ const SLOW_BUFFERS = {
     "garbage collection. Update commyard, or set plugins.shm.v8-buffers to false to accept that.",
 };
 
-let thread: Pick<LinkOptions, "runtime" | "spans" | "files"> | undefined;
+type Thread = Pick<LinkOptions, "runtime" | "spans" | "files">;
+
+let thread: Thread | undefined;
+
+function openThread(): Thread {
+  const runtime = new Runtime();
+  const spans = new Spans(runtime);
+  return { runtime, spans, files: new FrameFiles(runtime.native, spans) };
+}
+
+/** @internal Core's buffer pool asks for this. It throws where there is no addon. */
+export function privateMemory(capacity: number, config: Config): LinkMemory | undefined {
+  // One buffer that outlived a worker thread would keep all the pages of that thread's arena.
+  if (!isMainThread || !HAS_LIBUV || !settingsOf(config).v8Buffers) return undefined;
+  const { runtime, spans } = (thread ??= openThread());
+  return runtime.native.v8Buffers ? new PrivateMemory(runtime.native, spans, capacity) : undefined;
+}
 
 export function initialize({ config, warn }: BackendContext): Backend {
   if (process.platform !== "linux") {
@@ -36,12 +56,7 @@ export function initialize({ config, warn }: BackendContext): Backend {
     );
   }
   settingsOf(config);
-  if (thread === undefined) {
-    const runtime = new Runtime();
-    const spans = new Spans(runtime);
-    thread = { runtime, spans, files: new FrameFiles(runtime.native, spans) };
-  }
-  const { runtime, spans, files } = thread;
+  const { runtime, spans, files } = (thread ??= openThread());
   const { native } = runtime;
   const optionsOf = (request: LinkRequest): LinkOptions => {
     const settings = settingsOf(request.config);

@@ -71,17 +71,11 @@ export class SharedMemory implements LinkMemory, SpanOwner {
   }
 
   recycle(buffer: ArrayBuffer): void {
-    const span = this.#spans.spanOf(buffer, this);
-    if (span === undefined) return;
-    this.#spans.detach(span, buffer);
-    this.end(span);
+    this.#spans.recycle(buffer, this.#spans.spanOf(buffer, this));
   }
 
   move(buffer: ArrayBuffer): ArrayBuffer {
-    const span = this.#spans.spanOf(buffer, this);
-    if (span === undefined) return buffer;
-    this.#spans.detach(span, buffer);
-    return this.#spans.open(span);
+    return this.#spans.move(buffer, this.#spans.spanOf(buffer, this));
   }
 
   /** Whether a frame of this size gets a buffer over shared memory. */
@@ -192,17 +186,7 @@ export class SharedMemory implements LinkMemory, SpanOwner {
   }
 
   #lend(region: Id, block: Block | number, offset: number, byteLength: number): ArrayBuffer {
-    const span = {
-      id: 0,
-      bornAt: 0,
-      owner: this,
-      region,
-      block,
-      offset,
-      byteLength,
-      given: undefined,
-    };
-    const buffer = this.#spans.open(span);
+    const buffer = this.#spans.lend(this, region, block, offset, byteLength);
     this.#users += 1;
     return buffer;
   }

@@ -13,6 +13,11 @@ const { isMarkedAsUntransferable } = threads as {
 
 export interface SpanOwner {
   readonly v8Buffers: boolean;
+  /**
+   * Its buffers are made while the program still holds the previous message. A collection after each
+   * would find that one alive a second time and make it old, so they get theirs beforehand.
+   */
+  readonly collectsFirst?: boolean;
   /** Frees a span whose buffer is gone. */
   end(span: Span): void;
 }
@@ -68,15 +73,29 @@ export class Spans {
     });
   }
 
-  /** Gives the span a new id, and its buffer. */
-  open(span: Span): ArrayBuffer {
-    const { owner, region, offset, byteLength } = span;
-    span.id = this.#open.nextId;
-    const buffer = this.#native.makeBuffer(owner.v8Buffers, span.id, region, offset, byteLength);
-    this.#open.add(span);
-    new Stamp(buffer, span);
-    if (owner.v8Buffers) span.bornAt = this.#collections.add(byteLength);
-    return buffer;
+  /** A buffer over a range of a region. `owner.end` is called once it is gone. */
+  lend(
+    owner: SpanOwner,
+    region: Id,
+    block: Span["block"],
+    offset: number,
+    byteLength: number,
+  ): ArrayBuffer {
+    const span = { id: 0, bornAt: 0, owner, region, block, offset, byteLength, given: undefined };
+    return this.#bufferOf(span);
+  }
+
+  /** These two are `LinkMemory`'s, given what `spanOf` found. */
+  recycle(buffer: ArrayBuffer, span: Span | undefined): void {
+    if (span === undefined) return;
+    this.detach(span, buffer);
+    span.owner.end(span);
+  }
+
+  move(buffer: ArrayBuffer, span: Span | undefined): ArrayBuffer {
+    if (span === undefined) return buffer;
+    this.detach(span, buffer);
+    return this.#bufferOf(span);
   }
 
   /** If the program has transferred a buffer, or forbidden that, its span ends at a collection. */
@@ -108,6 +127,20 @@ export class Spans {
 
   heldFrom(owner: SpanOwner): Span[] {
     return this.#open.values().filter((span): span is Span => span?.owner === owner);
+  }
+
+  /** Gives the span a new id too. */
+  #bufferOf(span: Span): ArrayBuffer {
+    const { owner, region, offset, byteLength } = span;
+    if (owner.collectsFirst === true) this.#collections.collectIfDue();
+    span.id = this.#open.nextId;
+    const buffer = this.#native.makeBuffer(owner.v8Buffers, span.id, region, offset, byteLength);
+    this.#open.add(span);
+    new Stamp(buffer, span);
+    if (!owner.v8Buffers) return buffer;
+    span.bornAt = this.#collections.add(byteLength);
+    if (owner.collectsFirst !== true) this.#collections.collectSoonIfDue();
+    return buffer;
   }
 
   #onCollected(id: number): void {

@@ -4,6 +4,7 @@ import type { Link } from "../contract.ts";
 import type { DeviceMemoryLoader } from "../device/types.ts";
 import { channels } from "../diagnostics.ts";
 import { CommError } from "../errors.ts";
+import type { RecyclerLoader } from "../memory/recycler.ts";
 import {
   decodeGreeting,
   encodeGreeting,
@@ -26,6 +27,7 @@ export interface CommContext extends Requirement {
   readonly scheme: string;
   readonly config: Config;
   readonly loadDeviceMemory: DeviceMemoryLoader;
+  readonly loadRecycler?: RecyclerLoader | undefined;
   readonly peerProtocols: readonly PeerProtocol[];
   readonly features?: Features;
   readonly typePackages?: readonly TypePackage[];
@@ -44,6 +46,7 @@ export async function establishComm(
   const { scheme, config, loadDeviceMemory, features = {}, typePackages = [] } = context;
   const peerName = (): string => `${scheme}://${link.describe().peerLocation}`;
   const intake = new Intake(link, config);
+  intake.pool.recycler.load ??= context.loadRecycler;
   const handshake = new Handshake(link, intake);
   const offeredTypes = typeNames(typePackages);
   let agreed: { greeting: Greeting; terms: Terms };

@@ -164,7 +164,10 @@ export const schema = {
       default: 2048,
       description: "Connections that one listener lets stay in their handshake at a time.",
     }),
-    bufferPool: key(size(0), { default: "1GiB", description: "Released memory kept for reuse." }),
+    bufferPool: key(size(0), {
+      default: "1GiB",
+      description: "Memory kept for reuse by large buffers.",
+    }),
   },
   ws: {
     shard: key(size(), {

@@ -1,14 +1,6 @@
 import type { Frame, Keep } from "../contract.ts";
 import { isHostFrame } from "./frames.ts";
-import {
-  detach,
-  leaseOf,
-  type Lender,
-  moveLease,
-  pinLease,
-  PROGRAM,
-  returnLease,
-} from "./lease.ts";
+import { DETACHING, leaseOf, moveLease, pinLease, PROGRAM, returnLease } from "./lease.ts";
 
 /** The memory that one write reads, from when it is encoded until the link is done with it. */
 export class Holds {
@@ -73,8 +65,6 @@ export class Holds {
     if (releases !== undefined) for (const release of releases) release();
   }
 }
-
-const DETACHING: Lender<ArrayBuffer> = { recycle: detach };
 
 /**
  * Detaches a buffer that a write gives away, points `frames` at its new handle, and gives that. It

@@ -30,6 +30,9 @@ const leases = threadState("loans.v1", () => new WeakMap<object, Lease>());
 /** Stands for the program, whose own buffers have a lease only while a write reads them. */
 export const PROGRAM: Lender = { recycle() {} };
 
+/** For memory that nothing reuses. */
+export const DETACHING: Lender<ArrayBuffer> = { recycle: detach };
+
 export function lend<Memory extends object>(memory: Memory, lender: Lender<Memory>): Lease {
   const lease: Lease = {
     pool: lender,

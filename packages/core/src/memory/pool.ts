@@ -4,7 +4,8 @@ import type { LinkMemory } from "../contract.ts";
 import { CommError } from "../errors.ts";
 import { checkOptions, RULES } from "../options.ts";
 import { allocateFresh, raiseMmapThreshold } from "./frames.ts";
-import { detach, leaseOf, lend, type Lender } from "./lease.ts";
+import { detach, DETACHING, type Lease, leaseOf, lend, type Lender } from "./lease.ts";
+import { allocateFrom, Recycler } from "./recycler.ts";
 
 /** Below this, a fresh allocation is cheaper than detaching and reusing one. */
 const POOLED_BYTES = 64 * 1024;
@@ -17,6 +18,7 @@ const poolsByCapacity = new Map<number, BufferPool>();
 
 /** Reuses receive buffers: the first touch of fresh memory costs more than the transfer does. */
 export class BufferPool implements Lender<ArrayBuffer> {
+  readonly recycler: Recycler;
   readonly #capacity: number;
   /** Oldest first. */
   #free: ArrayBuffer[] = [];
@@ -28,6 +30,7 @@ export class BufferPool implements Lender<ArrayBuffer> {
 
   constructor(capacity: number) {
     this.#capacity = capacity;
+    this.recycler = new Recycler(capacity);
   }
 
   static shared(capacity: number): BufferPool {
@@ -42,11 +45,20 @@ export class BufferPool implements Lender<ArrayBuffer> {
 
   /** Bytes on lease, that fill an ArrayBuffer which nothing else views. */
   allocate(byteLength: number, zeroed = false): Buffer {
-    const reused = this.#reuse(byteLength);
+    const isPooled = byteLength >= POOLED_BYTES && this.#capacity > 0;
+    const recycled = isPooled ? this.recycler.allocate(byteLength, zeroed) : undefined;
+    if (recycled !== undefined) return recycled;
+    const reused = isPooled ? this.#reuse(byteLength) : undefined;
     if (zeroed) reused?.fill(0);
-    const frame = reused ?? this.#fresh(byteLength, zeroed);
+    const frame = reused ?? this.#fresh(byteLength, zeroed, isPooled);
     lend(frame.buffer as ArrayBuffer, this);
     return frame;
+  }
+
+  /** For a buffer that a link allocated by itself. That link would never take one from the pool. */
+  adopt(buffer: ArrayBuffer): Lease {
+    if (this.#capacity > 0) raiseMmapThreshold(buffer.byteLength);
+    return lend(buffer, DETACHING);
   }
 
   /** Detaches `buffer` and keeps its memory for a later frame. */
@@ -64,14 +76,13 @@ export class BufferPool implements Lender<ArrayBuffer> {
 
   /** Only an exact fit serves, since programs take an array's `buffer` for the array. */
   #reuse(byteLength: number): Buffer | undefined {
-    if (byteLength < POOLED_BYTES) return undefined;
     // Newest first: it is the most likely to be in the processor's cache.
     const index = this.#free.findLastIndex((memory) => memory.byteLength === byteLength);
     return index < 0 ? undefined : Buffer.from(this.#take(index));
   }
 
-  #fresh(byteLength: number, zeroed: boolean): Buffer {
-    if (byteLength >= POOLED_BYTES && this.#capacity > 0) {
+  #fresh(byteLength: number, zeroed: boolean, isPooled: boolean): Buffer {
+    if (isPooled) {
       this.#makeWayFor(byteLength);
       raiseMmapThreshold(byteLength);
     }
@@ -131,7 +142,7 @@ export function allocateForProgram(
   }
   if (options !== undefined) checkOptions("allocate()", options, ALLOCATE_OPTIONS);
   const zero = options?.zero ?? true;
-  const shared = memory && (zero ? zerosFrom(memory, byteLength) : memory.allocate(byteLength));
+  const shared = memory && allocateFrom(memory, byteLength, zero);
   const buffer = shared ?? (pool.allocate(byteLength, zero).buffer as ArrayBuffer);
   (shared === undefined ? leaseOf(buffer)! : lend(shared, memory!)).fromAllocate = true;
   return buffer;
@@ -148,11 +159,4 @@ export function copyToLink(
   if (memory.fill === undefined) new Uint8Array(buffer).set(bytes);
   else memory.fill(buffer, bytes);
   return new Uint8Array(buffer);
-}
-
-function zerosFrom(memory: LinkMemory, byteLength: number): ArrayBuffer | undefined {
-  if (memory.allocateZeroed !== undefined) return memory.allocateZeroed(byteLength);
-  const buffer = memory.allocate(byteLength);
-  if (buffer !== undefined) new Uint8Array(buffer).fill(0);
-  return buffer;
 }

@@ -18,6 +18,11 @@ export function usableMemoryBytes(): number {
   ));
 }
 
+/** Whether `ulimit -d` or `ulimit -v` is set. */
+export function hasOwnMemoryLimit(): boolean {
+  return Math.min(softLimit("data size"), softLimit("address space")) < Infinity;
+}
+
 /** A malloc that fails makes glibc reserve a new arena of 64 MiB, which may be V8's last room. */
 export function requireAddressSpace(byteLength: number): void {
   const lacking = (): number => byteLength + RESERVED_FOR_V8 - freeAddressSpace();

@@ -2,14 +2,22 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { PluginsWanted } from "../config/load.ts";
 import { isWithin, kebabCase } from "../config/schema.ts";
+import type { Config } from "../config/types.ts";
+import type { LinkMemory } from "../contract.ts";
 import type { CudaProvider, ProviderSource } from "../device/provider.ts";
 import { warn } from "../diagnostics.ts";
 import { quote } from "../errors.ts";
+import type { RecyclerLoader } from "../memory/recycler.ts";
 import type { Application } from "./application.ts";
 import { Contributions } from "./contributions.ts";
 import { type Declaration, declareInCode, declareInstalled, exportOf } from "./declaration.ts";
 import { allPackages, type Found, nearbyPackages, packagesAt } from "./discovery.ts";
-import { CUDA_PACKAGE, FIRST_PARTY_BACKENDS, type FirstPartyBackend } from "./first-party.ts";
+import {
+  CUDA_PACKAGE,
+  FIRST_PARTY_BACKENDS,
+  type FirstPartyBackend,
+  SHM_PACKAGE,
+} from "./first-party.ts";
 import { installAdvice } from "./install-advice.ts";
 import { offered } from "./offered.ts";
 import { findPackage, importPackage, type Package } from "./packages.ts";
@@ -136,6 +144,15 @@ export class Catalog {
         throw new Error(`${chosen.label} exports no provider. Reinstall it.`);
       },
     };
+  }
+
+  /** Core has no native code, so the buffers of every transport are recycled by shm's addon. */
+  recyclerLoader(config: Config): RecyclerLoader | undefined {
+    const shm = this.declarations.find((declaration) => declaration.package === SHM_PACKAGE);
+    if (shm === undefined) return undefined;
+    type Open = (capacity: number, config: Config) => LinkMemory | undefined;
+    return async (capacity) =>
+      (exportOf(await shm.load(), "privateMemory") as Open)(capacity, config);
   }
 
   /** Imports a package as the application would. Gives nothing only if it is absent. */

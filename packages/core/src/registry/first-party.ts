@@ -11,6 +11,7 @@ export interface FirstPartyBackend {
 /** The package that holds core, tcp, shm, calls and the command. */
 export const ONE_PACKAGE = "commyard";
 export const CORE_PACKAGE = "@commyard/core";
+export const SHM_PACKAGE = "@commyard/shm";
 export const CUDA_PACKAGE = "@commyard/cuda";
 
 export const FIRST_PARTY_BACKENDS: readonly FirstPartyBackend[] = [

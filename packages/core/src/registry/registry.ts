@@ -253,6 +253,7 @@ export class BackendRegistry implements Registry {
         config: call.config,
         features: options.features ?? {},
         loadDeviceMemory: this.#running.devices.loadDeviceMemory,
+        loadRecycler: this.catalog.recyclerLoader(call.config),
         peerProtocols: contributions.all("peerProtocol"),
         typePackages: contributions.all("valueTypes"),
         transportFamilies: contributions.all("transportFamilies"),

@@ -62,7 +62,8 @@ export class Intake implements LinkReceiver {
   }
 
   lend(buffer: ArrayBuffer): void {
-    lend(buffer, this.#link.memory!).filler = this;
+    const { memory } = this.#link;
+    (memory === undefined ? this.pool.adopt(buffer) : lend(buffer, memory)).filler = this;
     this.#outstanding++;
   }
 
