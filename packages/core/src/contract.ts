@@ -225,7 +225,8 @@ export interface LinkReceiver {
   allocateDevice(byteLength: number): Promise<Frame>;
   /**
    * Hands up a buffer of the link's `memory` uncopied (1.1). One frame of the next message starts at
-   * its first byte. If it is never recycled, the link reclaims it when it is garbage-collected.
+   * its first byte. If it is never recycled, the link reclaims it when it is garbage-collected. A link
+   * with no `memory` may give away any ArrayBuffer so (1.2).
    */
   lend(buffer: ArrayBuffer): void;
   /** The link copied this many bytes of large frames, for `comm.stats` (1.1). */

@@ -5,6 +5,8 @@ import { FrameReader, headerBytes, writeHeader } from "@commyard/core/internal";
 const WORD = 8;
 /** A message up to this size is copied, so that its sender need not wait. */
 export const COPIED_BYTES = 16 * 1024;
+/** The library joins a payload's chunks, and a short one is still in the cache for the next copy. */
+const PIECE_BYTES = 256 * 1024;
 
 export interface Framing {
   readonly betweenMessages: boolean;
@@ -45,6 +47,9 @@ export class DaskFraming implements Framing {
     if (this.betweenMessages) this.#begin(payload);
     else {
       this.#receiver.admit(this.#frameCount, (this.unannouncedBytes += length));
+      const isOwnBuffer = length > COPIED_BYTES && payload.buffer.byteLength === length;
+      if (isOwnBuffer && this.#frames.length > 0)
+        this.#receiver.lend(payload.buffer as ArrayBuffer);
       if (this.#frames.push(payload) === this.#frameCount) this.#deliver();
     }
     return length;
@@ -71,8 +76,9 @@ export class StreamFraming extends FrameReader implements Framing {
   readonly unannouncedBytes = 0;
   readonly #payloadBytes: number;
 
+  /** A frame of up to `payloadBytes` goes as one payload, which the peer's program then gets. */
   constructor(receiver: LinkReceiver, payloadBytes: number) {
-    super(receiver);
+    super(receiver, true);
     this.#payloadBytes = payloadBytes;
   }
 
@@ -87,10 +93,11 @@ export class StreamFraming extends FrameReader implements Framing {
       head.set(frames[index]!, at);
       at += frames[index]!.length;
     }
-    const step = this.#payloadBytes;
-    if (joined === frames.length && size <= step) return [head];
+    const longest = this.#payloadBytes;
+    if (joined === frames.length && size <= longest) return [head];
     const payloads: Uint8Array[] = [];
     for (const part of [head, ...frames.slice(joined)]) {
+      const step = part.length <= longest ? longest : Math.min(longest, PIECE_BYTES);
       for (let at = 0; at < part.length;) payloads.push(part.subarray(at, (at += step)));
     }
     return payloads;

@@ -26,8 +26,6 @@ const BACKLOG_BYTES = 256 * 1024;
 const FRAGMENT_BYTES = 4 * 2 ** 20;
 /** Each is two buffers, and Wine fails a write of more than IOV_MAX, which is 1,024. */
 const WRITE_FRAGMENTS = 512;
-/** The library joins a payload's chunks, and a short one is still in the cache for the next copy. */
-const STREAM_PAYLOAD_BYTES = 256 * 1024;
 /** An upper bound for the headers and control frames around one WebSocket message. */
 const FRAMING_SLACK = 4096;
 /** After this many WebSocket messages, reading waits for the event loop's next turn. */
@@ -52,7 +50,6 @@ export class WebSocketLink implements Link {
   #bufferedBytes = 0;
   #completedInChunk = false;
   #payloadsInTurn = 0;
-  #paused = true;
   #outcome: { readonly error: unknown } | "ended" | undefined;
   #done = false;
   #rejectWrite: ((error: unknown) => void) | undefined;
@@ -68,8 +65,9 @@ export class WebSocketLink implements Link {
       complete: (offer) => {
         const cap = (offer as { streamCap?: unknown } | undefined)?.streamCap;
         if (typeof cap === "number" && cap >= MIN_PAYLOAD_BYTES) {
-          const payloadBytes = Math.floor(Math.min(cap, this.shardSize, STREAM_PAYLOAD_BYTES));
+          const payloadBytes = Math.floor(Math.min(cap, this.shardSize));
           this.#framing = new StreamFraming(this.#receiver!, payloadBytes);
+          this.#framing.paused = true;
         }
         return Promise.resolve();
       },
@@ -114,18 +112,18 @@ export class WebSocketLink implements Link {
   }
 
   pause(): void {
-    if (this.#framing !== undefined) this.#paused = this.#framing.paused = true;
+    if (this.#framing !== undefined) this.#framing.paused = true;
   }
 
   resume(): void {
     if (this.#framing === undefined) return;
-    this.#paused = this.#framing.paused = false;
-    while (this.#backlogStart < this.#backlog.length && !this.#paused && !this.#done) {
+    this.#framing.paused = false;
+    while (this.#backlogStart < this.#backlog.length && !this.#isPaused() && !this.#done) {
       this.#take(this.#backlog[this.#backlogStart++]!);
     }
     if (this.#backlogStart >= this.#backlog.length) [this.#backlog, this.#backlogStart] = [[], 0];
     if (this.#outcome !== undefined) this.#stop(this.#outcome);
-    else if (!this.#paused) this.#webSocket.resume();
+    else if (!this.#isPaused()) this.#webSocket.resume();
   }
 
   close(): Promise<void> {
@@ -149,6 +147,10 @@ export class WebSocketLink implements Link {
 
   describe(): LinkDescription {
     return this.#description;
+  }
+
+  #isPaused(): boolean {
+    return this.#framing?.paused ?? true;
   }
 
   #uncork(): void {
@@ -198,7 +200,7 @@ export class WebSocketLink implements Link {
     if (!isBinary) {
       const message = "The peer sent a text message, but Dask's WebSocket framing is binary.";
       this.#fail(new CommError("ERR_PROTOCOL", message));
-    } else if (this.#paused || this.#backlog.length > 0) {
+    } else if (this.#isPaused() || this.#backlog.length > 0) {
       this.#backlog.push(payload);
       this.#webSocket.pause();
     } else {
@@ -212,7 +214,7 @@ export class WebSocketLink implements Link {
     this.#bufferedBytes = this.#completedInChunk ? 0 : this.#bufferedBytes + length;
     this.#completedInChunk = false;
     if (this.#done) return;
-    if (this.#paused && this.#bufferedBytes > COPIED_BYTES) this.#webSocket.pause();
+    if (this.#isPaused() && this.#bufferedBytes > COPIED_BYTES) this.#webSocket.pause();
     if (this.#payloadsInTurn >= TURN_PAYLOADS) this.#yieldTurn();
     this.#receiver?.progress();
     if (this.#bufferedBytes <= FRAMING_SLACK) return;
@@ -230,7 +232,7 @@ export class WebSocketLink implements Link {
     this.#payloadsInTurn = 0;
     this.#webSocket.pause();
     setImmediate(() => {
-      if (!this.#paused) this.#webSocket.resume();
+      if (!this.#isPaused()) this.#webSocket.resume();
     });
   }
 

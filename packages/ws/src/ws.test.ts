@@ -3,7 +3,7 @@ import { once } from "node:events";
 import http from "node:http";
 import type { AddressInfo } from "node:net";
 import { setImmediate as nextTurn } from "node:timers/promises";
-import { type Comm, type ConfigOptions, connect, listen } from "@commyard/core";
+import { type Comm, type ConfigOptions, connect, listen, release } from "@commyard/core";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { WebSocket } from "ws";
 
@@ -138,6 +138,20 @@ test.for([
   const { socket } = await plainPeer(address);
   for (const payload of payloads) socket.send(payload);
   await expect((await accepted()).read()).rejects.toMatchObject({ code: "ERR_PROTOCOL" });
+});
+
+test("large arrays arrive each in a buffer of its own, which release detaches", async () => {
+  const { address, accepted } = await start();
+  const [comm, far] = [await connect(address), await accepted()];
+  const sent = [70_000, 100, 300_000, 3_000_000].map((size) => randomBytes(size));
+  const [received] = await Promise.all([far.read<Buffer[]>(), comm.write(sent)]);
+  expect(received.map((bytes, index) => bytes.equals(sent[index]!))).not.toContain(false);
+  expect(received.map((bytes) => bytes.buffer.byteLength)).toEqual(
+    sent.map(({ length }) => length),
+  );
+  release(received);
+  expect(received.map(({ length }) => length)).toEqual([0, 100, 0, 0]);
+  comm.abort();
 });
 
 test("what a Dask peer sent just before closing is read, and the end is clean", async () => {

@@ -1,6 +1,6 @@
 import type { LinkReceiver } from "../contract.ts";
 import { CommError } from "../errors.ts";
-import { readInt32 } from "../memory/frames.ts";
+import { LARGE_BYTES, readInt32 } from "../memory/frames.ts";
 import { TURN_BYTES } from "./turn.ts";
 
 const WORD = 8;
@@ -23,6 +23,7 @@ export class FrameReader {
   messageBytes = 0;
   messageCount = 0;
   readonly #receiver: LinkReceiver;
+  readonly #keepsChunks: boolean;
   #step: Step = "prefix";
   #frameCount = 0;
   #lengths: number[] = [];
@@ -32,11 +33,13 @@ export class FrameReader {
   readonly #words = new Uint8Array(PREFIX_BYTES);
   #wordBytes = 0;
   /** The frame being filled, and how much of it is. */
-  #frame: Uint8Array = NOTHING;
+  #frame: Uint8Array | undefined;
   #filled = 0;
 
-  constructor(receiver: LinkReceiver) {
+  /** With `keepsChunks`, a chunk that is a large frame, and fills its ArrayBuffer, is not copied. */
+  constructor(receiver: LinkReceiver, keepsChunks = false) {
     this.#receiver = receiver;
+    this.#keepsChunks = keepsChunks;
   }
 
   get betweenMessages(): boolean {
@@ -45,18 +48,19 @@ export class FrameReader {
 
   /** Where the next bytes belong, if enough are to come to be worth a read of their own. */
   directTarget(): Uint8Array | undefined {
-    if (this.#frame.length - this.#filled < DIRECT_BYTES) return undefined;
-    return this.#frame.subarray(this.#filled, this.#filled + TURN_BYTES);
+    const frame = this.#frame;
+    if (frame === undefined || frame.length - this.#filled < DIRECT_BYTES) return undefined;
+    return frame.subarray(this.#filled, this.#filled + TURN_BYTES);
   }
 
   /** `count` bytes were read into the last `directTarget`. */
   advance(count: number): void {
     this.#filled += count;
     this.#receiver.progress();
-    if (this.#filled === this.#frame.length) this.push(NOTHING, 0);
+    if (this.#filled === this.#frame!.length) this.push(NOTHING, 0);
   }
 
-  /** Reads `chunk` up to `end`, keeping no view of it. Returns how far it got before a pause. */
+  /** Reads `chunk` up to `end`, and gives how far it got before a pause. */
   push(chunk: Uint8Array, end: number): number {
     let at = 0;
     for (;;) {
@@ -110,7 +114,6 @@ export class FrameReader {
   #startFrames(chunk: Uint8Array, at: number, end: number): number {
     if (this.messageBytes > end - at) {
       this.#step = "frames";
-      this.#frame = this.#receiver.allocate(this.#lengths[0]!);
       return at;
     }
     // The whole message is here, so it is lent as it lies.
@@ -124,21 +127,31 @@ export class FrameReader {
   }
 
   #fillFrames(chunk: Uint8Array, at: number, end: number): number {
-    for (;;) {
-      const count = Math.min(end - at, this.#frame.length - this.#filled);
-      if (count > 0) this.#frame.set(chunk.subarray(at, (at += count)), this.#filled);
+    const frames = this.#frames;
+    while (frames.length < this.#frameCount) {
+      const length = this.#lengths[frames.length]!;
+      if (this.#frame === undefined && this.#keepsChunks && length >= LARGE_BYTES) {
+        if (at === end) return at;
+        if (at === 0 && end === length && chunk.buffer.byteLength === length) {
+          // The first frame is only read, so it needs no owner.
+          if (frames.push(chunk) > 1) this.#receiver.lend(chunk.buffer as ArrayBuffer);
+          at = end;
+          continue;
+        }
+      }
+      const frame = (this.#frame ??= this.#receiver.allocate(length, frames[0]));
+      const count = Math.min(end - at, length - this.#filled);
+      if (count > 0) frame.set(chunk.subarray(at, (at += count)), this.#filled);
       this.#filled += count;
-      if (this.#filled < this.#frame.length) {
+      if (this.#filled < length) {
         this.#receiver.progress();
         return at;
       }
+      frames.push(frame);
+      this.#frame = undefined;
       this.#filled = 0;
-      if (this.#frames.push(this.#frame) === this.#frameCount) break;
-      this.#frame = this.#receiver.allocate(this.#lengths[this.#frames.length]!, this.#frames[0]);
     }
-    const frames = this.#frames;
     this.#frames = [];
-    this.#frame = NOTHING;
     this.#step = "prefix";
     this.#receiver.message(frames);
     return at;
