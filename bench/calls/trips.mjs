@@ -2,6 +2,8 @@
 import { checkReply } from "../harness.mjs";
 
 const FRAME_BYTES = 6_220_800;
+/** As with bulk, a stream takes a few items to have the memory that it goes on reusing. */
+const UNTIMED_ITEMS = 8;
 
 const frame = Buffer.alloc(FRAME_BYTES, 1);
 let item;
@@ -39,7 +41,7 @@ export const trips = {
 
   async besideStream(peer) {
     const stream = peer.flood();
-    await stream.next();
+    for (let count = 0; count < UNTIMED_ITEMS; count++) await stream.next();
     const started = performance.now();
     let [bytes, over] = [0, false];
     const reading = (async () => {

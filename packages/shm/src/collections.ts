@@ -6,7 +6,9 @@ import { collectGarbage } from "@commyard/core/internal";
 import type { Native } from "./addon.ts";
 
 const MIB = 2 ** 20;
-const FEWEST_BYTES = Number(process.env.FB ?? 8) * MIB;
+const FEWEST_BYTES = 8 * MIB;
+/** A collection that delays a message comes only as often as V8's own would. */
+const FEWEST_BYTES_TO_WAIT_FOR = 32 * MIB;
 /** A buffer that outlives two collections needs a full one, so several buffers pass between two. */
 const FEWEST_BUFFERS = 8;
 /** From this many bytes, memory matters more than that. */
@@ -45,7 +47,7 @@ export class Collections {
     this.#scheduled = true;
     setImmediate(() => {
       this.#scheduled = false;
-      this.collectIfDue();
+      if (this.#isDue()) this.#collect();
     });
   }
 
@@ -56,8 +58,11 @@ export class Collections {
     else if (age === OLD_AGE) this.#reportOld();
   }
 
-  collectIfDue(): void {
-    if (!this.#isDue()) return;
+  collectNowIfDue(): void {
+    if (this.#bytesByAge[0]! >= FEWEST_BYTES_TO_WAIT_FOR && this.#isDue()) this.#collect();
+  }
+
+  #collect(): void {
     collectGarbage("minor");
     const bytes = this.#bytesByAge;
     const oldBytes = bytes.pop()!;

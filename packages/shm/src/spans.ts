@@ -132,7 +132,7 @@ export class Spans {
   /** Gives the span a new id too. */
   #bufferOf(span: Span): ArrayBuffer {
     const { owner, region, offset, byteLength } = span;
-    if (owner.collectsFirst === true) this.#collections.collectIfDue();
+    if (owner.collectsFirst === true) this.#collections.collectNowIfDue();
     span.id = this.#open.nextId;
     const buffer = this.#native.makeBuffer(owner.v8Buffers, span.id, region, offset, byteLength);
     this.#open.add(span);
