@@ -21,10 +21,10 @@ export class Recycler {
   /** Bytes on lease. Nothing before the memory has loaded, or when it is used up. */
   allocate(byteLength: number, zeroed: boolean): Buffer | undefined {
     const memory = this.#memory;
-    if (memory === undefined) return void this.#loadIfDue(byteLength);
-    const buffer = allocateFrom(memory, byteLength, zeroed);
+    if (memory === undefined) this.#loadIfDue(byteLength);
+    const buffer = memory && allocateFrom(memory, byteLength, zeroed);
     if (buffer === undefined) return undefined;
-    lend(buffer, memory);
+    lend(buffer, memory!);
     return Buffer.from(buffer);
   }
 
