@@ -187,6 +187,15 @@ test("a worker is recycled after exactly so many calls", async (context) => {
   expect(pids.map((pid) => pids.indexOf(pid))).toEqual([0, 0, 0, 3, 3, 3, 6]);
 });
 
+test("a worker that is recycled before its first answer has not failed to start", async (context) => {
+  const { pool } = await startPool(context, { workers: 1, recycleAfterCalls: 1 });
+  // The pause after ten failed starts would outlast this wait.
+  for (let count = 0; count < 10; count++) {
+    await pool.call("pid");
+    await until(() => statesOf(pool).includes("ready"));
+  }
+});
+
 test("each worker has its index, its own variables, its GPU and its share of threads", async (context) => {
   const { pool } = await startPool(context, {
     workers: "gpus",

@@ -12,6 +12,7 @@ import { Worker, type WorkerSettings } from "./worker.ts";
 const PAUSE_MS = { first: 100, starved: 2000, longest: 30_000 };
 /** A worker that ends sooner, and has finished no call, counts as one that failed to start. */
 const SETTLED_MS = 10_000;
+const RECYCLED: readonly Worker["retiredFor"][] = ["calls", "memory"];
 /** How long `reload` waits for the old workers, which may have streams with no end. */
 const RELOAD_WAIT_MS = 2000;
 
@@ -137,7 +138,9 @@ export class Supervisor {
       await worker.member.caller.retired;
       // One that has died may hold a GPU or a lock until it has exited.
       const exit = worker.retiredFor === undefined ? await worker.gone : undefined;
-      const hasSettled = worker.member.caller.hasAnswered || now() - worker.startedAt > SETTLED_MS;
+      // One that is recycled may still be running its first call.
+      const hasServed = worker.member.caller.hasAnswered || RECYCLED.includes(worker.retiredFor);
+      const hasSettled = hasServed || now() - worker.startedAt > SETTLED_MS;
       slot.failures = hasSettled ? 0 : slot.failures + 1;
       // A sole child that has left by choice is started again only when it is needed.
       if (this.#settings.isSole && exit?.exitCode === 0) await this.#pause(slot, Infinity, 0);
