@@ -238,6 +238,16 @@ describe("the end", () => {
     expect(await collect(subscription)).toEqual([]);
   });
 
+  test("an async onGap ends before the next message, and its error is the reader's", async () => {
+    const { source } = await start(LOOPBACK);
+    const { address, cut } = await cuttable(() => source.contactAddress);
+    const onGap = () => new Promise((_, reject) => setImmediate(reject, new Error("no snapshot")));
+    const subscription = await joinAt(address, "t", { reconnect: true, last: true, onGap });
+    cut();
+    await source.publish("t", 1);
+    await expect(subscription.read()).rejects.toThrow("no snapshot");
+  });
+
   test("a gap that nobody handles is a warning", async () => {
     const { source } = await start(LOOPBACK);
     const { address, cut } = await cuttable(() => source.contactAddress);

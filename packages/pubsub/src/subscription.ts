@@ -43,8 +43,8 @@ export interface SubscribeOptions extends ConnectOptions {
   readonly last?: boolean | undefined;
   /** Dials again when the publisher is lost: for `timeoutMs` if that is given, or else for ever. */
   readonly reconnect?: boolean | undefined;
-  /** Runs after each reconnection, before the next message. Without it there is a warning. */
-  readonly onGap?: ((gap: Gap) => void) | undefined;
+  /** Runs after each reconnection, and the next message waits for it. Without it there is a warning. */
+  readonly onGap?: ((gap: Gap) => unknown) | undefined;
 }
 
 export interface Gap {
@@ -252,7 +252,7 @@ class DialledSubscription implements Subscription {
     if (this.#unread.length > 0) return;
     const missed = await this.#reopen();
     this.skipped += missed ?? 0;
-    (this.#options.onGap ?? warnOfGap)({ missed, cause });
+    await (this.#options.onGap ?? warnOfGap)({ missed, cause });
   }
 
   async #reopen(): Promise<number | undefined> {
