@@ -198,3 +198,10 @@ test("an empty list, and the options of a list without one, are refused", () => 
   expect(() => rpc([])).toThrow("empty list");
   expect(() => rpc(LOOPBACK, { maxQueued: 1 })).toThrow("only with a list");
 });
+
+test("a signal that is given to rpc(), and not to a call, is warned of", ({ onTestFinished }) => {
+  const warn = vi.spyOn(process, "emitWarning").mockImplementation(() => {});
+  onTestFinished(() => warn.mockRestore());
+  rpc(LOOPBACK, { signal: new AbortController().signal } as RpcOptions);
+  expect(warn.mock.calls[0]![0]).toContain("signal of rpc() has no effect");
+});

@@ -1,5 +1,5 @@
-import { CommError } from "@commyard/core";
-import { checkOptions, parseAddress, RULES } from "@commyard/core/internal";
+import { CommError, type WaitOptions } from "@commyard/core";
+import { checkOptions, parseAddress, RULES, warn } from "@commyard/core/internal";
 import { Replicas } from "../balancer/replicas.ts";
 import { dial } from "../endpoints.ts";
 import { atLeast, MIDDLEWARE_RULE, refuseWithout } from "../options.ts";
@@ -31,6 +31,10 @@ export function rpc<Operations = AnyOperations>(
       onEvent: RULES.function,
     },
   );
+  if ((options as WaitOptions).signal !== undefined) {
+    const message = "The signal of rpc() has no effect. Give it to a call, or close() the client.";
+    warn({ code: "COMMYARD_SETTING_UNUSED", subject: "signal", message });
+  }
   const ledger = new Ledger(maxUnsentBytes, rest.registry);
   const maxCalls = maxConnections;
   if (!isList(address)) {
