@@ -7,7 +7,7 @@ import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { scratchDirectory } from "../support/application.ts";
 import { repositoryRoot } from "../support/deps.ts";
 
-describe.each([76, 77, 200])("with a TMPDIR of %i bytes", (length) => {
+describe.each([65, 72, 200])("with a TMPDIR of %i bytes", (length) => {
   beforeEach(() => {
     const parent = scratchDirectory("é");
     const folder = join(parent, "x".repeat(length - Buffer.byteLength(parent) - 1));
@@ -22,7 +22,7 @@ describe.each([76, 77, 200])("with a TMPDIR of %i bytes", (length) => {
     await using comm = await connect(listener.contactAddress);
     expect(await comm.read()).toBe("hello");
     expect(fs.statSync(path).mode & 0o777).toBe(0o600);
-    expect(path.startsWith(process.env.TMPDIR!)).toBe(length <= 76);
+    expect(path.startsWith(process.env.TMPDIR!)).toBe(length <= 65);
     await listener.close();
     expect(fs.existsSync(path)).toBe(false);
   });
