@@ -32,6 +32,16 @@ function makeSiblingsPeers(manifest) {
   }
 }
 
+/**
+ * npm fails with ERESOLVE when two packages, such as `commyard` and the command's, have the same
+ * optional peer and the registry lacks it. For pnpm and Yarn, `peerDependenciesMeta` alone declares it.
+ */
+function hideOptionalSiblingsFromNpm({ peerDependencies, peerDependenciesMeta = {} }) {
+  for (const name of Object.keys(peerDependenciesMeta).filter(isSibling)) {
+    delete peerDependencies[name];
+  }
+}
+
 function readmeOf({ name, description, version }, folder) {
   const isHeld = name in manifestIn(join(root, "packages/commyard")).dependencies;
   const tarballs = withSiblings([folder]).map((each) => `./commyard-${each}-${version}.tgz`);
@@ -61,6 +71,7 @@ export function makePublishable(packages) {
       completeMetadata(manifest, folder);
       if (!isSibling(manifest.name)) return;
       makeSiblingsPeers(manifest);
+      hideOptionalSiblingsFromNpm(manifest);
       writeFileSync(join(packages, folder, "README.md"), readmeOf(manifest, folder));
     });
   }
