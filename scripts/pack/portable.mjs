@@ -57,8 +57,8 @@ function addPlatform(packages, addons, tag, ownTag) {
   }
 }
 
-/** Gives the packages under `packages` addons for each of `platforms`, which run on old systems too. */
-export async function makeAddonsPortable(packages, platforms = PLATFORMS) {
+/** Gives the packages under `packages` addons for each of PLATFORMS, which run on old systems too. */
+export async function makeAddonsPortable(packages) {
   const ownTag = await platformTag();
   const addons = Object.keys(ADDONS).filter((addon) => {
     if (existsSync(addonIn(packages, addon, ownTag))) return true;
@@ -68,8 +68,8 @@ export async function makeAddonsPortable(packages, platforms = PLATFORMS) {
     return false;
   });
   if (addons.length === 0) return;
-  for (const tag of platforms) addPlatform(packages, addons, tag, ownTag);
-  for (const tag of new Set([ownTag, ...platforms])) {
+  for (const tag of PLATFORMS) addPlatform(packages, addons, tag, ownTag);
+  for (const tag of new Set([ownTag, ...PLATFORMS])) {
     for (const addon of addons) {
       const packed = addonIn(packages, addon, tag);
       if (!existsSync(packed)) continue;

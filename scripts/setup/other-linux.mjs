@@ -36,9 +36,9 @@ export function setUpArm64(folder) {
   const preload = join(folder, "exec-path.cjs");
   writeFileSync(preload, `process.execPath = ${JSON.stringify(join(folder, "node"))};\n`);
   const node = process.env.NODE_ARM64 ?? join(root, "usr/bin/node");
+  launcher("python3", join(root, "usr/bin/python3"));
   return {
     node: launcher("node", node, "--require", preload),
-    python: launcher("python3", join(root, "usr/bin/python3")),
     muslLoader: launcher("ld-musl", join(root, "usr/lib/aarch64-linux-musl/libc.so")),
     ucx: join(libraries, "libucp.so.0"),
   };

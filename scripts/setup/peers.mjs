@@ -7,9 +7,8 @@ import { provide } from "./provide.mjs";
 import { run } from "./run.mjs";
 
 function checkedPython(python) {
-  const imports = "import distributed, numpy, lz4.block, zstandard, snappy";
-  const distributed = run(python, ["-c", `${imports}; print(distributed.__version__)`]).trim();
-  return { python, distributed };
+  run(python, ["-c", "import distributed, numpy, lz4.block, zstandard, snappy"]);
+  return { python };
 }
 
 export function setUpPython() {

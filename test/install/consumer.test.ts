@@ -98,17 +98,7 @@ describe.each([
       connect("pigeon://", { config: { plugins: { pigeon: { flockSize: 2 }, other: { a: 1 } } } });
       // @ts-expect-error
       connect("pigeon://", { config: { plugins: { pigeon: { flockSize: true } } } });`;
-    application.write("tsconfig.json", {
-      compilerOptions: {
-        strict: true,
-        noEmit: true,
-        module: "nodenext",
-        types: ["node"],
-        typeRoots: [join(repositoryRoot, "node_modules/@types")],
-      },
-      files: ["types.mts", "types.cts"].map((name) => application.write(name, program)),
-    });
-    const outcome = await application.run(join(repositoryRoot, "node_modules/.bin/tsc"), []);
+    const outcome = await application.checkTypes(program, "types.mts", "types.cts");
     expect(outcome).toEqual({ status: 0, stdout: "", stderr: "" });
   });
 

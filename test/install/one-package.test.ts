@@ -5,7 +5,7 @@ import { build, type BuildOptions } from "esbuild";
 import { beforeAll, describe, expect, test } from "vitest";
 import { PNPM } from "../../scripts/setup/packages.mjs";
 import { Application, createApplication } from "../support/application.ts";
-import { repositoryRoot, ucx } from "../support/deps.ts";
+import { ucx } from "../support/deps.ts";
 import { isFullRun } from "../support/full-run.ts";
 
 const ECHO = `
@@ -69,18 +69,7 @@ describe.each(isFullRun ? (["npm", "pnpm"] as const) : (["npm"] as const))(
       export const sum: Promise<number> = rpc<typeof handlers>("").call("add", { a: 1, b: 2 });
       // @ts-expect-error
       connect("tcp://127.0.0.1:1", { timeoutMs: "soon" });`;
-      const typeRoots = [join(repositoryRoot, "node_modules/@types")];
-      application.write("tsconfig.json", {
-        compilerOptions: {
-          strict: true,
-          noEmit: true,
-          module: "nodenext",
-          types: ["node"],
-          typeRoots,
-        },
-        files: [application.write("types.mts", program)],
-      });
-      const outcome = await application.run(join(repositoryRoot, "node_modules/.bin/tsc"), []);
+      const outcome = await application.checkTypes(program, "types.mts");
       expect(outcome).toEqual({ status: 0, stdout: "", stderr: "" });
     });
 
@@ -174,6 +163,11 @@ describe.each(isFullRun ? (["npm", "pnpm"] as const) : (["npm"] as const))(
     });
   },
 );
+
+test("it installs in one command with the scoped package of the command", async () => {
+  const application = await createApplication({ packages: ["commyard", "cli"] });
+  expect(await application.commyard(["doctor", "tcp"])).toMatchObject({ status: 0 });
+}, 300_000);
 
 function modulesOf({ directory }: Application) {
   return join(directory, "node_modules");

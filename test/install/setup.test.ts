@@ -2,6 +2,8 @@
 import { cpSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { platformTag } from "@commyard/core/internal";
+import { PLATFORMS } from "../../scripts/pack/compilers.mjs";
 import { Application } from "../support/application.ts";
 import { repositoryRoot, ucx } from "../support/deps.ts";
 
@@ -101,4 +103,22 @@ describe("unpacking a program", () => {
       "from second\n",
     ]);
   });
+});
+
+test("pack names each platform whose compiler cannot be had, and goes on", async () => {
+  const copy = checkout();
+  const [own, platform] = [platformTag(), "packages/core/dist/addon/platform.js"];
+  copy.write("package.json", { type: "module" });
+  cpSync(join(repositoryRoot, platform), join(copy.directory, platform));
+  copy.write(`packages/shm/prebuilds/${own}/commyard_shm.node`, "");
+  const { status, stderr } = await copy.node(
+    `import { makeAddonsPortable } from "./scripts/pack/portable.mjs";
+     await makeAddonsPortable("packages");`,
+    BARE,
+  );
+  const leftOut = stderr.match(/(?<=The addons for )\S+(?= are left out: .*build-native)/g);
+  expect(leftOut, stderr).toEqual(PLATFORMS.filter((tag) => tag !== own));
+  expect(stderr).toContain(`The addons for ${own} are packed as this system's compiler built them`);
+  expect(stderr).toContain("none of micromamba, mamba and conda is on PATH");
+  expect(status).toBe(0);
 });

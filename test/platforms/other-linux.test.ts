@@ -8,6 +8,7 @@ import { makeAddonsPortable } from "../../scripts/pack/portable.mjs";
 import { writeTarballs } from "../../scripts/pack/tarballs.mjs";
 import { setUpArm64, setUpMuslLoader } from "../../scripts/setup/other-linux.mjs";
 import { Application, scratchDirectory } from "../support/application.ts";
+import { createAuthority } from "../support/certificates.ts";
 import { repositoryRoot, ucx } from "../support/deps.ts";
 import { isPlatformsRun } from "../support/full-run.ts";
 
@@ -28,7 +29,7 @@ const addonIn = ({ directory }: Application, { addon, folder }, tag: string) =>
   join(directory, "node_modules/@commyard", folder, "prebuilds", tag, `commyard_${addon}.node`);
 
 async function expectKitToPass(application: Application, node: string, scheme: string, env = {}) {
-  const backend = { shm: "shm", ucx: "ucxx" }[scheme] ?? "tcp";
+  const backend = { shm: "shm", ucx: "ucxx", ws: "ws" }[scheme] ?? "tcp";
   const kit = ["conformance", `@commyard/${backend}`, "--scheme", scheme, "--timeout", "10m"];
   const { status, stdout, stderr } = await application.run(node, [COMMYARD, ...kit], env);
   expect(stdout.replaceAll(/^ok .*\n/gm, ""), stderr).toMatch(/^\n[1-9]\d* passed, 0 failed/);
@@ -74,12 +75,24 @@ describe.runIf(isPlatformsRun)("a release", { timeout: LIMIT_MS }, () => {
       expect(printed).toBe("{ label: 7, top: Float32Array(1) [ 0.5 ] }\n");
     });
 
-    test.each(["shm", "ucx", "tcp", "unix"])("the kit passes on %s://", (scheme) =>
+    test.each(["shm", "ucx", "tcp", "unix", "ws"])("the kit passes on %s://", (scheme) =>
       expectKitToPass(application, arm64.node, scheme, {
         ...PATIENT,
         COMMYARD_UCX__LIBRARY: arm64.ucx,
       }),
     );
+
+    test("the kit passes on tls://", async () => {
+      const authority = createAuthority();
+      onTestFinished(authority.remove);
+      const { caFile, cert, key } = authority.issue("localhost");
+      await expectKitToPass(application, arm64.node, "tls", {
+        ...PATIENT,
+        COMMYARD_TLS__CA_FILE: caFile,
+        COMMYARD_TLS__CERT: cert,
+        COMMYARD_TLS__KEY: key,
+      });
+    });
 
     test("the cuda addon loads", async () => {
       const file = addonIn(application, { addon: "cuda", folder: "cuda" }, "linux-arm64-glibc");

@@ -13,6 +13,7 @@ import { inject } from "vitest";
 import { withSiblings } from "../../scripts/pack/manifests.mjs";
 import { writeTarballs } from "../../scripts/pack/tarballs.mjs";
 import { PNPM } from "../../scripts/setup/packages.mjs";
+import { root } from "../../scripts/setup/workspace.mjs";
 
 export interface Outcome {
   /** The exit code, or the name of the signal that ended the program. */
@@ -98,6 +99,21 @@ export class Application {
   /** Runs source text as an ES module of the application. */
   node(source: string, env?: Variables): Promise<Outcome> {
     return this.run(process.execPath, [this.write(`main-${++scripts}.mjs`, source)], env);
+  }
+
+  /** Checks the types of `program` strictly, as a file of each of these names. */
+  checkTypes(program: string, ...names: string[]): Promise<Outcome> {
+    this.write("tsconfig.json", {
+      compilerOptions: {
+        strict: true,
+        noEmit: true,
+        module: "nodenext",
+        types: ["node"],
+        typeRoots: [join(root, "node_modules/@types")],
+      },
+      files: names.map((name) => this.write(name, program)),
+    });
+    return this.run(join(root, "node_modules/.bin/tsc"), []);
   }
 
   /** Runs the installed command. `--no` keeps npx from looking for it in the registry. */

@@ -19,7 +19,6 @@ const record = join(repositoryRoot, "node_modules/.commyard-peers.json");
 if (!existsSync(record)) throw new Error("Run `node scripts/setup.mjs --tests` before the tests.");
 type Peer =
   | "python"
-  | "distributed"
   | "dataPython"
   | "oldestDaskPython"
   | "peerPython"
@@ -43,9 +42,6 @@ function required<Value>(what: string, value: Value | undefined): Value {
 
 /** A Python with distributed, numpy, lz4, zstandard and python-snappy. */
 export const python = () => required("Python with Dask", peers.python);
-
-/** The version of that Python's distributed: 2026.8 from conda-forge, older from Debian. */
-export const distributedVersion = () => required("Python with Dask", peers.distributed);
 
 /** A Python with the current distributed, numpy, pandas and pyarrow. */
 export const dataPython = () => required("Python with pandas and pyarrow", peers.dataPython);
