@@ -106,7 +106,9 @@ export class UcxLink implements Link, WireHost {
   }
 
   async #complete(peerOffer: unknown): Promise<void> {
-    const { endpoint: primary, engine } = this.#options;
+    const { endpoint: primary, engine, config } = this.#options;
+    // An endpoint that has failed names no transports, which `require` would report as the fault.
+    if (primary.failure !== undefined && config.require.length > 0) throw primary.failure;
     const primaryTransports = primary.transports();
     const wire = await this.#upgrade.negotiate(peerOffer, this);
     if (this.#aborted) throw primary.failure;
