@@ -7,7 +7,7 @@ import type { OutgoingCall } from "../caller/outgoing-call.ts";
  */
 export class Backlog {
   readonly #lanes = new Map<string, Fifo<OutgoingCall>>();
-  /** A call that leaves stays in its lane until it is the first, since finding it would be slow. */
+  /** A call that leaves stays in its lane for a while, since finding it would be slow. */
   readonly #laneOf = new Map<OutgoingCall, string>();
 
   get size(): number {
@@ -27,6 +27,12 @@ export class Backlog {
     this.#laneOf.delete(call);
     while (lane.length > 0 && !this.#laneOf.has(lane.peek()!)) lane.shift();
     if (lane.length === 0) this.#lanes.delete(name);
+    if (lane.length <= 2 * this.size) return;
+    // The first may wait for good, while any number behind it time out.
+    for (let left = lane.length; left > 0; left--) {
+      const each = lane.shift()!;
+      if (this.#laneOf.has(each)) lane.push(each);
+    }
   }
 
   /** The first call of each lane, oldest first. */
