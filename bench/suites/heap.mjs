@@ -6,9 +6,11 @@ export const when = "all";
 
 const env = { NODE_OPTIONS: `--import=${import.meta.resolve("../subjects/live-heap.mjs")}` };
 
-export const subjects = [...contenders(), backend("ws://"), library("ws", "./ws.mjs")].map((it) => ({
-  ...it,
-  env,
-}));
+export const subjects = [...contenders(), backend("ws://"), library("ws", "./ws.mjs")].map(
+  (it) => ({
+    ...it,
+    env,
+  }),
+);
 
 export const workloads = [MIB, 6 * MIB, 16 * MIB, 64 * MIB].map((it) => within("heap", bulk(it)));

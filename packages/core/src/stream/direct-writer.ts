@@ -31,17 +31,18 @@ export class DirectWriter {
     }
   }
 
-  /** Offers up to `maxBytes`, and gives what is left of the parts. */
-  writeParts(parts: Uint8Array[], maxBytes: number): Uint8Array[] {
+  /** Offers up to `maxBytes` of the parts' `size`, and gives what is left of them. */
+  writeParts(parts: Uint8Array[], size: number, maxBytes: number): Uint8Array[] {
     const fd = this.#idleDescriptor();
     if (fd < 0) return parts;
     let written: number;
     try {
-      written = this.#noteWritten(writevSync(fd, split(parts, maxBytes).before));
+      const offered = size <= maxBytes ? parts : split(parts, maxBytes).before;
+      written = this.#noteWritten(writevSync(fd, offered));
     } catch {
       return parts;
     }
-    return split(parts, written).after;
+    return written === size ? [] : split(parts, written).after;
   }
 
   /** Gives -1 if there is none, as on Windows, or if earlier bytes still wait in the socket. */

@@ -139,7 +139,7 @@ export class FrameReader {
           continue;
         }
       }
-      const frame = (this.#frame ??= this.#receiver.allocate(length, frames[0]));
+      const frame = (this.#frame ??= this.#allocate(length));
       const count = Math.min(end - at, length - this.#filled);
       if (count > 0) frame.set(chunk.subarray(at, (at += count)), this.#filled);
       this.#filled += count;
@@ -155,6 +155,13 @@ export class FrameReader {
     this.#step = "prefix";
     this.#receiver.message(frames);
     return at;
+  }
+
+  /** A short first frame is only read, so it needs no ArrayBuffer of its own. */
+  #allocate(length: number): Uint8Array {
+    const first = this.#frames[0];
+    if (first === undefined && length < DIRECT_BYTES) return Buffer.allocUnsafe(length);
+    return this.#receiver.allocate(length, first);
   }
 }
 

@@ -48,7 +48,7 @@ export class FrameWriter {
     const size = headerBytes(frames) + totalBytes(frames);
     const copied = size <= Math.min(COPIED_BYTES, this.#sliceBytes);
     if (!copied || this.#stream.writableLength >= BACKLOG_BYTES)
-      return this.#sendLong(frames, keep);
+      return this.#sendLong(frames, size, keep);
     if (this.#used + size > this.#arena.length) this.#renewArena(size);
     let at = writeHeader(this.#arena, this.#used, frames);
     for (let index = 0; index < frames.length; index++) {
@@ -83,12 +83,12 @@ export class FrameWriter {
     this.#flushed = this.#used = 0;
   }
 
-  #sendLong(frames: readonly Uint8Array[], keep: Keep | undefined): Promise<void> | undefined {
+  #sendLong(frames: readonly Uint8Array[], size: number, keep?: Keep): Promise<void> | undefined {
     this.flush();
     const header = Buffer.allocUnsafe(headerBytes(frames));
     writeHeader(header, 0, frames);
     const parts = [header, ...frames];
-    const rest = this.direct?.writeParts(parts, this.#sliceBytes) ?? parts;
+    const rest = this.direct?.writeParts(parts, size, this.#sliceBytes) ?? parts;
     if (rest.length === 0) return undefined;
     return this.#sendInPlace(keep === undefined ? rest : rest.map(keep));
   }
