@@ -11,6 +11,7 @@ import { Application, scratchDirectory } from "../support/application.ts";
 import { createAuthority } from "../support/certificates.ts";
 import { repositoryRoot, ucx } from "../support/deps.ts";
 import { isPlatformsRun } from "../support/full-run.ts";
+import { shownFile } from "../support/manual.ts";
 
 const LIMIT_MS = 60 * 60_000;
 const COMMYARD = "node_modules/@commyard/cli/bin/commyard.js";
@@ -20,10 +21,6 @@ const ADDONS = [
   { addon: "shm", folder: "shm" },
   { addon: "ucx", folder: "ucx-common" },
 ];
-
-const readme = readFileSync(join(repositoryRoot, "README.md"), "utf8");
-const examples = [...readme.matchAll(/```(?:js|python)\n(.*?)```/gs)].map(([, code]) => code);
-const example = (text: string) => examples.find((code) => code.includes(text))!;
 
 const addonIn = ({ directory }: Application, { addon, folder }, tag: string) =>
   join(directory, "node_modules/@commyard", folder, "prebuilds", tag, `commyard_${addon}.node`);
@@ -57,7 +54,7 @@ describe.runIf(isPlatformsRun)("a release", { timeout: LIMIT_MS }, () => {
       await probe.close();
       const port = probe.contactAddress.split(":").at(-1)!;
       const [server, client] = ["server.mjs", "client.mjs"].map((name) =>
-        application.write(name, example(`// ${name}`).replace("8786", port)),
+        application.write(name, shownFile(name).replace("8786", port)),
       );
       const serving = spawn(arm64.node, [server], { cwd: application.directory, stdio: "inherit" });
       onTestFinished(() => void serving.kill());
@@ -65,8 +62,8 @@ describe.runIf(isPlatformsRun)("a release", { timeout: LIMIT_MS }, () => {
     });
 
     test("the README's Python child answers", async () => {
-      application.write("model.py", example("# model.py"));
-      const main = application.write("main.mjs", example('["model.py"]'));
+      application.write("model.py", shownFile("model.py"));
+      const main = application.write("main.mjs", shownFile("main.mjs"));
       const printed = await application.output(arm64.node, [main], {
         ...PATIENT,
         PATH: `${bin}${delimiter}${process.env.PATH}`,
