@@ -14,6 +14,7 @@ import { totalBytes } from "@commyard/core/internal";
 import { watchPeerHost } from "@commyard/tcp/internal";
 import { WebSocket } from "ws";
 import { COPIED_BYTES, DaskFraming, type Framing, StreamFraming } from "./framing.ts";
+import { noteLastPayload } from "./library-garbage.ts";
 import { describe, MIN_PAYLOAD_BYTES, webSocketOptions } from "./socket-options.ts";
 
 const CLOSE_NORMAL = 1000;
@@ -239,6 +240,7 @@ export class WebSocketLink implements Link {
   #take(payload: Buffer): void {
     try {
       const used = this.#framing!.push(payload, payload.length);
+      if (this.#framing?.betweenMessages === true) noteLastPayload(used);
       if (used === payload.length) return;
       if (this.#backlogStart > 0) this.#backlog[--this.#backlogStart] = payload.subarray(used);
       else this.#backlog.push(payload.subarray(used));
