@@ -17,9 +17,14 @@ const WINDOW_BYTES = 4 * 2 ** 20;
 /** So many items may lack credit whatever their size: one travels while the other is read. */
 const LEAST_WINDOW_ITEMS = 2;
 /** A source that never waits leaves the event loop a turn this often. */
-const SLICE_MS = 5;
+const SLICE_MS = 1;
 
 export type Source = AsyncIterable<unknown> | Iterable<unknown>;
+
+/** One immediate may run before the event loop has looked for input again, and a second cannot. */
+function afterInput(): Promise<void> {
+  return setImmediate().then(() => setImmediate());
+}
 
 export function isAsyncIterable(value: unknown): value is AsyncIterable<unknown> {
   return typeof value === "object" && value !== null && Symbol.asyncIterator in value;
@@ -69,7 +74,7 @@ export class StreamSender {
       for (let sliceEnd = now() + SLICE_MS; this.#goesOn();) {
         const wait = this.#pause?.() ?? (this.#isWindowFull() ? this.#woken() : undefined);
         if (wait !== undefined || now() > sliceEnd) {
-          await (wait ?? setImmediate());
+          await (wait ?? afterInput());
           sliceEnd = now() + SLICE_MS;
           continue;
         }
