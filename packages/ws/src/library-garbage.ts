@@ -8,8 +8,8 @@ import { collectGarbage, otherRuntime } from "@commyard/core/internal";
 const BYTES_PER_COLLECTION = 2 * 2 ** 20;
 /** A longer payload would outlive two collections, and then need a full one. */
 const LONGEST_PAYLOAD_BYTES = 2 ** 20;
-/** A larger heap has room for all that V8 lets pile up. */
-const SMALL_HEAP_BYTES = 16 * 2 ** 20;
+/** A larger heap has room for all that V8 lets pile up. Up to half of this is young garbage. */
+const SMALL_HEAP_BYTES = 32 * 2 ** 20;
 
 let bytes = 0;
 
