@@ -15,8 +15,11 @@ const FEWEST_BUFFERS = 8;
 const MOST_BYTES = 48 * MIB;
 /** Two collections free a buffer that dies young, and the news takes a moment. */
 const OLD_AGE = 3;
-/** A full collection makes the buffers that are in use old, which must not start the next one. */
-const UNREPORTED_BYTES = 72 * MIB;
+/**
+ * A full collection makes the buffer in use old, and the next one too, by way of the read that waits
+ * for it. Those two must not start another. Beside longer buffers a collection costs little.
+ */
+const UNREPORTED_BYTES = { least: 72 * MIB, most: 128 * MIB };
 /** Some versions of V8 abort when the count of external memory moves by 32 GiB at once. */
 const MAX_REPORTED_BYTES = 16 * 2 ** 30;
 
@@ -27,6 +30,7 @@ export class Collections {
   readonly #bytesByAge = Array<number>(OLD_AGE + 1).fill(0);
   #count = 0;
   #newBuffers = 0;
+  #latestBytes = 0;
   #scheduled = false;
   #reportedBytes = 0;
 
@@ -38,6 +42,7 @@ export class Collections {
   add(byteLength: number): number {
     this.#bytesByAge[0]! += byteLength;
     this.#newBuffers++;
+    this.#latestBytes = byteLength;
     return this.#count;
   }
 
@@ -83,7 +88,9 @@ export class Collections {
 
   /** V8 starts a full collection whenever this count has risen by 64 MiB. */
   #reportOld(): void {
-    const oldBytes = Math.max(0, this.#bytesByAge[OLD_AGE]! - UNREPORTED_BYTES);
+    const { least, most } = UNREPORTED_BYTES;
+    const unreported = Math.max(least, Math.min(2 * this.#latestBytes, most));
+    const oldBytes = Math.max(0, this.#bytesByAge[OLD_AGE]! - unreported);
     const bytes = Math.min(oldBytes, MAX_REPORTED_BYTES);
     if (bytes !== this.#reportedBytes)
       this.#native.adjustExternalMemory(bytes - this.#reportedBytes);

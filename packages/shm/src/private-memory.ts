@@ -5,6 +5,7 @@ import type { LinkMemory } from "@commyard/core/backend";
 import type { Id, Native } from "./addon.ts";
 import { Arena, type Block } from "./arena.ts";
 import type { Span, SpanOwner, Spans } from "./spans.ts";
+import { MAX_ARENA_BYTES } from "./wire.ts";
 
 const KEEP_IDLE_MS = 10_000;
 /** It bounds the garbage, also of buffers that move to a thread which never collects them. */
@@ -22,7 +23,7 @@ export class PrivateMemory implements LinkMemory, SpanOwner {
 
   constructor(native: Native, spans: Spans, capacity: number) {
     this.#spans = spans;
-    this.#region = native.createPrivateRegion(capacity);
+    this.#region = native.createPrivateRegion(Math.min(capacity, MAX_ARENA_BYTES));
     this.#arena = new Arena(native, this.#region, 0, KEEP_IDLE_MS);
   }
 
