@@ -44,6 +44,23 @@ test.for([256 * KiB, 16 * MiB, 64 * MiB])(
   },
 );
 
+test("an idle program gives back the memory of the messages that it has dropped", async () => {
+  const printed = await runProgram(
+    program(`
+      source.fill(1);
+      const before = process.memoryUsage.rss();
+      const growth = () => process.memoryUsage.rss() - before;
+      const kept = [];
+      // Each lives through several collections, so that only a full one frees it.
+      for (let index = 0; index < 12; index++) kept.push(await trip(${16 * MiB}, index));
+      const grew = growth() > ${128 * MiB};
+      kept.length = 0;
+      for (let tries = 0; tries < 500 && growth() > ${48 * MiB}; tries++) await setTimeout(100);
+      console.log(grew, growth() <= ${48 * MiB});`),
+  );
+  expect(printed).toBe("true true");
+});
+
 test("kept messages stay whole while others are recycled, and past the recycler's size", async () => {
   const printed = await runProgram(
     program(`

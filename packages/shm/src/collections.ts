@@ -1,7 +1,7 @@
 // Most programs never call `release`, so a block comes back only when V8 collects its buffer. Left to
 // itself V8 does that late, and with full collections. Later messages then land in cold or fresh pages,
 // which costs more than the copy. Collecting the young generation takes a fraction of a millisecond.
-import { setImmediate } from "node:timers";
+import { clearInterval, setImmediate, setInterval } from "node:timers";
 import { collectGarbage } from "@commyard/core/internal";
 import type { Native } from "./addon.ts";
 
@@ -22,6 +22,7 @@ const OLD_AGE = 3;
 const UNREPORTED_BYTES = { least: 72 * MIB, most: 128 * MIB };
 /** Some versions of V8 abort when the count of external memory moves by 32 GiB at once. */
 const MAX_REPORTED_BYTES = 16 * 2 ** 30;
+const IDLE_CHECK_MS = 2000;
 
 /** Starts the garbage collections that buffers need which V8 does not count itself. */
 export class Collections {
@@ -33,6 +34,9 @@ export class Collections {
   #latestBytes = 0;
   #scheduled = false;
   #reportedBytes = 0;
+  #idleTimer: NodeJS.Timeout | undefined;
+  /** How many checks have passed since the last new buffer. */
+  #idleChecks = 0;
 
   constructor(native: Native) {
     this.#native = native;
@@ -43,6 +47,8 @@ export class Collections {
     this.#bytesByAge[0]! += byteLength;
     this.#newBuffers++;
     this.#latestBytes = byteLength;
+    this.#idleChecks = 0;
+    this.#idleTimer ??= setInterval(this.#checkIdle, IDLE_CHECK_MS).unref();
     return this.#count;
   }
 
@@ -60,7 +66,7 @@ export class Collections {
     const age = Math.min(this.#count - bornAt, OLD_AGE);
     this.#bytesByAge[age]! -= byteLength;
     if (age === 0) this.#newBuffers--;
-    else if (age === OLD_AGE) this.#reportOld();
+    if (this.#reportedBytes > 0) this.#report();
   }
 
   collectNowIfDue(): void {
@@ -75,7 +81,7 @@ export class Collections {
     bytes[OLD_AGE]! += oldBytes;
     this.#count++;
     this.#newBuffers = 0;
-    this.#reportOld();
+    this.#report();
   }
 
   /** A lone buffer is surely in use, so a program that releases each one causes no collection. */
@@ -86,12 +92,26 @@ export class Collections {
     return this.#newBuffers > 1 || this.#bytesByAge[1]! >= MOST_BYTES;
   }
 
+  /** No later message will free the last ones. So the young go first, and then V8 hears of the rest. */
+  readonly #checkIdle = (): void => {
+    if (++this.#idleChecks === 2 && this.#totalBytes() >= FEWEST_BYTES) this.#collect();
+    if (this.#idleChecks < 3) return;
+    clearInterval(this.#idleTimer);
+    this.#idleTimer = undefined;
+    this.#report();
+  };
+
+  #totalBytes(): number {
+    return this.#bytesByAge.reduce((sum, bytes) => sum + bytes);
+  }
+
   /** V8 starts a full collection whenever this count has risen by 64 MiB. */
-  #reportOld(): void {
+  #report(): void {
     const { least, most } = UNREPORTED_BYTES;
     const unreported = Math.max(least, Math.min(2 * this.#latestBytes, most));
     const oldBytes = Math.max(0, this.#bytesByAge[OLD_AGE]! - unreported);
-    const bytes = Math.min(oldBytes, MAX_REPORTED_BYTES);
+    const isIdle = this.#idleTimer === undefined;
+    const bytes = Math.min(isIdle ? this.#totalBytes() : oldBytes, MAX_REPORTED_BYTES);
     if (bytes !== this.#reportedBytes)
       this.#native.adjustExternalMemory(bytes - this.#reportedBytes);
     this.#reportedBytes = bytes;

@@ -7,7 +7,7 @@ import { Arena, type Block } from "./arena.ts";
 import type { Span, SpanOwner, Spans } from "./spans.ts";
 import { MAX_ARENA_BYTES } from "./wire.ts";
 
-const KEEP_IDLE_MS = 10_000;
+const KEEP_IDLE_MS = 5000;
 /** It bounds the garbage, also of buffers that move to a thread which never collects them. */
 const USED_BYTES = 256 * 2 ** 20;
 /** Three are in turn filled, held and collected. Two more may be old, and wait for a full collection. */
