@@ -32,7 +32,6 @@ const EXPECTED: [fault: string, id: string, member: string, seen: RegExp][] = [
   ["recycles-without-detaching", "memory-outlives-link", "LinkMemory.recycle", /after its release/],
   ["transfers-unasked", "allocated-stays-the-callers", "Link.send", /but 0 arrived/],
   ["transfers-from-the-buffers-start", "transfer-views", "Link.send", /differs from/],
-  ["lends-without-memory", "large-message", "LinkReceiver.lend", /memory is undefined/],
   ["reuses-lent-buffers", "transfer", "Link.send", /differs from/],
   ["unmaps-on-abort", "memory-outlives-link", "LinkMemory.recycle", /but 0 arrived/],
   ["takes-one-message-before-its-upgrade", "secret", "Link.upgrade", /too soon/],

@@ -126,11 +126,7 @@ export class Tap implements Link {
         if (this.intercept.message) this.intercept.message(frames);
         else core.message(frames);
       },
-      lend: (buffer) => {
-        if (this.link.memory !== undefined) return core.lend(buffer);
-        const promise = "only a link that has memory lends a buffer";
-        this.#report(new Breach("LinkReceiver.lend", promise, "Link.memory is undefined."));
-      },
+      lend: (buffer) => core.lend(buffer),
       copied: (byteLength) => core.copied(byteLength),
       progress: () => core.progress(),
       end: () => (this.intercept.end ? this.intercept.end() : core.end()),

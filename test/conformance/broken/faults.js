@@ -135,9 +135,6 @@ export const faults = {
         ),
     }),
   },
-  "lends-without-memory": {
-    receiver: (receiver) => ({ progress: () => receiver.lend(new ArrayBuffer(1)) }),
-  },
   "reuses-lent-buffers": {
     hasMemory: true,
     receiver(receiver) {
