@@ -15,7 +15,7 @@ const slowMiddleware = [
   },
 ];
 
-describe.each([LOOPBACK, "shm://", "inproc://"])("on %s", (address) => {
+describe.each([LOOPBACK, "shm://", "ws://127.0.0.1:0", "inproc://"])("on %s", (address) => {
   test.each(SIZES)("an argument of %i bytes may be refilled, also while dialling", async (size) => {
     const { peer } = await start({ look: ({ x }) => ends(x) }, {}, { address });
     const x = new Uint8Array(size);

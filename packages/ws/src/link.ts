@@ -239,9 +239,11 @@ export class WebSocketLink implements Link {
 
   #take(payload: Buffer): void {
     try {
-      const used = this.#framing!.push(payload, payload.length);
+      // A payload that the program gets may be detached by the time that `push` returns.
+      const { length } = payload;
+      const used = this.#framing!.push(payload, length);
       if (this.#framing?.betweenMessages === true) noteLastPayload(used);
-      if (used === payload.length) return;
+      if (used === length) return;
       if (this.#backlogStart > 0) this.#backlog[--this.#backlogStart] = payload.subarray(used);
       else this.#backlog.push(payload.subarray(used));
       this.#webSocket.pause();
