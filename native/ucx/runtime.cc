@@ -46,7 +46,7 @@ Runtime::~Runtime() {
 void Runtime::clear() {
   listeners.clear();
   endpoints.clear();
-  // One worker's aborted sends may wait for another's, so all let go before any is destroyed.
+  // One worker's aborted transfers may wait for another's, so all let go before any is destroyed.
   for (const auto& [id, worker] : workers) worker->drain();
   for (const auto& worker : retired_) worker->drain();
   workers.clear();

@@ -90,7 +90,8 @@ void Worker::dropUnexpected(ucp_tag_t tag, ucp_tag_t mask) {
 }
 
 bool Worker::canBeDestroyed() const {
-  return sends_ == 0 || !context_->cachesRegistrations() || context_->operations == sends_;
+  return operations_ == 0 || !context_->cachesRegistrations() ||
+         context_->operations == operations_;
 }
 
 void Worker::retire() {
@@ -242,7 +243,10 @@ void Worker::cancelReceives(Id endpoint) {
 }
 
 void Worker::count(const Request& request, int change) {
-  if (request.kind != Request::kStanding) context_->operations += change;
+  if (request.kind != Request::kStanding) {
+    context_->operations += change;
+    operations_ += change;
+  }
   if (request.kind == Request::kSend) sends_ += change;
   if (request.kind == Request::kSend && !retired_) {
     if (change > 0) poller_.sendStarted();

@@ -61,8 +61,8 @@ class Worker : Pinned {
   // Tags belong to the worker, which would keep unreceived messages for as long as it lives.
   void dropUnexpected(ucp_tag_t tag, ucp_tag_t mask);
 
-  // With a registration cache, UCX ends an aborted send only when no other transfer uses its
-  // memory, and then touches the send's worker. So that worker must outlive the other transfers.
+  // With a registration cache, UCX ends an aborted send or receive only when no other transfer uses
+  // its registration, and then touches its worker. So that worker must outlive the other transfers.
   bool canBeDestroyed() const;
   // Its unfinished sends no longer keep the process alive.
   void retire();
@@ -88,7 +88,7 @@ class Worker : Pinned {
   std::unique_ptr<Request> prepared_;
   bool completedInCall_ = false;
   bool retired_ = false, lacksQueueBuffer_ = false;
-  int sends_ = 0, transfers_ = 0, deviceTransfers_ = 0;
+  int operations_ = 0, sends_ = 0, transfers_ = 0, deviceTransfers_ = 0;
 
   const uint64_t spinNs_;
   bool awake_ = false, touched_ = false, triedArming_ = false;

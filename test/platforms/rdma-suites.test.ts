@@ -56,6 +56,11 @@ for (const [ucxIndex, ucx] of everyUcx().entries()) {
       expect(output.match(/rank \d got 1048576 bytes on .*rc_verbs/g)).toHaveLength(2);
     });
 
+    test("memory that was given back and reused gets the new message", inTurn, async () => {
+      const program = ["test/platforms/after-idle.mjs", `ucx://${GUEST_ADDRESS}:0`];
+      expect(await guest.node(program, on(ucx))).toContain("8 of 8 intact");
+    });
+
     for (const [index, variant] of variants.entries()) {
       const { scheme, backend, rdmacm, title } = variant;
       if (variant.ucx.library !== ucx.library) continue;
