@@ -34,8 +34,12 @@ export async function tarballs(): Promise<Record<string, string>> {
   if (!existsSync(release)) {
     const draft = scratchDirectory("release");
     await writeTarballs(draft);
-    // Another test file may have finished first.
-    if (!existsSync(release)) renameSync(draft, release);
+    try {
+      renameSync(draft, release);
+    } catch (error) {
+      // Another test file may have finished first.
+      if (!existsSync(release)) throw error;
+    }
   }
   return Object.fromEntries(
     readdirSync(release).map((file) => [
